@@ -1,0 +1,124 @@
+package page
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const (
+	maxPageBytes = 5 << 20 // after decompression
+	maxRedirects = 10
+	dialTimeout  = 10 * time.Second
+	userAgent    = "Mozilla/5.0 (compatible; chief)"
+)
+
+var (
+	errTooLarge  = fmt.Errorf("the page is larger than the limit of %d MB: try another source", maxPageBytes>>20)
+	errRedirects = fmt.Errorf("the page redirects more than %d times: try another source", maxRedirects)
+)
+
+// download is a page as its server sent it.
+type download struct {
+	url         *url.URL
+	contentType string
+	body        []byte
+}
+
+func newClient(g guard) *http.Client {
+	return &http.Client{
+		// No Proxy: the guard would judge the proxy's address instead of the page's.
+		Transport: &http.Transport{
+			DialContext:            (&net.Dialer{Timeout: dialTimeout, Control: g.control}).DialContext,
+			TLSHandshakeTimeout:    dialTimeout,
+			ForceAttemptHTTP2:      true,
+			DisableKeepAlives:      true,
+			MaxResponseHeaderBytes: 256 << 10,
+		},
+		CheckRedirect: func(req *http.Request, via []*http.Request) error {
+			if len(via) > maxRedirects {
+				return errRedirects
+			}
+			return checkAddress(req.URL)
+		},
+	}
+}
+
+func (r *Reader) fetch(ctx context.Context, address *url.URL) (download, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return download{}, errNotAddress
+	}
+	req.Header.Set("User-Agent", userAgent)
+	req.Header.Set("Accept", "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8")
+	req.Header.Set("Cache-Control", "no-cache")
+	resp, err := r.client.Do(req)
+	if err != nil {
+		return download{}, explain(err)
+	}
+	defer resp.Body.Close()
+	if err := checkResponse(resp); err != nil {
+		return download{}, err
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxPageBytes+1))
+	if err != nil {
+		return download{}, explain(err)
+	}
+	if len(body) > maxPageBytes {
+		return download{}, errTooLarge
+	}
+	return download{url: resp.Request.URL, contentType: resp.Header.Get("Content-Type"), body: body}, nil
+}
+
+// checkResponse refuses what it can before the body is downloaded.
+func checkResponse(resp *http.Response) error {
+	switch status := resp.StatusCode; {
+	case status == http.StatusNotFound || status == http.StatusGone:
+		return fmt.Errorf("there is no page at that address (HTTP %d): check it, or search for the page", status)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return fmt.Errorf("the site wants a login or turns programs away (HTTP %d): try another source", status)
+	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+		return fmt.Errorf("the site is busy or failing (HTTP %d): try again later, or try another source", status)
+	case status >= http.StatusMultipleChoices:
+		return fmt.Errorf("the site did not send the page (HTTP %d): try another source", status)
+	case resp.Header.Get("Content-Encoding") != "" && resp.Header.Get("Content-Encoding") != "identity":
+		return errors.New("the page is compressed in a way that cannot be read: try another source")
+	}
+	if contentType := resp.Header.Get("Content-Type"); contentType != "" {
+		if _, err := formatOf(contentType); err != nil {
+			return err
+		}
+	}
+	if resp.ContentLength > maxPageBytes {
+		return errTooLarge
+	}
+	return nil
+}
+
+// explain replaces a network error, which quotes addresses and what they resolved to.
+func explain(err error) error {
+	for _, refusal := range []error{errPrivate, errPort, errRedirects, errNotAddress, errCredentials} {
+		if errors.Is(err, refusal) {
+			return refusal
+		}
+	}
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("reading the page was stopped: %w", context.Canceled)
+	}
+	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
+		return errors.New("the page took too long to read: try again later, or try another source")
+	}
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return errors.New("no site of that name was found: check the address")
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return errors.New("the site's certificate cannot be trusted: try another source")
+	}
+	return errors.New("the site could not be reached or broke off its answer: try again later, or try another source")
+}

@@ -1,0 +1,41 @@
+package page
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"syscall"
+
+	"code.dny.dev/ssrf"
+)
+
+var (
+	errPrivate = errors.New("the address leads to a private or reserved network, which is not opened unless an administrator lists it in CHIEF_FETCH_ALLOW")
+	errPort    = errors.New("the address uses an unusual port, and public pages are opened only on ports 80 and 443")
+)
+
+// guard judges the address that is about to be dialled. That is after DNS and
+// for every redirect, so neither can lead it into a private network.
+type guard struct {
+	allow  []netip.Prefix
+	public *ssrf.Guardian
+}
+
+func newGuard(allow []netip.Prefix) guard {
+	return guard{allow: slices.Clone(allow), public: ssrf.New()}
+}
+
+func (g guard) control(_, address string, _ syscall.RawConn) error {
+	target, err := netip.ParseAddrPort(address)
+	switch {
+	case err != nil:
+		return errPrivate
+	case slices.ContainsFunc(g.allow, func(p netip.Prefix) bool { return p.Contains(target.Addr()) }):
+		return nil
+	case g.public.SafeAddr(target.Addr()) != nil:
+		return errPrivate
+	case g.public.SafeAddrPort(target) != nil:
+		return errPort
+	}
+	return nil
+}

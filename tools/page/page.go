@@ -1,0 +1,99 @@
+// Package page reads public web pages as Markdown, a window at a time, and
+// recognises and compares web addresses.
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	windowLength = 12_000 // characters
+	readTimeout  = 30 * time.Second
+)
+
+// Page is one window of a page's text. Positions count characters, not bytes.
+type Page struct {
+	URL    string   `json:"url"` // after redirects
+	Title  string   `json:"title,omitempty"`
+	Text   string   `json:"text"`
+	Links  []string `json:"links,omitempty"` // the web addresses in Text
+	Offset int      `json:"offset"`
+	Next   int      `json:"next,omitempty"` // the next window's offset; 0 at the end
+	Total  int      `json:"total"`
+}
+
+// Reader fetches pages. It keeps none, so a change shows at once. It is safe for concurrent use.
+type Reader struct {
+	client *http.Client
+}
+
+// NewReader returns a reader of the public web on ports 80 and 443, and of the
+// private ranges in allow on any port.
+func NewReader(allow []netip.Prefix) *Reader {
+	return &Reader{client: newClient(newGuard(allow))}
+}
+
+// Read returns the window of a page that starts at offset. An address without
+// a scheme is taken as https. Errors are sentences for whoever asked.
+func (r *Reader) Read(ctx context.Context, url string, offset int) (Page, error) {
+	if offset < 0 {
+		return Page{}, errors.New("the offset cannot be negative: start at 0")
+	}
+	address, err := parseAddress(url)
+	if err != nil {
+		return Page{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	fetched, err := r.fetch(ctx, address)
+	if err != nil {
+		return Page{}, err
+	}
+	content, err := fetched.content(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	page, err := window(content.text, offset)
+	if err != nil {
+		return Page{}, err
+	}
+	page.URL, page.Title = fetched.url.String(), content.title
+	return page, nil
+}
+
+func window(text string, offset int) (Page, error) {
+	runes := []rune(text)
+	if offset >= len(runes) {
+		return Page{}, fmt.Errorf("offset %d is past the end of the page, which now has %d characters: start again at 0", offset, len(runes))
+	}
+	page := Page{Offset: offset, Total: len(runes)}
+	rest := runes[offset:]
+	if len(rest) > windowLength {
+		rest = cutAtBreak(rest[:windowLength])
+		page.Next = offset + len(rest)
+	}
+	page.Text = string(rest)
+	page.Links = links(page.Text)
+	return page, nil
+}
+
+// cutAtBreak ends a window after a line, a word or, in dense JSON and XML, a
+// value, so that addresses stay whole.
+func cutAtBreak(runes []rune) []rune {
+	earliest := len(runes) * 3 / 4
+	for _, breaks := range []string{"\n", " ", `">`} {
+		for i, r := range slices.Backward(runes[earliest:]) {
+			if strings.ContainsRune(breaks, r) {
+				return runes[:earliest+i+1]
+			}
+		}
+	}
+	return runes
+}
