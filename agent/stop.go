@@ -1,0 +1,89 @@
+package agent
+
+import "encoding/json"
+
+// Verdict says how a turn goes on.
+type Verdict int
+
+// The verdicts, from the weakest to the strongest.
+const (
+	Continue Verdict = iota
+	WrapUp           // one more request, in which the model must answer with what it has
+	End              // no further request
+)
+
+// Condition is consulted before each request but the first. It must depend on the steps alone,
+// so that a resumed turn stops where an uninterrupted one would.
+type Condition func(steps []Step) Verdict
+
+// Any returns the strongest verdict of the conditions.
+func Any(conditions ...Condition) Condition {
+	return func(steps []Step) Verdict {
+		verdict := Continue
+		for _, condition := range conditions {
+			verdict = max(verdict, condition(steps))
+		}
+		return verdict
+	}
+}
+
+// MaxSteps wraps up after n steps. The answer is one step more.
+func MaxSteps(n int) Condition {
+	return func(steps []Step) Verdict { return wrapUpIf(len(steps) >= n) }
+}
+
+// MaxTokens wraps up once the steps have used n tokens in all.
+func MaxTokens(n int) Condition {
+	return func(steps []Step) Verdict {
+		total := 0
+		for _, step := range steps {
+			total += step.Reply.Usage.Total()
+		}
+		return wrapUpIf(total >= n)
+	}
+}
+
+// Repeated wraps up once a tool has been called n times with the same arguments.
+func Repeated(n int) Condition {
+	return func(steps []Step) Verdict {
+		seen := map[[2]string]int{}
+		for _, step := range steps {
+			for _, call := range step.Reply.Message.Calls() {
+				key := [2]string{call.Name, canonical(call.Args)}
+				if seen[key]++; seen[key] >= n {
+					return WrapUp
+				}
+			}
+		}
+		return Continue
+	}
+}
+
+// Called ends the turn once the named tool has succeeded.
+func Called(name string) Condition {
+	return func(steps []Step) Verdict {
+		for _, step := range steps {
+			for _, result := range step.Results {
+				if result != nil && result.Name == name && result.Error == "" {
+					return End
+				}
+			}
+		}
+		return Continue
+	}
+}
+
+func wrapUpIf(reached bool) Verdict {
+	if reached {
+		return WrapUp
+	}
+	return Continue
+}
+
+// canonical spells equal arguments alike.
+func canonical(args json.RawMessage) string {
+	if _, normal, err := normalize(args); err == nil {
+		return string(normal)
+	}
+	return string(args)
+}

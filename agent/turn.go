@@ -1,0 +1,149 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Turn is one prompt and all that the agent did about it.
+type Turn struct {
+	// History holds earlier turns; see Trim.
+	History []Message `json:"history,omitempty"`
+	Prompt  Message   `json:"prompt,omitzero"`
+	// Steps are those stored so far. Run resumes after them.
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// Step is one model reply and what came of it.
+type Step struct {
+	// Reply's Usage includes the garbled attempts that preceded it.
+	Reply Reply `json:"reply,omitzero"`
+	// Results are indexed by call. One that is not stored yet is nil, or past the end.
+	Results []*Result `json:"results,omitempty"`
+	// Objection is why Agent.Review refused this reply as the answer.
+	Objection string `json:"objection,omitempty"`
+}
+
+// Answer returns the text of the last step, unless the review objected to it.
+func (t Turn) Answer() string {
+	if len(t.Steps) == 0 {
+		return ""
+	}
+	last := t.Steps[len(t.Steps)-1]
+	if last.Objection != "" {
+		return ""
+	}
+	return last.Reply.Message.Text()
+}
+
+// Messages returns the prompt and the steps as history for later turns. A call that never
+// finished gets the error "interrupted". A refused answer and its objection are left out,
+// because the person neither read the one nor wrote the other.
+func (t Turn) Messages() []Message { return t.messages("") }
+
+// Messages is like Turn.Messages, but words an unfinished call's error as w does.
+func (w Wording) Messages(t Turn) []Message { return t.messages(w.Interrupted) }
+
+func (t Turn) messages(interrupted string) []Message {
+	messages := []Message{t.Prompt}
+	for _, step := range t.Steps {
+		if step.Objection == "" {
+			messages = append(messages, step.messages(interrupted)...)
+		}
+	}
+	return messages
+}
+
+// messages returns the reply and the message that responds to it, if any does.
+func (s Step) messages(interrupted string) []Message {
+	if s.Objection != "" {
+		return []Message{s.Reply.Message, Text(User, s.Objection)}
+	}
+	calls := s.Reply.Message.Calls()
+	if len(calls) == 0 {
+		return []Message{s.Reply.Message}
+	}
+	results := Message{Role: User}
+	for i, call := range calls {
+		result := call.failed(cmp.Or(interrupted, "interrupted"))
+		if stored := s.result(i); stored != nil {
+			result = *stored
+		}
+		results.Parts = append(results.Parts, Part{Result: &result})
+	}
+	return []Message{s.Reply.Message, results}
+}
+
+func (s Step) result(call int) *Result {
+	if call < len(s.Results) {
+		return s.Results[call]
+	}
+	return nil
+}
+
+// final reports whether the step is an accepted answer.
+func (s Step) final() bool {
+	return s.Objection == "" && len(s.Reply.Message.Calls()) == 0
+}
+
+// unfinished returns the indexes of the calls that have no result.
+func (s Step) unfinished() []int {
+	var indexes []int
+	for i := range s.Reply.Message.Calls() {
+		if s.result(i) == nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// Trim joins the newest turns that fit in maxBytes. turns is ordered oldest first. A turn is
+// kept or dropped whole, so that no call loses its result. If the newest is too large by
+// itself, its text alone is returned, whatever its size: "shorter, please" refers to it.
+func Trim(turns [][]Message, maxBytes int) []Message {
+	for i, turn := range slices.Backward(turns) {
+		if maxBytes -= size(turn); maxBytes >= 0 {
+			continue
+		}
+		if i == len(turns)-1 {
+			return textOnly(turn)
+		}
+		return slices.Concat(turns[i+1:]...)
+	}
+	return slices.Concat(turns...)
+}
+
+func size(messages []Message) int {
+	n := 0
+	for _, message := range messages {
+		for _, part := range message.Parts {
+			n += len(part.Text) + len(part.Signature)
+			switch {
+			case part.Call != nil:
+				n += len(part.Call.Name) + len(part.Call.Args)
+			case part.Result != nil:
+				n += len(part.Result.Name) + len(part.Result.Output) + len(part.Result.Error)
+			case part.File != nil:
+				n += len(part.File.Data)
+			}
+		}
+	}
+	return n
+}
+
+func textOnly(messages []Message) []Message {
+	var kept []Message
+	for _, message := range messages {
+		text := Message{Role: message.Role}
+		for _, part := range message.Parts {
+			if part.Text != "" && !part.Thought {
+				text.Parts = append(text.Parts, Part{Text: part.Text})
+			}
+		}
+		if strings.TrimSpace(text.Text()) != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
