@@ -1,0 +1,121 @@
+package gemini
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"google.golang.org/genai"
+
+	"chief/agent"
+)
+
+// dummySignature is Google's documented stand-in for a signature that is not at hand.
+const dummySignature = "skip_thought_signature_validator"
+
+func toConfig(req agent.Request) *genai.GenerateContentConfig {
+	config := &genai.GenerateContentConfig{
+		Store: new(false), // Otherwise Google keeps the conversation.
+		// The SDK would follow continuations without limit.
+		AutomaticContinuation: new(false),
+	}
+	if req.System != "" {
+		config.SystemInstruction = genai.NewContentFromText(req.System, genai.RoleUser)
+	}
+	if len(req.Tools) == 0 {
+		return config
+	}
+	tool := &genai.Tool{}
+	for _, definition := range req.Tools {
+		declaration := &genai.FunctionDeclaration{Name: definition.Name, Description: definition.Description}
+		if definition.Schema != nil {
+			declaration.ParametersJsonSchema = definition.Schema
+		}
+		tool.FunctionDeclarations = append(tool.FunctionDeclarations, declaration)
+	}
+	config.Tools = []*genai.Tool{tool}
+	if req.NoCalls {
+		config.ToolConfig = &genai.ToolConfig{
+			FunctionCallingConfig: &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeNone},
+		}
+	}
+	return config
+}
+
+func toContents(messages []agent.Message) ([]*genai.Content, error) {
+	contents := make([]*genai.Content, len(messages))
+	for i, message := range messages {
+		contents[i] = &genai.Content{Role: genai.RoleUser}
+		if message.Role == agent.Assistant {
+			contents[i].Role = genai.RoleModel
+		}
+		for _, part := range message.Parts {
+			converted, err := toPart(part)
+			if err != nil {
+				return nil, err
+			}
+			contents[i].Parts = append(contents[i].Parts, converted)
+		}
+	}
+	return withoutEmpty(contents), nil
+}
+
+func toPart(part agent.Part) (*genai.Part, error) {
+	converted := &genai.Part{Text: part.Text, Thought: part.Thought, ThoughtSignature: part.Signature}
+	switch {
+	case part.Call != nil:
+		converted.FunctionCall = &genai.FunctionCall{ID: part.Call.ID, Name: part.Call.Name}
+		if len(part.Call.Args) > 0 {
+			if err := json.Unmarshal(part.Call.Args, &converted.FunctionCall.Args); err != nil {
+				return nil, fmt.Errorf("arguments of %s: %w", part.Call.Name, err)
+			}
+		}
+	case part.Result != nil:
+		converted.FunctionResponse = toResponse(*part.Result)
+	case part.File != nil && len(part.File.Data) > 0:
+		converted.InlineData = &genai.Blob{MIMEType: part.File.MIME, Data: part.File.Data}
+	}
+	return converted, nil
+}
+
+func toResponse(result agent.Result) *genai.FunctionResponse {
+	response := map[string]any{"output": result.Output}
+	if result.Error != "" {
+		response = map[string]any{"error": result.Error}
+	}
+	if result.Note != "" {
+		response["note"] = result.Note
+	}
+	return &genai.FunctionResponse{ID: result.ID, Name: result.Name, Response: response}
+}
+
+// withoutEmpty removes the parts and contents that hold nothing, which the service refuses.
+// A signature alone counts as something.
+func withoutEmpty(contents []*genai.Content) []*genai.Content {
+	for _, content := range contents {
+		content.Parts = slices.DeleteFunc(content.Parts, func(p *genai.Part) bool {
+			return p.Text == "" && len(p.ThoughtSignature) == 0 &&
+				p.FunctionCall == nil && p.FunctionResponse == nil && p.InlineData == nil
+		})
+	}
+	return slices.DeleteFunc(contents, func(c *genai.Content) bool { return len(c.Parts) == 0 })
+}
+
+// withoutSignatures removes every signature, and puts the dummy where the service requires one:
+// on the first call of each step since the user last wrote.
+func withoutSignatures(contents []*genai.Content) []*genai.Content {
+	currentTurn := true
+	for _, content := range slices.Backward(contents) {
+		if content.Role == genai.RoleUser && content.Parts[0].FunctionResponse == nil {
+			currentTurn = false
+		}
+		required := currentTurn
+		for _, part := range content.Parts {
+			part.ThoughtSignature = nil
+			if required && part.FunctionCall != nil {
+				part.ThoughtSignature, required = []byte(dummySignature), false
+			}
+		}
+	}
+	return withoutEmpty(contents)
+}
