@@ -1,0 +1,65 @@
+package smtp
+
+import (
+	"cmp"
+	"encoding/base64"
+	"mime"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	gomail "github.com/wneessen/go-mail"
+)
+
+// maxNameBytes keeps a person's or a file's name, however it is encoded, within a header line's 998 bytes.
+const maxNameBytes = 200
+
+// encodeSubject covers two cases that go-mail sends as they are: text that looks like an encoded word, which the
+// reader would decode, and a word too long to fold.
+func encodeSubject(subject string) string {
+	subject = oneLine(subject)
+	unfoldable := slices.ContainsFunc(strings.Fields(subject), func(word string) bool { return len(word) > 900 })
+	if !unfoldable && !strings.Contains(subject, "=?") {
+		return subject
+	}
+	var words []string
+	for chunk := range slices.Chunk([]rune(subject), 11) { // 11 characters always fit an encoded word's 75 bytes
+		words = append(words, "=?UTF-8?b?"+base64.StdEncoding.EncodeToString([]byte(string(chunk)))+"?=")
+	}
+	return strings.Join(words, " ")
+}
+
+// displayName drops backslashes, which net/mail leaves bare in an encoded name, and breaks up encoded words.
+func displayName(name string) string {
+	return clip(oneLine(strings.NewReplacer(`\`, " ", "=?", "= ?").Replace(name)), maxNameBytes)
+}
+
+// withFileHeaders names a file as RFC 2231 asks. go-mail would put encoded words inside quotes, which is not valid.
+func withFileHeaders(file Attachment) gomail.FileOption {
+	name := cmp.Or(oneLine(strings.NewReplacer("/", "_", `\`, "_", "=?", "=_").Replace(file.Name)), "attachment")
+	ext := clip(path.Ext(name), 20)
+	name = clip(strings.TrimSuffix(name, ext), maxNameBytes-len(ext)) + ext
+
+	mediaType, params, err := mime.ParseMediaType(file.MIME)
+	if err != nil {
+		mediaType, params = "application/octet-stream", map[string]string{}
+	}
+	params["name"] = name
+	return func(f *gomail.File) {
+		f.Header.Set("Content-Type", mime.FormatMediaType(mediaType, params))
+		f.Header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	}
+}
+
+// oneLine turns each run of line breaks, control characters and spaces into one space.
+func oneLine(s string) string {
+	return strings.Join(strings.FieldsFunc(s, func(c rune) bool { return c == ' ' || unicode.IsControl(c) }), " ")
+}
+
+// clip cuts s to at most n bytes, between characters.
+func clip(s string, n int) string { return strings.ToValidUTF8(s[:min(len(s), n)], "") }
+
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(c rune) bool { return c > unicode.MaxASCII })
+}

@@ -1,0 +1,125 @@
+// Package config reads chief's settings into one struct and validates them at start.
+//
+// A problem names its setting and the fix. It never quotes the value, because a secret can be pasted into any setting.
+package config
+
+import (
+	"errors"
+	"log/slog"
+	"net/mail"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+)
+
+// Config is every setting, validated and with its default filled in.
+type Config struct {
+	Slack  Slack
+	Gemini Gemini
+	SMTP   SMTP
+	Search Search
+
+	DataDir         string         // absolute
+	HTTPAddr        string         // host:port
+	PromptsDir      string         // absolute; empty for the embedded prompts alone
+	FetchAllow      []netip.Prefix // private ranges that read_page may open
+	AllowedUsers    []string       // Slack user ids; empty for every full member
+	Zone            *time.Location // always has an IANA name, so that it can be stored
+	DailyTokens     int            // per person
+	TaskDailyTokens int
+	LogLevel        slog.Level
+}
+
+// Slack is the connection to one workspace.
+type Slack struct {
+	BotToken, AppToken Secret
+	APIURL             string // ends in a slash
+}
+
+// On reports whether Slack is configured.
+func (s Slack) On() bool { return s.BotToken != "" && s.AppToken != "" }
+
+// Gemini is the model.
+type Gemini struct {
+	APIKey  Secret
+	Model   string
+	BaseURL string // empty for Google's
+}
+
+// On reports whether the model is configured.
+func (g Gemini) On() bool { return g.APIKey != "" }
+
+// The values of SMTP.TLS.
+const (
+	StartTLS    = "starttls"
+	ImplicitTLS = "tls"
+	NoTLS       = "none"
+)
+
+// SMTP is the server that takes outgoing mail.
+type SMTP struct {
+	Host     string
+	Port     int
+	Username string // empty for no login
+	Password Secret
+	From     mail.Address
+	TLS      string
+}
+
+// On reports whether mail is configured.
+func (s SMTP) On() bool { return s.Host != "" }
+
+// Search is the web search providers. An empty URL means the provider's own.
+type Search struct {
+	Providers                                      []string // in the order to try them
+	DuckDuckGoURL, TavilyURL, BraveURL, SearXNGURL string
+	TavilyKey, BraveKey                            Secret
+}
+
+// On reports whether there is a provider to ask.
+func (s Search) On() bool { return len(s.Providers) > 0 }
+
+// Load reads .env in the working folder, if there is one, and the environment, which wins even where it is empty.
+// It leaves the process's environment alone.
+func Load() (Config, error) {
+	env, fileErr := readDotenv(".env")
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	cfg, err := Parse(env)
+	if err := errors.Join(fileErr, err); err != nil {
+		return Config{}, err
+	}
+	return cfg, nil
+}
+
+// Parse validates settings given by name. Values are trimmed, and an empty one is unset.
+// The error has a line for each problem.
+func Parse(env map[string]string) (Config, error) {
+	r := reader{lookup: func(name string) string { return env[name] }}
+	cfg := r.config()
+	if err := errors.Join(r.problems...); err != nil {
+		return Config{}, err
+	}
+	return cfg, nil
+}
+
+// Missing has a sentence for each service that is off, saying which setting would turn it on.
+func (c Config) Missing() []string {
+	var missing []string
+	if !c.Slack.On() {
+		missing = append(missing, "Slack is off: set SLACK_BOT_TOKEN and SLACK_APP_TOKEN to talk to chief in Slack.")
+	}
+	if !c.Gemini.On() {
+		missing = append(missing, "The model is off: set GEMINI_API_KEY to let chief answer, research and write.")
+	}
+	if !c.SMTP.On() {
+		missing = append(missing, "Mail is off: set SMTP_HOST and SMTP_FROM to let chief send email.")
+	}
+	if !c.Search.On() {
+		missing = append(missing, "Search is off: set CHIEF_SEARCH to duckduckgo,tavily to let chief search the web.")
+	}
+	return missing
+}

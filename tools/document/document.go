@@ -1,0 +1,97 @@
+// Package document turns Markdown into files and mail bodies.
+//
+// The Markdown comes from a model that has read the open web, so text stays text: raw HTML is shown and not run, an
+// image becomes a link to it, and only http, https and mailto links are live.
+package document
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/ast"
+)
+
+// Format is a kind of file, named by its extension.
+type Format string
+
+// The formats.
+const (
+	Markdown Format = "md"
+	HTML     Format = "html"
+)
+
+// MaxBytes is the size of the longest Markdown that Render takes.
+const MaxBytes = 256_000
+
+// File is a rendered document.
+type File struct {
+	Name, MIME string
+	Data       []byte
+}
+
+// Render makes a file that opens with title as its heading. Its errors say what to change.
+func Render(title, markdown string, format Format) (File, error) {
+	title = strings.Join(strings.Fields(clean(title)), " ")
+	switch {
+	case title == "":
+		return File{}, errors.New("the document needs a title")
+	case len(title)+len(markdown) > MaxBytes:
+		return File{}, fmt.Errorf("the document is over %d kB: shorten it, or split it in two", MaxBytes/1000)
+	}
+	markdown = withTitle(title, clean(markdown))
+	name := fileStem(title) + "." + string(format)
+	switch format {
+	case Markdown:
+		return File{name, "text/markdown; charset=utf-8", []byte(defuse(markdown))}, nil
+	case HTML:
+		return File{name, "text/html; charset=utf-8", []byte(page(title, markdown))}, nil
+	}
+	return File{}, fmt.Errorf("there is no format %q: use %s or %s", format, Markdown, HTML)
+}
+
+// clean leaves valid UTF-8 with one kind of line end and no other control character but tab.
+func clean(text string) string {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) && c != '\n' && c != '\t' {
+			return ' '
+		}
+		return c
+	}, text)
+}
+
+var headingSyntax = regexp.MustCompile("[\\\\`*_~\\[\\]]|#+$|&#?\\w+;")
+
+func withTitle(title, markdown string) string {
+	markdown = strings.TrimRight(strings.TrimLeft(markdown, "\n"), " \t\n") + "\n"
+	doc := parse(markdown)
+	if heading, ok := doc.root.FirstChild().(*ast.Heading); ok {
+		if strings.EqualFold(letters(doc.inlineText(heading)), letters(title)) {
+			return markdown
+		}
+	}
+	return "# " + headingSyntax.ReplaceAllString(title, `\$0`) + "\n\n" + markdown
+}
+
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return !unicode.In(c, unicode.L, unicode.M, unicode.N) })
+}
+
+func letters(text string) string { return strings.Join(words(text), "") }
+
+var windowsDevice = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+
+// fileStem keeps the title's words, in any script, in a form that every file system takes.
+func fileStem(title string) string {
+	const maxBytes = 100
+	stem := strings.ToLower(strings.Join(words(strings.NewReplacer("'", "", "’", "", "\uFE0F", "").Replace(title)), "-"))
+	stem = strings.TrimRight(strings.ToValidUTF8(stem[:min(len(stem), maxBytes)], ""), "-")
+	if windowsDevice.MatchString(stem) {
+		return stem + "-document"
+	}
+	return cmp.Or(stem, "document")
+}
