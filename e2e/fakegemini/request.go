@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -109,6 +108,3 @@ func (r Request) Contains(s string) bool {
 		}
 	}
 }
-
-// HasTool reports whether the named function is declared.
-func (r Request) HasTool(name string) bool { return slices.Contains(r.Tools, name) }
