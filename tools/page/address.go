@@ -12,8 +12,6 @@ import (
 	"golang.org/x/net/idna"
 )
 
-const maxAddressLength = 2048
-
 var (
 	errNotAddress  = errors.New("that is not a web address, or redirects to something that is not: give one like https://example.com/page")
 	errCredentials = errors.New("the address holds a user name or password, and pages behind a login are not opened")

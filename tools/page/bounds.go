@@ -1,7 +1,9 @@
 package page
 
 import (
+	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -21,15 +23,28 @@ const (
 
 var errTangled = errors.New("the page's HTML is too deeply nested or has too many elements to be read: try another source")
 
-func parseBounded(source string) (*goquery.Document, error) {
+func parseBounded(ctx context.Context, source string) (*goquery.Document, error) {
 	if !affordable(source) {
 		return nil, errTangled
 	}
-	doc, err := goquery.NewDocumentFromReader(strings.NewReader(source))
+	doc, err := goquery.NewDocumentFromReader(stoppable{ctx, strings.NewReader(source)})
 	if err != nil {
 		return nil, errTangled
 	}
 	return doc, nil
+}
+
+// stoppable ends a parse that nobody waits for any more.
+type stoppable struct {
+	ctx    context.Context
+	source io.Reader
+}
+
+func (s stoppable) Read(p []byte) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.source.Read(p[:min(len(p), 4096)])
 }
 
 // affordable estimates the size of the tree from above. A parser opens every
@@ -96,6 +111,32 @@ func flatten(node *html.Node, depth int) {
 		node.RemoveChild(node.FirstChild)
 	}
 	node.AppendChild(textNode(strings.Join(words, " ")))
+}
+
+// joinText drops comments and joins neighbouring texts, which takes the converter quadratic time.
+func joinText(node *html.Node) {
+	var run strings.Builder
+	for child := node.FirstChild; child != nil; {
+		next := child.NextSibling
+		if !isLoose(child) {
+			joinText(child)
+			child = next
+			continue
+		}
+		if child.Type == html.TextNode {
+			run.WriteString(child.Data)
+		}
+		if !isLoose(next) && run.Len() > 0 {
+			node.InsertBefore(textNode(run.String()), child)
+			run.Reset()
+		}
+		node.RemoveChild(child)
+		child = next
+	}
+}
+
+func isLoose(node *html.Node) bool {
+	return node != nil && (node.Type == html.TextNode || node.Type == html.CommentNode)
 }
 
 func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }

@@ -16,7 +16,7 @@ const maxTitleLength = 300
 const (
 	// React streams visible parts of a page in hidden elements whose ids start with "S:".
 	unread = `head, title, script, style, noscript, template, iframe, object, embed, svg, canvas, img, picture, video, audio,
-		datalist, dialog:not([open]), [aria-hidden="true"], [hidden]:not([hidden="until-found"]):not([id^="S:"])`
+		link, meta, input, textarea, datalist, dialog:not([open]), [aria-hidden="true"], [hidden]:not([hidden="until-found"]):not([id^="S:"])`
 	cssValueEnd = `\s*(!\s*important\s*)?(;|$)`
 )
 
@@ -40,7 +40,7 @@ func convertWithin(ctx context.Context, source string, address *url.URL) (conten
 				done <- outcome{err: errTangled}
 			}
 		}()
-		c, err := convert(source, address)
+		c, err := convert(ctx, source, address)
 		done <- outcome{c, err}
 	}()
 	select {
@@ -51,8 +51,8 @@ func convertWithin(ctx context.Context, source string, address *url.URL) (conten
 	}
 }
 
-func convert(source string, address *url.URL) (content, error) {
-	doc, err := parseBounded(source)
+func convert(ctx context.Context, source string, address *url.URL) (content, error) {
+	doc, err := parseBounded(ctx, source)
 	if err != nil {
 		return content{}, err
 	}
@@ -68,6 +68,7 @@ func convert(source string, address *url.URL) (content, error) {
 	}
 	simplifyTables(body)
 	arrange(doc, address)
+	joinText(doc.Get(0))
 	text, err := markdown(doc.Get(0), address)
 	if err != nil {
 		return content{}, errTangled

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/net/html"
 )
 
+const maxLinkLength = 2048
+
 // markdown renders a tree for reading and never for display, so nothing is escaped.
 func markdown(root *html.Node, address *url.URL) (string, error) {
 	conv := converter.NewConverter(
@@ -32,13 +34,24 @@ func markdown(root *html.Node, address *url.URL) (string, error) {
 		),
 	)
 	conv.Register.RendererFor("a", converter.TagTypeInline, linkRenderer(address), converter.PriorityEarly)
+	conv.Register.RendererFor("sup", converter.TagTypeInline, renderSuperscript, converter.PriorityEarly)
+	conv.Register.TextTransformer(func(_ converter.Context, text string) string { return brackets.Replace(text) }, converter.PriorityLate)
 	spaceOut(root)
 	text, err := conv.ConvertNode(root)
-	return brackets.Replace(string(text)), err
+	return string(text), err
 }
 
 // brackets undoes the one escape that the converter always makes.
 var brackets = strings.NewReplacer("&lt;", "<", "&gt;", ">")
+
+// renderSuperscript keeps a price of 19 and a raised 99 from reading as 1999.
+func renderSuperscript(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	if node.FirstChild != nil {
+		fmt.Fprint(w, "^")
+		ctx.RenderChildNodes(ctx, w, node)
+	}
+	return converter.RenderSuccess
+}
 
 // spaceOut parts neighbouring elements that only a style sheet keeps apart,
 // such as a name and a price in two spans.
@@ -65,26 +78,39 @@ func isLabel(node *html.Node) bool {
 	return false
 }
 
+// resolve returns the absolute address of a link to another web page, or "".
+func resolve(base *url.URL, href string) string {
+	href = strings.TrimSpace(href)
+	target, err := base.Parse(href)
+	if err != nil || href == "" || href[0] == '#' || checkAddress(target) != nil || len(target.String()) > maxLinkLength {
+		return ""
+	}
+	return endsLink.Replace(target.String())
+}
+
 // endsLink escapes what would end an address early in Markdown or in a table.
 var endsLink = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "|", "%7C", `"`, "%22", "<", "%3C", ">", "%3E")
 
 // linkRenderer writes links with absolute addresses and their queries
 // untouched. One that does not lead to another web page keeps just its words.
 func linkRenderer(address *url.URL) converter.HandleRenderFunc {
+	room := maxPageBytes // short links under a long base address would swell a page without end
 	return func(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
 		var inner bytes.Buffer
 		ctx.RenderChildNodes(ctx, &inner, node)
-		href := strings.TrimSpace(dom.GetAttributeOr(node, "href", ""))
-		target, err := address.Parse(href)
-		label := oneLine(inner.String())
-		if err != nil || checkAddress(target) != nil || href == "" || href[0] == '#' || label == "" || len(target.String()) > maxAddressLength {
-			fmt.Fprint(w, inner.String())
+		text, target := inner.String(), ""
+		label := oneLine(text)
+		if label != "" && room > 0 {
+			target = resolve(address, dom.GetAttributeOr(node, "href", ""))
+		}
+		if target == "" {
+			fmt.Fprint(w, text)
 			return converter.RenderSuccess
 		}
-		text := inner.String()
+		room -= len(target)
 		before := text[:len(text)-len(strings.TrimLeft(text, " \n"))]
 		after := text[len(strings.TrimRight(text, " \n")):]
-		fmt.Fprintf(w, "%s[%s](%s)%s", before, label, endsLink.Replace(target.String()), after)
+		fmt.Fprintf(w, "%s[%s](%s)%s", before, label, target, after)
 		return converter.RenderSuccess
 	}
 }

@@ -10,17 +10,19 @@ import (
 
 const (
 	maxColumns = 60
-	// maxSpanned bounds the cells that one table's colspan and rowspan may cover.
-	maxSpanned = 2000
+	// maxSpanned bounds the cells that a page's colspan and rowspan may cover.
+	maxSpanned = 20_000
 )
 
 // simplifyTables rewrites each table that Markdown cannot draw as a block per
 // row. The converter would run its cells together, making 10 and 20 into 1020.
 func simplifyTables(body *goquery.Selection) {
+	spanned := 0
 	for _, table := range body.Find("table").EachIter() {
 		sections := table.ChildrenFiltered("thead, tbody, tfoot")
 		rows := sections.ChildrenFiltered("tr")
-		if isGrid(table, rows) {
+		if extra, ok := measureGrid(table, rows); ok && spanned+extra <= maxSpanned {
+			spanned += extra
 			continue
 		}
 		rename(table.Get(0), atom.Div)
@@ -36,11 +38,11 @@ func simplifyTables(body *goquery.Selection) {
 	}
 }
 
-func isGrid(table, rows *goquery.Selection) bool {
+// measureGrid reports whether Markdown can draw a table, and how many cells its spans add.
+func measureGrid(table, rows *goquery.Selection) (spanned int, ok bool) {
 	if table.AttrOr("role", "") == "presentation" || table.Find("table, ul, ol, blockquote, pre, hr, h1, h2, h3, h4, h5, h6").Length() > 0 {
-		return false
+		return 0, false
 	}
-	spanned := 0
 	for _, row := range rows.EachIter() {
 		columns := 0
 		for _, cell := range row.Children().EachIter() {
@@ -48,11 +50,11 @@ func isGrid(table, rows *goquery.Selection) bool {
 			columns += width
 			spanned += width*span(cell, "rowspan") - 1
 		}
-		if columns > maxColumns || spanned > maxSpanned {
-			return false
+		if columns > maxColumns {
+			return 0, false
 		}
 	}
-	return true
+	return spanned, true
 }
 
 func span(cell *goquery.Selection, attribute string) int {
