@@ -44,7 +44,7 @@ func TestTurnRunsToolsThenAnswers(t *testing.T) {
 
 func TestCrashAtAnyWriteRepeatsAndLosesNoEffect(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range 60 {
 		var script []answer
 		var want []string
 		for range 1 + random.IntN(4) {

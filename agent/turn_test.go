@@ -9,7 +9,7 @@ import (
 
 // cutTurn has three calls: one done, one timed out and one never finished.
 func cutTurn(prompt string) agent.Turn {
-	parts := append(say("looking").parts, calls("a", "{}", "b", "{}", "c", "{}").parts...)
+	parts := slices.Concat(say("looking").parts, calls("a", "{}", "b", "{}", "c", "{}").parts)
 	parts[1].Signature = []byte("signature")
 	return agent.Turn{Prompt: agent.Text(agent.User, prompt), Steps: []agent.Step{{
 		Reply:   agent.Reply{Message: agent.Message{Role: agent.Assistant, Parts: parts}},

@@ -168,10 +168,10 @@ func TestFailuresAreClassified(t *testing.T) {
 		{fakegemini.Say(" \n"), agent.Garbled, "ask again"},
 		{fakegemini.Finish("MAX_TOKENS"), agent.Garbled, "ask again"},
 	}
-	for _, reason := range strings.Fields("MALFORMED_FUNCTION_CALL MALFORMED_RESPONSE UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS OTHER BRAND_NEW") {
+	for reason := range strings.FieldsSeq("MALFORMED_FUNCTION_CALL MALFORMED_RESPONSE UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS OTHER BRAND_NEW") {
 		cases = append(cases, outcome{fakegemini.Finish(reason).WithText("so"), agent.Garbled, "ask again"})
 	}
-	for _, reason := range strings.Fields("SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII LANGUAGE ESCALATION IMAGE_SAFETY") {
+	for reason := range strings.FieldsSeq("SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII LANGUAGE ESCALATION IMAGE_SAFETY") {
 		cases = append(cases, outcome{fakegemini.Finish(reason).WithText("so"), agent.Blocked, "Gemini"})
 	}
 	for i, c := range cases {
