@@ -14,10 +14,10 @@ import (
 
 var (
 	lineBreak   = regexp.MustCompile(`\r\n?|\n`)
-	assignment  = regexp.MustCompile(`^(?:export\s+)?([A-Za-z_][\w.]*)[\s\pZ]*=(.*)$`)
-	quotedValue = regexp.MustCompile(`^(?:'([^']*)'|"([^"]*)")(?:\s+#.*)?$`)
-	comment     = regexp.MustCompile(`\s#.*`)
-	gluedHash   = regexp.MustCompile(`^\s#\S`)
+	assignment  = regexp.MustCompile(`^(?:export[\s\pZ]+)?([A-Za-z_][\w.]*)[\s\pZ]*=(.*)$`)
+	quotedValue = regexp.MustCompile(`^(?:'([^']*)'|"([^"]*)")(?:[\s\pZ]+#.*)?$`)
+	comment     = regexp.MustCompile(`[\s\pZ]#.*`)
+	gluedHash   = regexp.MustCompile(`^.#[^\s\pZ]`)
 	shellSyntax = regexp.MustCompile(`\$\{\w+.*\}|\\[$\\]`)
 )
 
@@ -73,7 +73,7 @@ func parseAssignment(line string) (name, value string, err error) {
 	case name == "SMTP_PASSWORD" && gluedHash.MatchString(comment.FindString(raw)):
 		return "", "", errors.New("the # may start a comment or belong to SMTP_PASSWORD: put the password in single quotes")
 	default:
-		value = comment.ReplaceAllString(raw, "")
+		value = strings.TrimSpace(comment.ReplaceAllString(raw, ""))
 	}
 
 	if strings.ContainsRune(value, '\uFFFD') {

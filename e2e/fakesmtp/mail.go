@@ -102,7 +102,7 @@ func (m *Mail) addPart(header textproto.MIMEHeader, body io.Reader) error {
 func (m *Mail) addParts(parts *multipart.Reader) error {
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { // A wrapped EOF is a part cut short.
+		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a part cut short.
 			return nil
 		}
 		if err == nil {

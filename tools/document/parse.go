@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 
@@ -36,27 +35,23 @@ func parserWithoutHTML() parser.Parser {
 	readsHTML := func(p util.PrioritizedValue) bool {
 		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
 	}
+	blocks := slices.DeleteFunc(parser.DefaultBlockParsers(), readsHTML)
+	for i, block := range blocks {
+		if block.Value == parser.NewBlockquoteParser() || block.Value == parser.NewListParser() {
+			blocks[i].Value = boundedDepth{block.Value.(parser.BlockParser)}
+		}
+	}
+	inlines := slices.DeleteFunc(parser.DefaultInlineParsers(), readsHTML)
+	for i, inline := range inlines {
+		if inline.Value == parser.NewLinkParser() {
+			inlines[i].Value = boundedLinks{inline.Value.(linkParser)}
+		}
+	}
 	return parser.NewParser(
-		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), readsHTML)...),
-		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), readsHTML)...),
+		parser.WithBlockParsers(blocks...),
+		parser.WithInlineParsers(inlines...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)
-}
-
-// boundedTables leaves a paragraph as text if it would be a table of mostly absent cells. Short rows are padded to
-// the header's width, so a few kilobytes could otherwise ask for millions of them.
-type boundedTables struct{}
-
-func (boundedTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	const maxCellsPerByte = 4
-	source := paragraph.Lines().Value(reader.Source())
-	rows, columns := 0, 0
-	for line := range bytes.Lines(source) {
-		rows, columns = rows+1, max(columns, bytes.Count(line, []byte("|")))
-	}
-	if rows*columns <= maxCellsPerByte*len(source) {
-		extension.NewTableParagraphTransformer().Transform(paragraph, reader, pc)
-	}
 }
 
 // tree is parsed Markdown.

@@ -38,11 +38,13 @@ func displayName(name string) string {
 // withFileHeaders names a file as RFC 2231 asks. go-mail would put encoded words inside quotes, which is not valid.
 func withFileHeaders(file Attachment) gomail.FileOption {
 	name := cmp.Or(oneLine(strings.NewReplacer("/", "_", `\`, "_", "=?", "=_").Replace(file.Name)), "attachment")
-	ext := clip(path.Ext(name), 20)
-	name = clip(strings.TrimSuffix(name, ext), maxNameBytes-len(ext)) + ext
+	if len(name) > maxNameBytes {
+		ext := clip(path.Ext(name), 20)
+		name = clip(name, maxNameBytes-len(ext)) + ext
+	}
 
 	mediaType, params, err := mime.ParseMediaType(file.MIME)
-	if err != nil {
+	if err != nil || !strings.Contains(mediaType, "/") {
 		mediaType, params = "application/octet-stream", map[string]string{}
 	}
 	params["name"] = name
