@@ -1,0 +1,93 @@
+// Package markdown makes model-written Markdown safe to post in Slack: it notifies nobody, and each piece of it
+// fits one message.
+package markdown
+
+import "strings"
+
+// Slack allows 12,000 characters and 50 blocks; the difference is left for what is posted under the text.
+const (
+	maxBytes  = 11_000
+	maxBlocks = 40
+	// seamBytes is kept free for defusing a mention that a cut lays bare at either end of a piece.
+	seamBytes = 4 * len(invisible)
+)
+
+// Split defuses text and divides it into pieces that each fit one message as a markdown block. It breaks between
+// blocks where it can, and otherwise between lines, words or runes. A fence that is cut is closed and reopened, and
+// a table repeats its header. A table with too many columns becomes several, and one with a row too long for Slack
+// becomes code. Blank text gives no pieces.
+func Split(text string) []string {
+	var p packer
+	for _, b := range parse(Defuse(strings.ToValidUTF8(text, "\uFFFD"))) {
+		p.place(b)
+	}
+	p.flush()
+	return p.pieces
+}
+
+type packer struct {
+	pieces []string
+	draft
+}
+
+func (p *packer) place(b block) {
+	for !p.fits(b) {
+		if !(&draft{}).fits(b) {
+			if head, rest, ok := b.cut(p.room(b.kind)); ok && p.fits(head) {
+				p.add(head)
+				b = rest
+			}
+		}
+		p.flush()
+	}
+	p.add(b)
+}
+
+func (p *packer) flush() {
+	if piece := string(p.text); strings.TrimSpace(piece) != "" {
+		p.pieces = append(p.pieces, Defuse(piece))
+	}
+	p.draft = draft{}
+}
+
+// A draft is the piece being filled.
+type draft struct {
+	text       []byte
+	tally      tally
+	tableBytes int
+}
+
+func (d *draft) room(k kind) int {
+	room := maxBytes - seamBytes - len(d.text) - len("\n\n")
+	if k == table {
+		return min(room, maxTableBytes-d.tableBytes)
+	}
+	return room
+}
+
+func (d *draft) fits(b block) bool {
+	if len(b.open)+len(b.body)+len(b.close) > d.room(b.kind) {
+		return false
+	}
+	text := b.String()
+	// With its delimiter row, a table has as many line breaks as rows.
+	if b.kind == table && strings.Count(text, "\n") > maxRows {
+		return false
+	}
+	return d.tally.plus(text).blocks <= maxBlocks
+}
+
+func (d *draft) add(b block) {
+	if len(d.text) > 0 {
+		d.text = append(d.text, '\n')
+		if b.spaced {
+			d.text = append(d.text, '\n')
+		}
+	}
+	text := b.String()
+	d.text = append(d.text, text...)
+	d.tally = d.tally.plus(text)
+	if b.kind == table {
+		d.tableBytes += len(text)
+	}
+}
