@@ -167,8 +167,8 @@ func (p *phrase) moment() (Stamp, error) {
 		return "", err
 	}
 	clock := times[0]
-	tonight := p.part == "night" && p.date.Equal(p.today())
-	if !p.namesDay() || tonight && clock < smallHours && len(p.weekdays) == 0 {
+	tonight := p.part == "night" && p.date.Equal(p.today()) && p.only("time", "part of the day", "day") == nil
+	if !p.namesDay() || tonight && clock < smallHours {
 		return wallStamp(p.nextAt(clock)), nil
 	}
 	if err := p.checkMidnight(times); err != nil {

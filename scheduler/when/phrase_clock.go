@@ -155,7 +155,7 @@ func (p *phrase) settle(c clock) (time.Duration, error) {
 		readings = append(readings, c.face+halfDay)
 	}
 	for _, reading := range readings {
-		if hours := partHours[p.part]; reading >= hours[0]*time.Hour && reading < hours[1]*time.Hour {
+		if hours := partHours[p.part]; reading+c.shift >= hours[0]*time.Hour && reading+c.shift < hours[1]*time.Hour {
 			return reading % day, nil
 		}
 	}

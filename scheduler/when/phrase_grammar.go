@@ -53,7 +53,7 @@ func newClause(slot, pattern string, read func(*phrase, []string) error) clause 
 // grammar lists the clauses. The longest match wins, and of equals the first.
 func grammar() []clause {
 	return []clause{
-		newClause("zone", `(?:in )?([a-z]+/\S+|(?:utc|gmt)\S*|[a-z]{1,2}[sd]t|[ecmp]t|[cew]et)(?: time)?`, (*phrase).readZone),
+		newClause("zone", `(?:in )?([a-z]+/\S+|(?:utc|gmt)\S*|`+abbreviation+`)(?: time)?`, (*phrase).readZone),
 		newClause("delivery", `(?:by|via|over) (?:e - )?email`, (*phrase).readDelivery),
 
 		newClause("wait", `(?:in|after) (?:about |exactly )?(LENGTH)(?: from now|(?: ['’](?: sec)?)? time)?|(LENGTH) from now`, (*phrase).readWait),

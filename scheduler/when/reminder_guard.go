@@ -30,7 +30,7 @@ var (
 	topic  = guard(`\b` + dateWord + `['’]s\b|\b(?:for|about|of|due|by) ` + dateWord + `\b`)
 	spaces = regexp.MustCompile(`[\t\pZ]+`)
 
-	continuesTime = guard(`^(?:\d|(?:the |at )?(?:` + clockWord + `|` + dateWord + `|` + monthWord + `|` + hourWord + `|last|end of)\b)`)
+	continuesTime = guard(`^(?:\d\S*|(?:the |at )?(?:` + clockWord + `|` + dateWord + `|` + monthWord + `|` + hourWord + `|last|end of)\b)`)
 	hasClock      = guard(`\b(?:` + clockWord + `|(?:at|around|by|before|after|about) ` + hourWord + `|at \d{3,4}|(?:half|quarter) (?:past|to)|in ` + span +
 		`|(?:in the|this|at|` + dayWord + `|tomorrow) (?:morning|afternoon|evening|night)|tonight|(?:at|after|before|during|around|over) (?:lunch(?:time)?|dinner|breakfast|work|bed(?:time)?)` +
 		`|first thing|last thing|end of (?:the )?day|eod|cob|later|early|late)\b|@ ?\d`)

@@ -12,13 +12,15 @@ import (
 
 const zoneHint = "use an IANA name such as America/New_York, Europe/London or Asia/Kolkata, or UTC"
 
+// abbreviation matches short names that stand for several zones, or for only half of a zone's year.
+const abbreviation = `[ecmp][sd]?t|[abghijknsw]st|[ahin]dt|[cemw]es?t|a[ecw][sd]t|ak[sd]t|nz[sd]t|sast|sgt|hkt|msk`
+
 var (
 	zones sync.Map // by canonical name; only real zones are kept, so it stays small
 
 	zoneWord = regexp.MustCompile(`[a-z]+`)
 
-	// abbreviations name several zones, or only half of a zone's year.
-	abbreviations = regexp.MustCompile(`^(?:[ecmp][sd]?t|[abghijknsw]st|[ahin]dt|[cemw]es?t|a[ecw][sd]t|ak[sd]t|nz[sd]t|sast|sgt|hkt|msk)$`)
+	abbreviations = regexp.MustCompile(`^(?:` + abbreviation + `)$`)
 
 	// oddlyCased holds the words in zone names that are not simply capitalised.
 	oddlyCased = byLowerCase("ACT", "BajaNorte", "BajaSur", "CDT", "CHAT", "CST", "ComodRivadavia", "DeNoronha",
