@@ -6,12 +6,12 @@ import (
 )
 
 // cut divides a block that is too big for any message into a head of at most room bytes and the rest.
-// It fails if nothing worth sending fits.
-func (b block) cut(room int) (head, rest block, ok bool) {
+// The head will follow the blocks counted in before. It fails if nothing worth sending fits.
+func (b block) cut(room int, before tally) (head, rest block, ok bool) {
 	room -= len(b.open) + len(b.close)
 	head, rest = b, b
 	if b.kind == table {
-		head.body, rest.body = cutRows(b.body, room)
+		head.body, rest.body = cutRows(b.body, room, before.plus(b.open))
 		return head, rest, head.body != ""
 	}
 	if room < maxBytes/4 {
@@ -27,11 +27,14 @@ func (b block) cut(room int) (head, rest block, ok bool) {
 	return head, rest, true
 }
 
-// cutRows takes as many whole rows as a table and the room can hold.
-func cutRows(rows string, room int) (head, rest string) {
+// cutRows takes as many whole rows as a table and the room can hold. Rows of dashes count as blocks, since
+// they look like the start of another table.
+func cutRows(rows string, room int, t tally) (head, rest string) {
 	end, count := 0, 1
 	for row := range strings.Lines(rows) {
-		if count++; count > maxRows || end+len(strings.TrimSuffix(row, "\n")) > room {
+		line := strings.TrimSuffix(row, "\n")
+		t.add(line)
+		if count++; count > maxRows || end+len(line) > room || t.blocks > maxBlocks {
 			break
 		}
 		end += len(row)
@@ -52,7 +55,8 @@ func cutLine(line string, room int) (head, rest string) {
 
 // inert keeps a part of a line from opening or closing a fence, or becoming a heading, when the whole did not.
 func (b block) inert(text string) string {
-	line, _, _ := strings.Cut(strings.TrimPrefix(text, "\n"), "\n")
+	// No more than this can share a piece, so no more needs a look.
+	line, _, _ := strings.Cut(strings.TrimPrefix(text[:min(len(text), maxBytes)], "\n"), "\n")
 	if fenceStart.MatchString(line) || b.kind == prose && standalone.MatchString(line) {
 		return strings.Replace(text, line, invisible+line, 1)
 	}

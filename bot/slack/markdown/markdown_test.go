@@ -50,6 +50,10 @@ func TestSplit(t *testing.T) {
 			header + strings.Repeat("\n| 1 |", 100),
 			[]string{header + strings.Repeat("\n| 1 |", 99), header + "\n| 1 |"},
 		},
+		"rows of dashes": {
+			header + strings.Repeat("\n| - |", 40),
+			[]string{header + strings.Repeat("\n| - |", 38), header + strings.Repeat("\n| - |", 2)},
+		},
 		"extra cells are kept": {"a|b\n-|-\n1|2|3", []string{"| a | b |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |"}},
 		"many headings":        {strings.Repeat("# h\n", 41), []string{strings.Repeat("# h\n", 39) + "# h", "# h"}},
 		"broken UTF-8":         {"a\xffb", []string{"a\uFFFDb"}},

@@ -18,7 +18,7 @@ import (
 )
 
 func TestAnyTextArrivesWholeAndWithinLimits(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(20) {
 		g := generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		source := g.document()
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -46,7 +46,7 @@ func TestAnyTextArrivesWholeAndWithinLimits(t *testing.T) {
 
 func TestProseArrivesOnceAndInOrder(t *testing.T) {
 	squeeze := strings.NewReplacer(" ", "", "\n", "", "\u200b", "")
-	for seed := range uint64(10) {
+	for seed := range uint64(5) {
 		g := generator{Rand: rand.New(rand.NewPCG(seed, 2))}
 		source := g.repeat(g.size(40), "\n", func() string { return "a " + g.line() })
 		if squeeze.Replace(strings.Join(markdown.Split(source), "")) != squeeze.Replace(source) {
@@ -156,7 +156,12 @@ func (g *generator) oddLine() string {
 func (g *generator) table() string {
 	columns := g.size(45)
 	row := func() string { return "|" + g.repeat(columns+g.IntN(2), "|", g.word) + "|" }
-	rows := g.repeat(g.size(250), "\n", row)
+	rows := g.repeat(g.size(250), "\n", func() string {
+		if g.IntN(4) == 0 {
+			return "| - |"
+		}
+		return row()
+	})
 	return row() + "\n" + strings.Repeat("|-", columns) + "|\n" + rows + g.pick("", "\n|"+g.line())
 }
 

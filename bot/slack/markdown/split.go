@@ -33,7 +33,7 @@ type packer struct {
 func (p *packer) place(b block) {
 	for !p.fits(b) {
 		if !(&draft{}).fits(b) {
-			if head, rest, ok := b.cut(p.room(b.kind)); ok && p.fits(head) {
+			if head, rest, ok := b.cut(p.room(b.kind), p.tally); ok && p.fits(head) {
 				p.add(head)
 				b = rest
 			}
