@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -115,14 +116,16 @@ func (st *stream) shownCards(open bool) []TaskCard {
 
 // content checks everything streamed so far against the limits of one message.
 func (st *stream) content() (content, error) {
-	var markdown string
+	var text strings.Builder
 	var blocks []json.RawMessage
 	for _, part := range st.parts {
-		if markdown += part.markdown; part.block == nil {
+		text.WriteString(part.markdown)
+		if part.block == nil {
 			part.block = markdownBlock(part.markdown)
 		}
 		blocks = append(blocks, part.block)
 	}
+	markdown := text.String()
 	size := len(markdown) + len(st.plan)
 	for _, card := range st.cards {
 		size += len(card.Title) + len(card.Details) + len(card.Output)
