@@ -92,7 +92,7 @@ func readMatches(grammar []clause, matches []match, now time.Time, zone *time.Lo
 	}
 	for _, m := range matches {
 		if p.has(m.slot) {
-			return nil, fmt.Errorf("that gives the %s twice; give it once, or ask for each separately", m.slot)
+			return nil, errTwice(m.slot)
 		}
 		p.slots = append(p.slots, m.slot)
 		if err := m.read(p, m.groups); err != nil {
@@ -100,6 +100,10 @@ func readMatches(grammar []clause, matches []match, now time.Time, zone *time.Lo
 		}
 	}
 	return p, nil
+}
+
+func errTwice(slot string) error {
+	return fmt.Errorf("that gives the %s twice; give it once, or ask for each separately", slot)
 }
 
 func (p *phrase) has(slots ...string) bool {
@@ -168,7 +172,7 @@ func (p *phrase) moment() (Stamp, error) {
 	}
 	clock := times[0]
 	tonight := p.part == "night" && p.date.Equal(p.today()) && p.only("time", "part of the day", "day") == nil
-	if !p.namesDay() || tonight && clock < smallHours {
+	if !p.namesDay() || tonight && clock < dawn {
 		return wallStamp(p.nextAt(clock)), nil
 	}
 	if err := p.checkMidnight(times); err != nil {

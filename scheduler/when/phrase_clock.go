@@ -12,8 +12,10 @@ import (
 
 const (
 	halfDay = 12 * time.Hour
-	// smallHours is where "night" stops meaning the hours after midnight.
-	smallHours = 5 * time.Hour
+	// tonightClock is the time meant by "tonight" alone.
+	tonightClock = 20 * time.Hour
+	// dawn is where "night" stops meaning the hours after midnight.
+	dawn = 5 * time.Hour
 )
 
 // A clock is a time of day as it was said.
@@ -26,12 +28,11 @@ type clock struct {
 }
 
 var (
-	clockPattern = regexp.MustCompile(expand(`CLOCK|DIGITS`))
+	clockPattern = longest(`CLOCK|DIGITS`)
 	clockFields  = regexp.MustCompile(`^(\d\d??)(?:[:. ]?(\d\d))?(?::(\d\d))?(?: hour| oclock)?(?: ([ap])m)?$`)
 
-	// partHours are the hours that each part of the day covers, and partDefaults those meant by the part alone.
-	partHours    = map[string][2]time.Duration{"morning": {1, 12}, "afternoon": {12, 19}, "evening": {16, 24}, "night": {17, 29}}
-	partDefaults = map[string]time.Duration{"morning": defaultClock, "night": 20 * time.Hour}
+	// partHours are the hours that each part of the day covers; the night runs on past 24.
+	partHours = map[string][2]float64{"morning": {1, 12}, "afternoon": {12, 19}, "evening": {16, 24}, "night": {17, 29}}
 )
 
 func parseClock(text string) (clock, error) {
@@ -88,6 +89,9 @@ func (p *phrase) readWindow(g []string) error {
 }
 
 func (p *phrase) readOnTheHour([]string) error {
+	if p.every != unitLengths["hour"] {
+		return errors.New(`"on the hour" is clear only after "every hour"; otherwise give a time`)
+	}
 	p.window, p.clocks = true, []clock{{}, {face: 23 * time.Hour}}
 	return nil
 }
@@ -121,11 +125,13 @@ func (p *phrase) readPart(g []string) error {
 // times returns the times of day that the phrase means, in the order given. There is at least one.
 func (p *phrase) times() ([]time.Duration, error) {
 	if len(p.clocks) == 0 {
-		if p.part == "" {
+		switch {
+		case p.part == "":
 			return []time.Duration{p.dayAlone}, nil
-		}
-		if p.part == "morning" || p.part == "night" && p.date.Equal(p.today()) {
-			return []time.Duration{partDefaults[p.part]}, nil
+		case p.part == "morning":
+			return []time.Duration{defaultClock}, nil
+		case p.part == "night" && p.date.Equal(p.today()):
+			return []time.Duration{tonightClock}, nil
 		}
 		return nil, fmt.Errorf("%q is not an exact time; add one, such as 3pm or 19:30", p.part)
 	}
@@ -155,7 +161,7 @@ func (p *phrase) settle(c clock) (time.Duration, error) {
 		readings = append(readings, c.face+halfDay)
 	}
 	for _, reading := range readings {
-		if hours := partHours[p.part]; reading+c.shift >= hours[0]*time.Hour && reading+c.shift < hours[1]*time.Hour {
+		if hour := (reading + c.shift).Hours(); hour >= partHours[p.part][0] && hour < partHours[p.part][1] {
 			return reading % day, nil
 		}
 	}
@@ -164,7 +170,7 @@ func (p *phrase) settle(c clock) (time.Duration, error) {
 
 // checkMidnight declines a time that could fall at either end of a named day.
 func (p *phrase) checkMidnight(times []time.Duration) error {
-	if slices.ContainsFunc(p.clocks, func(c clock) bool { return c.midnight }) || p.part == "night" && slices.Min(times) < smallHours {
+	if slices.ContainsFunc(p.clocks, func(c clock) bool { return c.midnight }) || p.part == "night" && slices.Min(times) < dawn {
 		return errors.New("midnight and the hours after it could belong to that day or the next; give the calendar day with a 24-hour time, such as 23:59 or 00:00")
 	}
 	return nil

@@ -37,6 +37,13 @@ func expand(pattern string) string {
 	return termName.ReplaceAllStringFunc(pattern, func(name string) string { return expand(terms[name]) })
 }
 
+// longest compiles a pattern that prefers its longest match to its first alternative.
+func longest(pattern string) *regexp.Regexp {
+	compiled := regexp.MustCompile(expand(pattern))
+	compiled.Longest()
+	return compiled
+}
+
 type clause struct {
 	pattern *regexp.Regexp
 	// slot is what the clause tells; a phrase may tell each thing only once.
@@ -45,9 +52,7 @@ type clause struct {
 }
 
 func newClause(slot, pattern string, read func(*phrase, []string) error) clause {
-	compiled := regexp.MustCompile(`^(?:` + expand(pattern) + `) `)
-	compiled.Longest()
-	return clause{compiled, slot, read}
+	return clause{longest(`^(?:` + pattern + `) `), slot, read}
 }
 
 // grammar lists the clauses. The longest match wins, and of equals the first.
@@ -77,9 +82,10 @@ func grammar() []clause {
 		newClause("repeat", `(?:of |in )?(?:once )?every (LENGTH)`, (*phrase).readEveryLength),
 		newClause("repeat", `(bi-?(?:weekly|monthly|annually)|quarterly|twice a UNIT)`, (*phrase).readVagueRepeat),
 		newClause("weekdays", `(?:on |from )?(every )?(other )?(SET)`, (*phrase).readWeekdays),
-		newClause("weekdays", `(?:except|excluding|but not)(?: on| for)? (SET)`, (*phrase).readExceptions),
+		newClause("exception", `(?:except|excluding|but not)(?: on| for)? (SET)`, (*phrase).readExceptions),
 		newClause("day of the month", `(?:on )?(every |the )?(RANKS)(?: (day|weekday|WEEKDAY))?(?: (?:of|in) (?:(the|this|next) )?(month))?`, (*phrase).readRanks),
 		newClause("start", `(?:starting(?: on| from)?|from) (DAY)|starting(?: now)?|from now(?: on)?`, (*phrase).readStart),
+		newClause("end", `from (DATE) (?:to|-) (DATE)`, (*phrase).readDateRange),
 		newClause("end", `(?:until|through|ending(?: on)?) (?:(DAY)|(CLOCK))`, (*phrase).readUntil),
 		newClause("end", `for (?:the next )?(LENGTH)`, (*phrase).readFor),
 		newClause("end", `(?:for )?(\d{1,5}) times`, (*phrase).readTimes),

@@ -62,8 +62,11 @@ func (p *phrase) readWeekdays(g []string) error {
 
 func (p *phrase) readExceptions(g []string) error {
 	left := parseWeekdays(g[1])
-	p.weekdays = slices.DeleteFunc(parseWeekdays("monday to sunday"), func(w time.Weekday) bool { return slices.Contains(left, w) })
-	if len(p.weekdays) == 0 || !p.repeats() || p.every.weeks {
+	if !p.has("weekdays") && !p.every.weeks {
+		p.slots, p.weekdays = append(p.slots, "weekdays"), parseWeekdays("monday to sunday")
+	}
+	p.weekdays = slices.DeleteFunc(p.weekdays, func(w time.Weekday) bool { return slices.Contains(left, w) })
+	if len(p.weekdays) == 0 || !p.repeats() {
 		return errors.New(`that exception is unclear; say it as in "every day except Sunday"`)
 	}
 	p.habitual = true
@@ -75,6 +78,14 @@ func (p *phrase) readStart(g []string) (err error) {
 		p.start, err = p.boundary(g[1])
 	}
 	return err
+}
+
+func (p *phrase) readDateRange(g []string) error {
+	if p.has("start") {
+		return errTwice("start")
+	}
+	p.slots = append(p.slots, "start")
+	return cmp.Or(p.readStart(g), p.readUntil(g[1:]))
 }
 
 func (p *phrase) readUntil(g []string) (err error) {
@@ -96,7 +107,7 @@ func (p *phrase) boundary(text string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	return inner.day(lastSecond)
+	return inner.day(endOfDay)
 }
 
 func (p *phrase) readFor(g []string) (err error) {

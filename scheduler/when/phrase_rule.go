@@ -104,7 +104,7 @@ var errUnclearDays = errors.New(`it is unclear which days are meant; say it as i
 
 // rule builds the recurrence rule for the phrase's days and times.
 func (p *phrase) rule() (rule, error) {
-	if err := p.only("repeat", "start", "end", "time", "part of the day", "weekdays", "day of the month", "date"); err != nil {
+	if err := p.only("repeat", "start", "end", "time", "part of the day", "weekdays", "exception", "day of the month", "date"); err != nil {
 		return rule{}, err
 	}
 	if len(p.untilClock) > 0 || p.window && p.every.exact == 0 {
@@ -130,9 +130,6 @@ func (p *phrase) rule() (rule, error) {
 func (p *phrase) stepThrough(first, last time.Duration) (times []time.Duration, err error) {
 	if last <= first || p.every.exact%time.Minute != 0 || p.every.days+p.every.months > 0 {
 		return nil, errors.New("give a range of hours within one day, and a step in whole minutes")
-	}
-	if last == 23*time.Hour && first == 0 && p.every.exact < time.Hour {
-		return nil, errors.New(`for the whole day, just give the step, as in "every 15 minutes"`)
 	}
 	for clock := first; clock <= last; clock += p.every.exact {
 		times = append(times, clock)

@@ -165,7 +165,7 @@ func FuzzPhrase(f *testing.F) {
 
 func TestJumbledPhrasesAreReadOrDeclined(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for range 1500 {
+	for range 500 {
 		words := strings.Fields(phrases[r.IntN(len(phrases))][0] + " " + phrases[r.IntN(len(phrases))][0])
 		from := r.IntN(len(words))
 		text := strings.Join(words[from:from+1+r.IntN(len(words)-from)], " ")

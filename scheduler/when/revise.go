@@ -5,11 +5,12 @@ import (
 	"time"
 )
 
-// Revise applies an edit, in the given zone. A new rule replaces the old one, but an end date, a start
-// still to come and the phase of an every-other-week rule carry over unless the edit gives its own.
+// Revise applies an edit, in the given zone or, if that is nil, the same one.
+// A new rule replaces the old one, but an end date, a start still to come and the phase of an
+// every-other-week rule carry over unless the edit gives its own.
 // Start, Until or the zone alone leave the rule as it is. Until "none" removes the end.
 func (s Schedule) Revise(change Spec, now time.Time, zone *time.Location) (Schedule, error) {
-	d, err := newDraft(change, now, zone)
+	d, err := newDraft(change, now, cmp.Or(zone, s.Location()))
 	if err != nil {
 		return Schedule{}, err
 	}

@@ -82,6 +82,7 @@ var specs = []struct {
 	{Spec{Cron: "0 9 1-31 * 5"}, "every day at 09:00", "01-06 09:00, 01-07 09:00, 01-08 09:00"},
 	{Spec{Cron: "0 9 */15 * 1"}, "on the 1st, 16th and 31st of every month, if it is a Monday, at 09:00", "02-01 09:00, 03-01 09:00, 05-31 09:00"},
 	{Spec{Cron: "0 9 31 * *"}, "on the 31st of every month that has one at 09:00", "01-31 09:00, 03-31 09:00, 05-31 09:00"},
+	{Spec{Cron: "0 9 15,30 * *"}, "on the 15th and 30th of every month, where there is one, at 09:00", "01-15 09:00, 01-30 09:00, 02-15 09:00"},
 	{Spec{Cron: "*/15 * * * *"}, "every 15 minutes", "01-05 10:15, 01-05 10:30, 01-05 10:45"},
 	{Spec{Cron: "*/30 9-17 * * 1-5"}, "every 30 minutes from 09:00 to 17:30, every weekday", "01-05 10:30, 01-05 11:00, 01-05 11:30"},
 	{Spec{Cron: "*/45 * * * *"}, "by the cron line */45 * * * *", "01-05 10:45, 01-05 11:00, 01-05 11:45"},

@@ -99,7 +99,7 @@ func (d *draft) readRule() (err error) {
 	}
 	d.count = d.rule.count
 	end, err := parseLocal("UNTIL", d.rule.until)
-	if end.stamp != "" && (d.until.stamp == "" || end.or(lastSecond).wall(d.zone).Before(d.until.or(lastSecond).wall(d.zone))) {
+	if end.stamp != "" && (d.until.stamp == "" || end.or(endOfDay).wall(d.zone).Before(d.until.or(endOfDay).wall(d.zone))) {
 		d.until = end
 	}
 	return err
@@ -206,7 +206,7 @@ func (d draft) byRule() Schedule {
 
 // finish gives s its zone and its end, and makes sure that it will fire.
 func (d draft) finish(s Schedule) (Schedule, error) {
-	s.Zone, s.Until, s.Count = d.zone.String(), d.until.or(lastSecond), 0
+	s.Zone, s.Until, s.Count = d.zone.String(), d.until.or(endOfDay), 0
 	if d.count > 0 {
 		var err error
 		if s, err = s.counted(d.count, d.now); err != nil {

@@ -12,9 +12,9 @@ const (
 	day  = 24 * time.Hour
 	week = 7 * day
 
-	// defaultClock is the time meant by a day alone, and lastSecond the end of a day that is included whole.
+	// defaultClock is the time meant by a day alone, and endOfDay the end of a day that is included whole.
 	defaultClock = 9 * time.Hour
-	lastSecond   = day - time.Second
+	endOfDay     = day - time.Second
 
 	wallLayout = "2006-01-02T15:04:05"
 	dateLayout = "Mon 2 Jan 2006"

@@ -35,7 +35,7 @@ func (s Schedule) endWords() string {
 	}
 	end := s.Until.wall(s.Location())
 	words := " until " + end.Format("2 Jan 2006")
-	if clockOf(end) != lastSecond {
+	if clockOf(end) != endOfDay {
 		words += ", " + clockWords(clockOf(end))
 	}
 	if s.Count > 0 {
@@ -141,13 +141,30 @@ func (c calendar) monthDayWords() string {
 	case months == "" || len(numbered) > 0 && (len(plain) > 0 || len(c.monthDays) > 0 && !c.either):
 		return ""
 	case len(plain) > 0 && c.either:
-		return words + " and " + c.withoutMonthDays().dayWords()
+		return words + c.caveat(len(days)) + " and " + c.withoutMonthDays().dayWords()
 	case len(plain) > 0:
 		return words + ", if it is a " + weekdayWords(plain, "or") + ","
-	case len(days) == 1 && len(c.months) == 0 && (len(numbered) == 1 && numbered[0].nth == 5 || len(c.monthDays) == 1 && c.monthDays[0] > 28):
-		return words + " that has one"
 	}
-	return words
+	return words + c.caveat(len(days))
+}
+
+// caveat admits that some months lack a day that the calendar names, such as the 31st or a fifth Friday.
+func (c calendar) caveat(daysNamed int) string {
+	shortest := 31
+	for _, month := range orElse(c.months, int(time.February)) {
+		shortest = min(shortest, daysInMonth(civil(minYear, time.Month(month), 1)))
+	}
+	beyond := func(places []int, sure int) bool {
+		return slices.ContainsFunc(places, func(n int) bool { return max(n, -n) > sure })
+	}
+	nths := each(c.weekdays, func(w nthWeekday) int { return w.nth })
+	switch {
+	case !beyond(c.monthDays, shortest) && !beyond(nths, 4) && !beyond(c.positions, 4*len(plainWeekdays(c.weekdays))):
+		return ""
+	case daysNamed == 1:
+		return " that has one"
+	}
+	return ", where there is one,"
 }
 
 func (c calendar) yearDayWords() string {
@@ -176,7 +193,7 @@ func (c calendar) positionWords() string {
 	case strings.Contains(kind, " or "):
 		kind = "day that is a " + kind
 	}
-	return "on the " + listWords(each(fromTheStart(c.positions), rankWords)) + " " + kind + " of " + months
+	return "on the " + listWords(each(fromTheStart(c.positions), rankWords)) + " " + kind + " of " + months + c.caveat(len(c.positions))
 }
 
 func (c calendar) monthsWords() string {
