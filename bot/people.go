@@ -1,0 +1,92 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"chief/scheduler"
+	"chief/scheduler/when"
+	"chief/storage"
+)
+
+const (
+	// trustFor is how long a look-up stands in for one that the surface is too busy to answer.
+	trustFor = time.Hour
+	// recheckAfter is how often the owners of tasks are looked up, in case news of a change was lost.
+	recheckAfter = 15 * time.Minute
+	recheckBatch = 25
+)
+
+// identify asks the surface who someone is now, and stores what has changed.
+func (b *Bot) identify(ctx context.Context, id, surface string) (storage.Person, error) {
+	r := b.Store.Read(ctx)
+	known, err := r.Person(id)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
+		return known, err
+	}
+	if surface == "" {
+		surface = known.Surface
+	}
+	source, ok := b.Sources[surface]
+	if !ok {
+		return known, notConfigured(surface)
+	}
+	person, err := source.Person(ctx, id)
+	if err != nil {
+		if !known.Active || r.Now.Sub(known.CheckedAt) > trustFor {
+			return known, err
+		}
+		known.Active = b.allowed(id)
+		return known, nil
+	}
+	person.Active = person.Active && b.allowed(id)
+	if zone, err := when.Zone(person.Zone); err == nil {
+		person.Zone = zone.String()
+	} else {
+		person.Zone = b.Zone.String()
+	}
+	if person.CheckedAt = known.CheckedAt; person == known && r.Now.Sub(known.CheckedAt) < recheckAfter {
+		return person, nil
+	}
+	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return scheduler.UpdateOwner(tx, person) })
+}
+
+func (b *Bot) allowed(id string) bool {
+	return len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, id)
+}
+
+func notConfigured(surface string) error {
+	return &Fault{Kind: Passing, Reason: "chief is not set up for " + surface + "."}
+}
+
+// RecheckOwners looks up a few of the people who have tasks and have not been seen lately.
+func (b *Bot) RecheckOwners(ctx context.Context) error {
+	owners, err := b.Store.Read(ctx).OwnersCheckedBefore(b.Store.Now().Add(-recheckAfter), recheckBatch)
+	for _, owner := range owners {
+		if _, err := b.identify(ctx, owner.ID, owner.Surface); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// turnAway ends the run of someone who may not use chief.
+func (b *Bot) turnAway(ctx context.Context, run *storage.Run) error {
+	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+		if run.Kind == storage.TaskRun {
+			return tx.EndRun(run, storage.Cancelled, "Its owner lost access to chief.")
+		}
+		if err := tx.RefuseRun(run); err != nil || run.Kind == storage.ProfileRun || run.Input.Overheard {
+			return err
+		}
+		place := run.Place
+		if place.Room() != "" {
+			place = asideAt(run)
+		}
+		return tx.Deliver(&storage.Delivery{Purpose: storage.Answer, Owner: run.Person, RunID: run.ID, Place: place, Body: storage.Body{
+			Note: "Sorry, I work only for full members of this workspace who have been given access.", Answers: run.Input.Ref,
+		}})
+	})
+}

@@ -1,0 +1,149 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/slack-go/slack"
+
+	"chief/storage"
+	"chief/words"
+)
+
+// Person implements bot.Source. It asks Slack each time, since the answer decides access.
+func (s *Surface) Person(ctx context.Context, id string) (storage.Person, error) {
+	person := storage.Person{ID: id, Surface: storage.Slack}
+	self, err := s.identity(ctx)
+	if err != nil {
+		return person, fault(err)
+	}
+	user, err := s.api.GetUserInfoContext(ctx, id)
+	if name := code(err); name == "user_not_found" || name == "user_not_visible" {
+		return person, nil
+	} else if err != nil {
+		return person, fault(err)
+	}
+	person.Name, person.Email, person.Zone = displayName(user), user.Profile.Email, user.TZ
+	person.Active = isMember(user, self)
+	s.names.put(id, person.Name, s.now())
+	return person, nil
+}
+
+// isMember reports whether a user is a full, human member of the installing workspace.
+func isMember(user *slack.User, self *slack.AuthTestResponse) bool {
+	ours := user.TeamID == self.TeamID || slices.Contains(user.Enterprise.Teams, self.TeamID)
+	return ours && !user.Deleted && !user.IsBot && !user.IsAppUser && user.ID != "USLACKBOT" &&
+		!user.IsRestricted && !user.IsUltraRestricted && !user.IsStranger
+}
+
+func displayName(user *slack.User) string {
+	return words.Line(cmp.Or(user.RealName, user.Profile.RealName, user.Profile.DisplayName, user.Name, user.ID), 80)
+}
+
+// userName falls back on the id: a name is not worth failing for.
+func (s *Surface) userName(ctx context.Context, id string) string {
+	name, _ := s.names.get(id, s.now(), func() (string, error) {
+		user, err := s.api.GetUserInfoContext(ctx, id)
+		if err != nil {
+			return id, err
+		}
+		return displayName(user), nil
+	})
+	return name
+}
+
+func (s *Surface) channel(ctx context.Context, id string) (*slack.Channel, error) {
+	return s.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
+}
+
+// knownChannel is channel for when a slightly old answer, or none, will do.
+func (s *Surface) knownChannel(ctx context.Context, id string) *slack.Channel {
+	channel, _ := s.rooms.get(id, s.now(), func() (*slack.Channel, error) { return s.channel(ctx, id) })
+	return channel
+}
+
+func channelName(channel *slack.Channel) string {
+	switch {
+	case channel == nil:
+		return "a channel"
+	case channel.IsMpIM:
+		return "a group DM"
+	}
+	return "#" + channel.Name
+}
+
+var slackID = regexp.MustCompile(`^<?[@#]?([UWCG][A-Z0-9]+)(?:\|[^>]*)?>?$`)
+
+// Place implements tools.Directory.
+func (s *Surface) Place(ctx context.Context, asker, name string) (storage.Place, error) {
+	match := slackID.FindStringSubmatch(name)
+	if match == nil {
+		return storage.Place{}, storage.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", name)
+	}
+	if id := match[1]; id[0] == 'U' || id[0] == 'W' {
+		return s.personPlace(ctx, id)
+	}
+	channel, err := s.channelOf(ctx, asker, match[1])
+	if err != nil {
+		return storage.Place{}, err
+	}
+	switch {
+	case channel.IsArchived:
+		err = storage.Refusef("%s is archived.", channelName(channel))
+	case !channel.IsMember && !channel.IsMpIM:
+		err = storage.Refusef("chief is not in %s. Someone there must invite it first.", channelName(channel))
+	}
+	return storage.Place{Surface: storage.Slack, Channel: channel.ID, Name: channelName(channel)}, err
+}
+
+func (s *Surface) personPlace(ctx context.Context, id string) (storage.Place, error) {
+	user, err := s.api.GetUserInfoContext(ctx, id)
+	if lasting(err) || err == nil && (user.Deleted || user.IsBot) {
+		return storage.Place{}, storage.Refusef("No person who can get messages has the id %s.", id)
+	} else if err != nil {
+		return storage.Place{}, fault(err)
+	}
+	return storage.Place{Surface: storage.Slack, Person: id, Name: displayName(user)}, nil
+}
+
+// channelOf returns a channel, unless it is a private one that the person is not in: to them, that does not exist.
+func (s *Surface) channelOf(ctx context.Context, person, id string) (*slack.Channel, error) {
+	channel, err := s.channel(ctx, id)
+	visible := err == nil && !channel.IsIM
+	if visible && (channel.IsPrivate || channel.IsMpIM) {
+		visible, err = s.isIn(ctx, person, id)
+	}
+	if err != nil && !lasting(err) {
+		return nil, fault(err)
+	} else if !visible {
+		return nil, storage.Refusef("The channel %s was not found. A private one needs both the person and chief as members.", id)
+	}
+	return channel, nil
+}
+
+func (s *Surface) isIn(ctx context.Context, person, channel string) (bool, error) {
+	params := &slack.GetUsersInConversationParameters{ChannelID: channel, Limit: 1000}
+	for {
+		members, cursor, err := s.api.GetUsersInConversationContext(ctx, params)
+		if found := slices.Contains(members, person); err != nil || found || cursor == "" {
+			return found, err
+		}
+		params.Cursor = cursor
+	}
+}
+
+// channelID returns the id that every method accepts for a place. Only posting can do without.
+func (s *Surface) channelID(ctx context.Context, place storage.Place) (string, error) {
+	if place.Channel != "" {
+		return place.Channel, nil
+	}
+	return s.dms.get(place.Person, s.now(), func() (string, error) {
+		dm, _, _, err := s.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{place.Person}})
+		if err != nil {
+			return "", err
+		}
+		return dm.ID, nil
+	})
+}

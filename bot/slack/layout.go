@@ -1,0 +1,195 @@
+package slack
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"chief/bot/slack/markdown"
+	"chief/storage"
+	"chief/words"
+)
+
+// Slack's limits on one message, with some room to spare.
+const (
+	maxBlocks       = 48
+	maxMessageBytes = 11_800
+	maxSectionBytes = 2900
+	maxPreview      = 300
+)
+
+// message is one post of a delivery.
+type message struct {
+	blocks []slack.Block
+	// preview is the text of its notification.
+	preview string
+	// live is set if a card ends here, so that the post changes when that is settled.
+	live         bool
+	weight, size int
+}
+
+// layout cuts a delivery into posts. Where the cuts fall does not depend on
+// whether a card is settled, so the posts can be made again to rewrite them.
+func layout(body storage.Body, cards []storage.Card) []message {
+	var l messages
+	for i, piece := range plainPieces(body.Note) {
+		if i == 0 && body.Mention != "" {
+			piece = "<@" + body.Mention + "> " + piece
+		}
+		l.add(section(piece), 1, len(piece), piece)
+	}
+	for _, piece := range markdown.Split(body.Markdown) {
+		l.add(slack.NewMarkdownBlock("", piece), markdown.Blocks(piece), len(piece), escape(words.Cut(piece, maxPreview)))
+	}
+	for _, card := range cards {
+		l.addCard(card)
+	}
+	return l
+}
+
+type messages []message
+
+// add appends a block that Slack will count as weight blocks of size bytes.
+func (l *messages) add(block slack.Block, weight, size int, preview string) *message {
+	if n := len(*l); n == 0 || (*l)[n-1].weight+weight > maxBlocks || (*l)[n-1].size+size > maxMessageBytes {
+		*l = append(*l, message{})
+	}
+	m := &(*l)[len(*l)-1]
+	m.blocks, m.weight, m.size = append(m.blocks, block), m.weight+weight, m.size+size
+	m.preview = cmp.Or(m.preview, preview)
+	return m
+}
+
+func (l *messages) addCard(card storage.Card) {
+	face := card.Face
+	title := ""
+	if face.Title != "" {
+		title = "*" + escape(face.Title) + "*"
+		if len(*l) > 0 {
+			l.add(slack.NewDividerBlock(), 1, 0, "")
+		}
+	}
+	pieces := plainPieces(words.Lines(face.Lines...))
+	if len(pieces) > 0 && len(title)+len(pieces[0]) < maxSectionBytes {
+		pieces[0] = words.Lines(title, pieces[0])
+	} else if title != "" {
+		pieces = slices.Insert(pieces, 0, title)
+	}
+	for _, piece := range pieces {
+		l.add(section(piece), 1, len(piece), piece)
+	}
+	for _, piece := range cut(markdown.Defuse(face.Quote), func(s string) int { return len(s) }) {
+		quote := &slack.RichTextQuote{Type: slack.RTEQuote, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(piece, nil)}}
+		l.add(slack.NewRichTextBlock("", quote), 1, len(piece), escape(words.Cut(piece, maxPreview)))
+	}
+	if face.Status == "" && len(face.Buttons) == 0 {
+		return
+	}
+	// The foot is counted as two blocks and no text, whatever it holds.
+	foot := cardFoot(card)
+	m := l.add(foot[0], 2, 0, escape(face.Title))
+	m.blocks, m.live = append(m.blocks, foot[1:]...), true
+}
+
+func cardFoot(card storage.Card) []slack.Block {
+	var blocks []slack.Block
+	if status := cmp.Or(card.Outcome, card.Face.Status); status != "" {
+		blocks = append(blocks, footnote(status))
+	}
+	if card.Outcome == "" && len(card.Face.Buttons) > 0 {
+		blocks = append(blocks, actions(card.Face.Buttons))
+	}
+	return blocks
+}
+
+func footnote(text string) slack.Block {
+	return slack.NewContextBlock("", slack.NewTextBlockObject(slack.MarkdownType, escape(words.Cut(text, 500)), false, true))
+}
+
+func actions(buttons []storage.Button) slack.Block {
+	var elements []slack.BlockElement
+	for _, b := range buttons {
+		button := slack.NewButtonBlockElement(string(b.Verb), b.Target, label(string(b.Verb)))
+		if b.Verb == storage.Approve {
+			button.Style = slack.StylePrimary
+		}
+		elements = append(elements, button)
+	}
+	return slack.NewActionBlock("", elements...)
+}
+
+func label(text string) *slack.TextBlockObject {
+	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
+}
+
+// section shows escaped text. It is not verbatim, so that addresses in it can be clicked.
+func section(text string) slack.Block {
+	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, false), nil, nil)
+}
+
+var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// escape makes text safe as mrkdwn: it can mention nobody.
+func escape(text string) string { return entities.Replace(markdown.Defuse(text)) }
+
+// plainPieces escapes text, in pieces that each fit a section.
+func plainPieces(text string) []string {
+	pieces := cut(markdown.Defuse(text), func(s string) int { return len(entities.Replace(s)) })
+	for i, piece := range pieces {
+		pieces[i] = entities.Replace(piece)
+	}
+	return pieces
+}
+
+// cut divides text into pieces that fit a section, between lines where it can. It drops only blank pieces.
+func cut(text string, size func(string) int) []string {
+	var pieces []string
+	var piece strings.Builder
+	used := 0
+	flush := func() {
+		if strings.TrimSpace(piece.String()) != "" {
+			pieces = append(pieces, strings.TrimSuffix(piece.String(), "\n"))
+		}
+		piece.Reset()
+		used = 0
+	}
+	for line := range strings.Lines(text) {
+		units := []string{line}
+		if size(line) > maxSectionBytes {
+			units = strings.Split(line, "")
+		}
+		for _, unit := range units {
+			if used+size(unit) > maxSectionBytes {
+				flush()
+			}
+			piece.WriteString(unit)
+			used += size(unit)
+		}
+	}
+	flush()
+	return pieces
+}
+
+// options are the message's content, for posting or rewriting it.
+func (m message) options() slack.MsgOption {
+	return slack.MsgOptionCompose(slack.MsgOptionText(cmp.Or(m.preview, "…"), false), slack.MsgOptionBlocks(m.blocks...))
+}
+
+// withoutMarkdown shows the message's Markdown as plain text, for when Slack will not take it.
+func (m message) withoutMarkdown() message {
+	var blocks []slack.Block
+	for _, block := range m.blocks {
+		text, ok := block.(*slack.MarkdownBlock)
+		if !ok {
+			blocks = append(blocks, block)
+			continue
+		}
+		for _, piece := range plainPieces(text.Text) {
+			blocks = append(blocks, section(piece))
+		}
+	}
+	m.blocks = blocks
+	return m
+}

@@ -1,0 +1,64 @@
+package slack
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"chief/bot"
+)
+
+// Slack has no idempotency key. Instead each post carries its delivery's token
+// as metadata, and an attempt that follows an unknown outcome looks for it.
+
+const tagType = "chief_delivery"
+
+func tagValue(token string, part int) string { return token + "-" + strconv.Itoa(part) }
+
+func tag(token string, part int) slack.MsgOption {
+	return slack.MsgOptionMetadata(slack.SlackMetadata{EventType: tagType, EventPayload: map[string]any{"id": tagValue(token, part)}})
+}
+
+func tagged(token string, part int) func(slack.Message) bool {
+	return func(m slack.Message) bool {
+		return m.Metadata.EventType == tagType && m.Metadata.EventPayload["id"] == tagValue(token, part)
+	}
+}
+
+// Reading a channel back stops at a message that is both this much older than
+// the delivery and this far down, so a wrong clock alone cannot hide a post.
+const (
+	clockSlack      = 10 * time.Minute
+	minReadBackSize = 100
+)
+
+// readBack returns the message in the parcel's place that matches, or "" if there is none.
+func (s *Surface) readBack(ctx context.Context, p *bot.Parcel, match func(slack.Message) bool) (channel, ts string, err error) {
+	if channel, err = s.channelID(ctx, p.Place); err != nil {
+		return "", "", err
+	}
+	if p.Place.Thread != "" {
+		for m, err := range s.replies(ctx, channel, p.Place.Thread, "") {
+			if code(err) == "thread_not_found" {
+				break
+			} else if err != nil || match(m) {
+				return channel, m.Timestamp, err
+			}
+		}
+	}
+	// A reply to a parent that has been deleted lands in the channel, so look there too.
+	horizon, seen := timestamp(p.StartedAt.Add(-clockSlack)), 0
+	for m, err := range s.history(ctx, channel, "") {
+		if err != nil || match(m) {
+			return channel, m.Timestamp, err
+		}
+		if seen++; seen >= minReadBackSize && before(m.Timestamp, horizon) {
+			break
+		}
+	}
+	return channel, "", nil
+}
+
+func timestamp(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) + ".000000" }

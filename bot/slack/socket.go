@@ -1,0 +1,107 @@
+package slack
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/socketmode"
+
+	"chief/storage"
+)
+
+// Acceptor stores what people send. It reports whether that is new work.
+type Acceptor interface {
+	Accept(ctx context.Context, run *storage.Run) (bool, error)
+}
+
+// Listen receives events until ctx ends. It returns early only for a fault that needs a person.
+func (s *Surface) Listen(ctx context.Context, inbox Acceptor) error {
+	self, err := s.signIn(ctx)
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	socket := socketmode.New(s.api, socketmode.OptionPingInterval(s.link.silence), socketmode.OptionDialer(s.link.dialer()))
+	ended := make(chan struct{})
+	var socketErr error
+	go func() {
+		defer close(ended)
+		socketErr = socket.RunContext(ctx)
+	}()
+	defer func() { cancel(); <-ended; s.link.up.Store(false) }()
+
+	in := intake{Surface: s, socket: socket, inbox: inbox, bot: self.UserID}
+	for {
+		select {
+		case <-ended:
+			if ctx.Err() != nil {
+				return nil
+			}
+			return badAppToken(socketErr)
+		case event := <-socket.Events:
+			if err := in.handle(ctx, event); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// signIn waits for Slack to be reachable, and checks the bot token.
+func (s *Surface) signIn(ctx context.Context) (*slack.AuthTestResponse, error) {
+	for wait := time.Second; ; wait = min(2*wait, time.Minute) {
+		self, err := s.identity(ctx)
+		status, _ := errors.AsType[slack.StatusCodeError](err)
+		switch {
+		case err == nil:
+			if missing := missingScopes(self.Header.Get("X-OAuth-Scopes")); len(missing) > 0 {
+				s.log.Warn("the Slack app lacks scopes: update it from `chief manifest` and reinstall it", "missing", missing)
+			}
+			return self, nil
+		case badToken(code(err)):
+			return nil, fmt.Errorf("SLACK_BOT_TOKEN was refused (%s): copy the Bot User OAuth Token from the app's OAuth & Permissions page", code(err))
+		case status.Code == http.StatusNotFound:
+			return nil, errors.New("SLACK_API_URL does not lead to Slack's API: correct it, or unset it")
+		case ctx.Err() == nil:
+			s.log.Warn("cannot reach Slack; trying again", "error", fault(err))
+		}
+		select {
+		case <-ctx.Done():
+			return nil, nil
+		case <-time.After(wait):
+		}
+	}
+}
+
+func badAppToken(cause error) error {
+	return fmt.Errorf("SLACK_APP_TOKEN was refused (%w): under the app's Basic Information, make an app-level token with the scope connections:write", cause)
+}
+
+// handle deals with one event of the socket. It must be quick: while it runs, pings go unanswered.
+func (in intake) handle(ctx context.Context, event socketmode.Event) error {
+	switch data := event.Data.(type) {
+	case *slack.ConnectingEvent:
+		in.link.up.Store(false)
+	case *slack.ConnectionErrorEvent:
+		if name := code(data.ErrorObj); badToken(name) || name == "missing_scope" {
+			return badAppToken(data.ErrorObj) // slack-go would try for ever.
+		} else if ctx.Err() == nil {
+			in.log.Warn("cannot connect to Slack; trying again", "error", fault(data.ErrorObj))
+		}
+	case *socketmode.ErrorBadMessage:
+		// slack-go could not decode all of it. The little that chief reads may still be fine.
+		var request socketmode.Request
+		if json.Unmarshal(data.Message, &request) == nil {
+			in.receive(ctx, &request)
+		}
+	default:
+		if event.Request != nil {
+			in.receive(ctx, event.Request)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package bot
+
+import (
+	"context"
+	"time"
+
+	"chief/storage"
+)
+
+// Source is a surface that people write from.
+type Source interface {
+	// Person looks someone up. Active is false for anyone who is not a full member.
+	Person(ctx context.Context, id string) (storage.Person, error)
+	// Read turns a run's message into plain words. For a message in a shared
+	// thread it also returns what was said there after the message since.
+	Read(ctx context.Context, run *storage.Run, since string) (Reading, error)
+}
+
+// Reading is a message with the surface's markup resolved, and its surroundings.
+type Reading struct {
+	Text     string
+	Mentions []Mention
+	Earlier  []Remark
+	// Cut is set if there were more earlier messages, and Unreadable if they could not be had.
+	Cut, Unreadable bool
+	// RoomName is what people call the channel.
+	RoomName string
+}
+
+// Mention ties a name in a message to its id.
+type Mention struct{ Name, ID string }
+
+// Remark is an earlier message of a thread.
+type Remark struct {
+	Author, Text string
+	ByPerson     bool
+}
+
+// Sender is a surface that deliveries go out on.
+type Sender interface {
+	// Send makes a delivery appear, exactly once as far as the surface allows.
+	// It continues from the parcel's Progress and, if the parcel is Unsure,
+	// first finds out what the last attempt did. It should fail with a *Fault;
+	// after any other error the outcome is taken to be unknown.
+	Send(ctx context.Context, p *Parcel) error
+}
+
+// Parcel is a delivery with everything that it refers to.
+type Parcel struct {
+	*storage.Delivery
+	Cards []storage.Card
+	Files []storage.File
+	// From is the delivery's owner.
+	From storage.Person
+	// Original is the delivery that an edit rewrites. The Cards are then its cards.
+	Original *storage.Delivery
+	// Save makes the delivery's Progress durable.
+	Save func() error
+}
+
+// FaultKind is what can be done about a surface's failure.
+type FaultKind int
+
+// The kinds of fault.
+const (
+	Passing FaultKind = iota // it surely had no effect; try again
+	Paced                    // nothing is wrong, but it must wait its turn
+	Unknown                  // it may have had its effect; try again, with care
+	Lasting                  // trying again will not help
+)
+
+// Fault is a surface's failure.
+type Fault struct {
+	Kind FaultKind
+	// Reason is a sentence for a person.
+	Reason string
+	// Wait is the least time before the next attempt.
+	Wait time.Duration
+	// Cause is for the log.
+	Cause error
+}
+
+func (f *Fault) Error() string {
+	if f.Cause != nil {
+		return f.Reason + " (" + f.Cause.Error() + ")"
+	}
+	return f.Reason
+}
+
+func (f *Fault) Unwrap() error { return f.Cause }

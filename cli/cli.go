@@ -1,0 +1,91 @@
+// Package cli is the chief command, and the only place that wires things together.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"chief/bot/slack"
+	"chief/config"
+)
+
+type commands struct {
+	Serve    serveCommand    `cmd:"" default:"1" help:"Run everything that is configured."`
+	When     whenCommand     `cmd:"" help:"Print when a schedule would fire."`
+	Manifest manifestCommand `cmd:"" help:"Print the Slack app manifest."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+// console is where a command writes.
+type console struct{ out, err io.Writer }
+
+// Main runs the command line and returns the exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	parser := kong.Must(&commands{}, kong.Name("chief"), kong.Writers(stdout, stderr),
+		kong.Description("An AI chief of staff that a team shares in Slack. Settings come from the environment and from .env."))
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(stderr, "chief: %v (see chief --help)\n", err)
+		return 2
+	}
+	if err := command.Run(console{stdout, stderr}); err != nil {
+		fmt.Fprintln(stderr, "chief:", err)
+		return 1
+	}
+	return 0
+}
+
+type serveCommand struct{}
+
+func (serveCommand) Run(c console) error {
+	cfg, err := config.Load()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends chief at once.
+
+	log := NewLog(cfg, c.err)
+	slog.SetDefault(log)
+	app, err := Start(ctx, cfg, Environment{Log: log})
+	if err == nil {
+		err = app.Wait()
+	}
+	if err != nil {
+		return errors.New(cfg.Redact(err.Error()))
+	}
+	return nil
+}
+
+type manifestCommand struct{}
+
+func (manifestCommand) Run(c console) error {
+	_, err := io.WriteString(c.out, slack.Manifest)
+	return err
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(c console) error {
+	_, err := fmt.Fprintln(c.out, "chief", version(), runtime.Version())
+	return err
+}
+
+// version is what the Go tools stamped on the binary: a tag, or a commit's pseudo-version.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "development"
+}

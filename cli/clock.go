@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+)
+
+// newClock returns the scheduler that drives everything periodic. It holds a
+// few jobs, however many tasks there are: their times are in the database.
+func (a *App) newClock(ctx context.Context) (gocron.Scheduler, error) {
+	clock, err := gocron.NewScheduler()
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range []struct {
+		name  string
+		every time.Duration
+		run   func(context.Context) error
+	}{
+		{"tick", 250 * time.Millisecond, a.Bot.Tick},
+		{"recheck owners", time.Minute, a.Bot.RecheckOwners},
+	} {
+		task := gocron.NewTask(func() {
+			if err := job.run(ctx); err != nil && ctx.Err() == nil {
+				a.log.Error("periodic work failed", "job", job.name, "error", err)
+			}
+		})
+		_, err := clock.NewJob(gocron.DurationJob(job.every), task,
+			gocron.WithSingletonMode(gocron.LimitModeReschedule), gocron.WithStartAt(gocron.WithStartImmediately()))
+		if err != nil {
+			return nil, errors.Join(err, clock.Shutdown())
+		}
+	}
+	return clock, nil
+}

@@ -1,0 +1,101 @@
+package scheduler
+
+import (
+	"strings"
+
+	"chief/scheduler/when"
+	"chief/storage"
+	"chief/words"
+)
+
+const briefInstructions = 300
+
+var modeWords = map[storage.Mode]string{
+	storage.Remind: "Reminder",
+	storage.Work:   "Task",
+	storage.Watch:  "Watch",
+}
+
+// Brief describes a stored task as the actor should read it, with times in their own zone.
+func Brief(actor storage.Actor, task storage.Task) storage.Face {
+	spec := task.Spec
+	face := storage.Face{Title: spec.Title, Lines: []string{
+		modeWords[spec.Mode] + " " + task.ID + " · " + Rule(task),
+		Standing(actor, task, 3),
+	}}
+	if task.State == storage.TaskDeleted {
+		return face
+	}
+	face.Lines = append(face.Lines, destinationLine(actor, spec))
+	if spec.Instructions != spec.Title {
+		face.Quote = words.Cut(spec.Instructions, briefInstructions)
+	}
+	return face
+}
+
+// Rule says a task's schedule in words.
+func Rule(task storage.Task) string {
+	schedule := task.Spec.Schedule
+	if !schedule.Recurring() && !task.Spec.FixedZone {
+		return schedule.String()
+	}
+	return schedule.String() + " (" + schedule.Location().String() + ")"
+}
+
+// Standing says what a task will do next, with up to the given number of times.
+func Standing(actor storage.Actor, task storage.Task, times int) string {
+	switch {
+	case task.State == storage.TaskPaused && !task.ResumeAt.IsZero():
+		return "Paused until " + stamp(task.ResumeAt, actor.Person)
+	case task.State == storage.TaskPaused && task.PauseReason != holiday:
+		return strings.TrimSpace("Paused. " + task.PauseReason)
+	case task.State != storage.TaskActive:
+		return words.Capital(stateWords[task.State])
+	}
+	zone := actor.Person.Location()
+	upcoming := []string{when.Format(task.NextAt, zone)}
+	for _, t := range task.Spec.Schedule.Upcoming(task.NextAt, times-1) {
+		upcoming = append(upcoming, when.Format(t, zone))
+	}
+	return "Next: " + strings.Join(upcoming, " · ") + " (" + actor.Person.Zone + ")"
+}
+
+// Summary describes a task on one line.
+func Summary(actor storage.Actor, task storage.Task) string {
+	return task.ID + " · " + task.Spec.Title + " · " + Rule(task) + " · " + Standing(actor, task, 1)
+}
+
+func destinationLine(actor storage.Actor, spec storage.TaskSpec) string {
+	var labels []string
+	for _, place := range spec.Destinations {
+		labels = append(labels, actor.Label(place))
+	}
+	line := "Goes to " + strings.Join(labels, ", ")
+	switch {
+	case !needsApproval(storage.Actor{Person: actor.Person}, spec):
+		return line
+	case spec.Review:
+		return line + ", after you approve each result"
+	case needsApproval(actor, spec):
+		return line + ", without your review of each result"
+	}
+	return line
+}
+
+// Controls are the buttons that apply to a task as it stands.
+func Controls(task storage.Task) []storage.Button {
+	verbs := []storage.Verb{storage.RunNow, storage.Delete}
+	switch task.State {
+	case storage.TaskActive:
+		verbs = append([]storage.Verb{storage.Pause}, verbs...)
+	case storage.TaskPaused:
+		verbs = append([]storage.Verb{storage.Resume}, verbs...)
+	case storage.TaskPending:
+		verbs = verbs[1:]
+	}
+	var buttons []storage.Button
+	for _, verb := range verbs {
+		buttons = append(buttons, storage.Button{Verb: verb, Target: task.ID})
+	}
+	return buttons
+}

@@ -1,0 +1,127 @@
+package scheduler
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"chief/scheduler/when"
+	"chief/storage"
+	"chief/words"
+)
+
+// Record is one run of a task, as its history shows it.
+type Record struct {
+	Run storage.Run
+	// Outcome is a word or two, and Reason the cause where it was not a success.
+	Outcome, Reason string
+	// Late is how long after its time the run began, or its reminder arrived.
+	Late          time.Duration
+	Interruptions int
+	Spent         storage.Spending
+}
+
+// History returns a task's latest runs, newest first.
+func History(r storage.Reader, taskID string, limit int) ([]Record, error) {
+	runs, err := r.TaskRuns(taskID, limit)
+	if err != nil {
+		return nil, err
+	}
+	records := make([]Record, len(runs))
+	for i, run := range runs {
+		sent, err := r.Deliveries(run.ID)
+		if err != nil {
+			return nil, err
+		}
+		records[i] = record(run, sent)
+		if records[i].Spent, err = r.RunSpending(run.ID); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+func record(run storage.Run, sent []storage.Delivery) Record {
+	rec := Record{Run: run, Reason: run.Reason, Interruptions: run.Interruptions}
+	began := run.StartedAt
+	for _, d := range sent {
+		rec.Interruptions += d.Interruptions
+		if run.Firing.Spec.Mode == storage.Remind && d.State == storage.Done && d.ApprovalID == "" && d.EndedAt.After(began) {
+			began = d.EndedAt
+		}
+	}
+	if !began.IsZero() {
+		rec.Late = max(0, began.Sub(run.Firing.Due))
+	}
+	switch run.State {
+	case storage.Failed:
+		rec.Outcome = "failed"
+	case storage.Cancelled:
+		rec.Outcome = "skipped"
+	case storage.Delayed:
+		rec.Outcome = "waiting to try again"
+	case storage.Done:
+		rec.Outcome, rec.Reason = deliveryOutcome(sent)
+	default:
+		rec.Outcome = "running"
+	}
+	return rec
+}
+
+// deliveryOutcome reports the worst that has happened to any copy of a result.
+func deliveryOutcome(sent []storage.Delivery) (outcome, reason string) {
+	if len(sent) == 0 {
+		return "nothing to report", ""
+	}
+	for _, worst := range []struct {
+		state   storage.State
+		outcome string
+	}{
+		{storage.Failed, "undelivered"},
+		{storage.Cancelled, "not sent"},
+		{storage.Held, "waiting for your review"},
+		{storage.Delayed, "sending"},
+		{storage.Waiting, "sending"},
+		{storage.Queued, "sending"},
+		{storage.Running, "sending"},
+	} {
+		for _, d := range sent {
+			if d.State == worst.state {
+				return worst.outcome, d.Reason
+			}
+		}
+	}
+	return "delivered", ""
+}
+
+// Line writes a record for a reader in the given zone.
+func (rec Record) Line(zone *time.Location) string {
+	firing := rec.Run.Firing
+	parts := []string{when.Format(firing.Due.Truncate(time.Second), zone), rec.Outcome}
+	if rec.Reason != "" {
+		parts[1] += ": " + strings.TrimSuffix(rec.Reason, ".")
+	}
+	switch {
+	case firing.Manual:
+		parts = append(parts, "started by you")
+	case rec.Late >= time.Second:
+		parts = append(parts, rec.Late.Round(time.Second).String()+" late")
+	case !rec.Run.StartedAt.IsZero():
+		parts = append(parts, "on time")
+	}
+	parts = append(parts, words.Count(rec.Spent.Tokens, "token"))
+	if rec.Interruptions > 0 {
+		parts = append(parts, "interrupted by "+words.Count(rec.Interruptions, "restart"))
+	}
+	if firing.Missed > 0 {
+		var slots []string
+		if firing.Missed > len(firing.MissedAt) {
+			slots = append(slots, "…")
+		}
+		for _, t := range firing.MissedAt {
+			slots = append(slots, when.Format(t, zone))
+		}
+		parts = append(parts, fmt.Sprintf("missed %s before it (%s)", words.Count(firing.Missed, "slot"), strings.Join(slots, "; ")))
+	}
+	return strings.Join(parts, " · ")
+}

@@ -1,0 +1,139 @@
+package scheduler
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"chief/storage"
+	"chief/words"
+)
+
+// How late a result may arrive before it says when it was due. One that fired
+// late, after an outage or a pause, always says so.
+const (
+	onTime        = 3 * time.Second
+	reminderGrace = time.Minute
+	runGrace      = 10 * time.Minute
+)
+
+// publish writes a run's result to each of its destinations.
+func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.Body) error {
+	owner, err := tx.Person(task.Owner)
+	if err != nil {
+		return err
+	}
+	places := destinationsNow(run, task)
+	if len(places) == 0 {
+		places = []storage.Place{owner.Home()}
+	}
+	approvalID, err := review(tx, run, task, owner, places, body)
+	if err != nil {
+		return err
+	}
+	var ownersCopy int64
+	for _, place := range places {
+		d := storage.Delivery{Purpose: storage.Result, Owner: owner.ID, RunID: run.ID, Place: place, Body: address(run, owner, place, body)}
+		if place.Person != owner.ID && approvalID != "" {
+			d.ApprovalID, d.Body.Late = approvalID, ""
+		}
+		if err := tx.Post(&d, reminderCards(run, d)...); err != nil {
+			return err
+		}
+		if place.Person == owner.ID && place.Surface != storage.Mail {
+			ownersCopy = d.ID
+		}
+	}
+	return showReceipts(tx, run, owner, ownersCopy)
+}
+
+// destinationsNow returns where the run was meant to go, less any place that an edit has since removed.
+func destinationsNow(run *storage.Run, task storage.Task) []storage.Place {
+	return slices.DeleteFunc(slices.Clone(run.Firing.Spec.Destinations), func(p storage.Place) bool {
+		return !slices.ContainsFunc(task.Spec.Destinations, func(q storage.Place) bool { return p.Key() == q.Key() })
+	})
+}
+
+// address fits a result to a place: what it is, whom it is from, and when it was due.
+func address(run *storage.Run, owner storage.Person, place storage.Place, body storage.Body) storage.Body {
+	spec, grace := run.Firing.Spec, runGrace
+	body.Title = spec.Title
+	toOther := place.Person != "" && place.Person != owner.ID
+	switch {
+	case spec.Mode == storage.Remind && toOther:
+		body.Note = "From " + owner.Name + ": " + body.Note
+	case spec.Mode == storage.Remind && place.Surface != storage.Mail:
+		body.Mention, body.Note = owner.ID, "Reminder: "+body.Note
+	case spec.Mode == storage.Remind && place.Person == owner.ID:
+		body.Title = "Reminder: " + spec.Title
+	case place.Surface == storage.Mail: // The subject and the sender say it.
+	case place.Person == owner.ID:
+		body.Note = spec.Title
+	default:
+		body.Note = spec.Title + ", on behalf of " + owner.Name
+	}
+	if spec.Mode == storage.Remind {
+		grace = reminderGrace
+	}
+	if run.CreatedAt.Sub(run.Firing.Due) > onTime {
+		grace = 0
+	}
+	body.Late, body.LateAfter = "This was due "+stamp(run.Firing.Due, owner)+".", run.Firing.Due.Add(grace)
+	return body
+}
+
+// review asks the owner about a result that must not reach others unseen. It
+// returns the approval that holds those deliveries, if they need one.
+func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner storage.Person, places []storage.Place, body storage.Body) (string, error) {
+	actor := storage.Actor{Person: owner}
+	var others []string
+	for _, place := range places {
+		if actor.Outward(place) {
+			others = append(others, actor.Label(place))
+		}
+	}
+	if len(others) == 0 || !run.Firing.Spec.Review && !task.Spec.Review {
+		return "", nil
+	}
+	title := run.Firing.Spec.Title
+	approval := storage.Approval{Owner: owner.ID, RunID: run.ID, Title: "the result of “" + title + "”"}
+	if err := tx.AddApproval(&approval); err != nil {
+		return "", err
+	}
+	face := storage.Face{
+		Title: "Send this result? " + title,
+		Lines: []string{"To: " + strings.Join(others, ", ")},
+		Quote: words.Lines(body.Note, body.Markdown),
+	}
+	for _, file := range body.Files {
+		face.Lines = append(face.Lines, "Attached: "+file.Name)
+	}
+	return approval.ID, tx.Tell(owner.ID, storage.Body{Files: body.Files}, approval.Card(face))
+}
+
+// showReceipts shows what a scheduled run changed to its owner alone: under their own copy of the result, or by itself.
+func showReceipts(tx *storage.Tx, run *storage.Run, owner storage.Person, deliveryID int64) error {
+	receipts, err := tx.Receipts(run.ID)
+	if err != nil || len(receipts) == 0 {
+		return err
+	}
+	if deliveryID == 0 {
+		d := storage.Delivery{Purpose: storage.Notice, Owner: owner.ID, Place: owner.Home()}
+		if err := tx.Deliver(&d); err != nil {
+			return err
+		}
+		deliveryID = d.ID
+	}
+	return tx.AttachReceipts(run.ID, deliveryID)
+}
+
+func reminderCards(run *storage.Run, d storage.Delivery) []storage.Card {
+	if d.Body.Mention == "" {
+		return nil
+	}
+	return []storage.Card{{
+		Subject: "reminder:" + strconv.FormatInt(run.ID, 10),
+		Face:    storage.Face{Buttons: []storage.Button{{Verb: storage.Finish}, {Verb: storage.Snooze}}},
+	}}
+}

@@ -1,0 +1,153 @@
+// Package scheduler is the one implementation of tasks: making, changing and
+// firing them. Tools, commands and buttons all call it, inside a transaction
+// of their own. A request that cannot be met gets a storage.Refusal.
+package scheduler
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"chief/storage"
+	"chief/words"
+)
+
+// The limits on tasks.
+const (
+	MaxPerRun       = 10
+	MaxPerPerson    = 500
+	MaxFollowUps    = 5
+	MaxDestinations = 10
+	MaxTitle        = 120
+	MaxInstructions = 8000
+
+	MinRunGap      = 5 * time.Minute
+	MinReminderGap = time.Minute
+)
+
+// Create stores a task and shows its receipt. One that would reach other people waits for approval.
+func Create(tx *storage.Tx, actor storage.Actor, spec storage.TaskSpec) (storage.Task, error) {
+	task := storage.Task{Owner: actor.Person.ID, Room: actor.Room, RunID: actor.RunID, Spec: spec, State: storage.TaskActive}
+	if needsApproval(actor, spec) {
+		task.State = storage.TaskPending
+	}
+	if err := add(tx, &task); err != nil {
+		return task, err
+	}
+	if task.State == storage.TaskPending {
+		return task, propose(tx, actor, task, task.Spec)
+	}
+	return task, receipt(tx, actor, "Scheduled", nil, task)
+}
+
+// FollowUp stores the one later task that a scheduled run may set. It goes
+// where the run's own result goes, and so needs no new approval.
+func FollowUp(tx *storage.Tx, run *storage.Run, spec storage.TaskSpec) (storage.Task, error) {
+	parent, err := tx.Task(run.TaskID)
+	if err != nil {
+		return parent, err
+	}
+	made, err := tx.CountTasksMadeBy(run.ID)
+	switch {
+	case err != nil:
+		return parent, err
+	case spec.Schedule.Recurring():
+		return parent, storage.Refusal("A scheduled run cannot make a recurring task. This task already has its schedule: just do the work.")
+	case made > 0:
+		return parent, storage.Refusal("A scheduled run may set only one follow-up.")
+	case parent.Chain >= MaxFollowUps:
+		return parent, storage.Refusef("This is follow-up %d in a row, which is the limit. Say what is still open instead.", MaxFollowUps)
+	case parent.State == storage.TaskDeleted:
+		return parent, storage.Refusal("The owner has deleted this task.")
+	}
+	spec.Destinations, spec.Review = destinationsNow(run, parent), run.Firing.Spec.Review || parent.Spec.Review
+	task := storage.Task{Owner: parent.Owner, Room: run.Firing.Room, RunID: run.ID, Spec: spec, Chain: parent.Chain + 1, State: storage.TaskActive}
+	if err := add(tx, &task); err != nil {
+		return task, err
+	}
+	owner, err := tx.Person(task.Owner)
+	if err != nil {
+		return task, err
+	}
+	return task, receipt(tx, run.Actor(owner), "Follow-up scheduled", nil, task)
+}
+
+func add(tx *storage.Tx, task *storage.Task) error {
+	if err := check(&task.Spec, tx.Now); err != nil {
+		return err
+	}
+	if err := checkRoomFor(tx, task.Owner); err != nil {
+		return err
+	}
+	if task.RunID != 0 {
+		if made, err := tx.CountTasksMadeBy(task.RunID); err != nil {
+			return err
+		} else if made >= MaxPerRun {
+			return storage.Refusef("One request can make at most %d tasks. The rest need another message.", MaxPerRun)
+		}
+	}
+	task.NextAt = first(task.Spec, tx.Now)
+	return tx.AddTask(task)
+}
+
+// first is when a task that starts now fires first. A single time that has
+// slipped past, while it waited for approval say, is still due.
+func first(spec storage.TaskSpec, now time.Time) time.Time {
+	if !spec.Schedule.Recurring() {
+		now = time.Time{}
+	}
+	return next(spec, now)
+}
+
+// next is the task's first time after the given one, or zero.
+func next(spec storage.TaskSpec, after time.Time) time.Time {
+	if t, ok := spec.Schedule.Next(after); ok {
+		return t
+	}
+	return time.Time{}
+}
+
+// check tidies a spec and holds it to the limits.
+func check(spec *storage.TaskSpec, now time.Time) error {
+	spec.Title, spec.Instructions = words.Line(spec.Title, MaxTitle), strings.TrimSpace(spec.Instructions)
+	switch {
+	case spec.Title == "" || spec.Instructions == "":
+		return storage.Refusal("A task needs a title and instructions.")
+	case utf8.RuneCountInString(spec.Instructions) > MaxInstructions:
+		return storage.Refusef("A task's instructions can have at most %s characters.", words.Number(MaxInstructions))
+	case len(spec.Destinations) > MaxDestinations:
+		return storage.Refusef("A task can go to at most %d places.", MaxDestinations)
+	case !spec.Schedule.Recurring():
+		return nil
+	}
+	gap := spec.Schedule.ShortestGap(now)
+	switch {
+	case spec.Mode == storage.Remind && gap < MinReminderGap:
+		return storage.Refusal("A reminder can repeat at most every minute.")
+	case spec.Mode != storage.Remind && gap < MinRunGap:
+		return storage.Refusef("A task that uses the model can run at most every %.0f minutes.", MinRunGap.Minutes())
+	}
+	return nil
+}
+
+func checkRoomFor(tx *storage.Tx, owner string) error {
+	n, err := tx.CountTasks(storage.Audience{Person: owner})
+	if err == nil && n >= MaxPerPerson {
+		return storage.Refusef("One person can have at most %d tasks. Delete one first.", MaxPerPerson)
+	}
+	return err
+}
+
+func needsApproval(actor storage.Actor, spec storage.TaskSpec) bool {
+	return slices.ContainsFunc(spec.Destinations, actor.Outward)
+}
+
+// DefaultDestination is where a task goes when nobody said: the thread, except
+// that a recurring task made in a DM posts there at the top level.
+func DefaultDestination(actor storage.Actor, recurring bool) storage.Place {
+	if actor.Here.Aside || actor.Here.Surface == "" || recurring && actor.Room == "" {
+		return actor.Person.Home()
+	}
+	return actor.Here
+}

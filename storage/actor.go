@@ -1,0 +1,54 @@
+package storage
+
+// Actor is a person doing something, and where they are doing it.
+type Actor struct {
+	Person Person
+	// Here is the place that the request came from, if any.
+	Here Place
+	// Room is as in Audience.
+	Room string
+	// RunID is the run whose answer shows the receipts; zero if there is none.
+	RunID int64
+}
+
+// Audience says whose things the actor may see from where they are.
+func (a Actor) Audience() Audience { return Audience{Person: a.Person.ID, Room: a.Room} }
+
+// Actor returns the run's person, at work in the run.
+func (run *Run) Actor(person Person) Actor {
+	return Actor{Person: person, Here: run.Place, Room: run.Audience().Room, RunID: run.ID}
+}
+
+// Outward reports whether sending to a place would reach anyone who cannot already read this request's answer.
+func (a Actor) Outward(to Place) bool {
+	sameRoom := to.Surface == a.Here.Surface && to.Room() != "" && to.Room() == a.Room
+	return to.Person != a.Person.ID && !sameRoom
+}
+
+// Label names a place as the actor knows it.
+func (a Actor) Label(p Place) string {
+	name := p.Name
+	switch {
+	case p.Thread != "" && p.Key() == a.Here.Key():
+		return "this thread"
+	case p.Person == a.Person.ID && p.Surface == Mail:
+		name = "your mailbox"
+	case p.Person == a.Person.ID:
+		name = "your DM"
+	case name == "":
+		name = p.Channel
+	}
+	if p.Thread != "" {
+		return "a thread in " + name
+	}
+	return name
+}
+
+// Receipt shows a card under the answer to the actor's request.
+func (tx *Tx) Receipt(a Actor, card Card) error {
+	if a.RunID == 0 {
+		return nil
+	}
+	card.Owner, card.RunID = a.Person.ID, a.RunID
+	return tx.AddCard(card)
+}

@@ -1,0 +1,139 @@
+package storage
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Card is what code shows beside a message: a receipt, a request for approval,
+// a reminder's buttons. It is built from stored rows, never from the model's prose.
+type Card struct {
+	ID    int64  `db:"id"`
+	Owner string `db:"owner"`
+	// Subject names what the card is about. Cards with one subject are settled together.
+	Subject string `db:"subject"`
+	RunID   int64  `db:"run_id"`
+	// DeliveryID is zero while the card waits for its run's answer.
+	DeliveryID int64 `db:"delivery_id"`
+	Face       Face  `db:"face"`
+	// Memo is what the card's buttons need to know, such as how to undo.
+	Memo JSON `db:"memo"`
+	// Outcome replaces the buttons and the status once the matter is settled.
+	Outcome string `db:"outcome"`
+}
+
+// Face is what a card shows. All of it is plain text.
+type Face struct {
+	Title string   `json:"title,omitempty"`
+	Lines []string `json:"lines,omitempty"`
+	// Quote is shown whole and character for character.
+	Quote   string   `json:"quote,omitempty"`
+	Status  string   `json:"status,omitempty"`
+	Buttons []Button `json:"buttons,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (f *Face) Scan(src any) error { return scanJSON(f, src) }
+
+// Verb is what a button does. It is also the button's label.
+type Verb string
+
+// The verbs of buttons.
+const (
+	Approve Verb = "Approve"
+	Reject  Verb = "Reject"
+	Pause   Verb = "Pause"
+	Resume  Verb = "Resume"
+	RunNow  Verb = "Run now"
+	Delete  Verb = "Delete"
+	Undo    Verb = "Undo"
+	Snooze  Verb = "Snooze"
+	Finish  Verb = "Done"
+)
+
+// Button applies a verb to the thing with the id Target. Without a target it applies to its own card.
+type Button struct {
+	Verb   Verb   `json:"verb"`
+	Target string `json:"target,omitempty"`
+}
+
+// AddCard stores a card. Without a DeliveryID it is shown under its run's answer.
+func (tx *Tx) AddCard(c Card) error {
+	return tx.exec(`INSERT INTO cards (owner, subject, run_id, delivery_id, face, memo) VALUES ($1, $2, $3, $4, $5, $6)`,
+		c.Owner, c.Subject, c.RunID, c.DeliveryID, asJSON(c.Face), c.Memo)
+}
+
+// Receipts lists the cards that wait for a run's answer.
+func (r Reader) Receipts(runID int64) ([]Card, error) {
+	return many[Card](r, `SELECT * FROM cards WHERE delivery_id = 0 AND run_id = $1 ORDER BY id`, runID)
+}
+
+// AttachReceipts puts the cards that wait for a run's answer under a delivery.
+func (tx *Tx) AttachReceipts(runID, deliveryID int64) error {
+	return tx.exec(`UPDATE cards SET delivery_id = $2 WHERE delivery_id = 0 AND run_id = $1`, runID, deliveryID)
+}
+
+// MoveCards hands the cards of one delivery to another.
+func (tx *Tx) MoveCards(from, to int64) error {
+	return tx.exec(`UPDATE cards SET delivery_id = $2 WHERE delivery_id = $1`, from, to)
+}
+
+// Cards lists the cards of a delivery, with a target on every button.
+func (r Reader) Cards(deliveryID int64) ([]Card, error) {
+	cards, err := many[Card](r, `SELECT * FROM cards WHERE delivery_id = $1 ORDER BY id`, deliveryID)
+	for _, card := range cards {
+		for i, button := range card.Face.Buttons {
+			if button.Target == "" {
+				card.Face.Buttons[i].Target = strconv.FormatInt(card.ID, 10)
+			}
+		}
+	}
+	return cards, err
+}
+
+// Card returns a card, or ErrNotFound.
+func (r Reader) Card(id int64) (Card, error) {
+	return one[Card](r, `SELECT * FROM cards WHERE id = $1`, id)
+}
+
+// OpenCard returns a person's own card if it still offers the verb, and a Refusal otherwise.
+func (r Reader) OpenCard(owner, id string, verb Verb) (Card, error) {
+	number, _ := strconv.ParseInt(id, 10, 64) // No card has the id zero.
+	card, err := one[Card](r, `SELECT * FROM cards WHERE id = $1 AND owner = $2`, number, owner)
+	switch {
+	case err != nil:
+		return card, orMissing(err, "Item", id)
+	case !slices.Contains(card.Face.Buttons, Button{Verb: verb}):
+		return card, orMissing(ErrNotFound, "Item", id)
+	case card.Outcome != "":
+		return card, Refusef("That is already settled: %s", card.Outcome)
+	}
+	return card, nil
+}
+
+// Settle gives the open cards about a subject their outcome, and has the
+// messages that already show them rewritten.
+func (tx *Tx) Settle(subject, outcome string) error {
+	ids, err := many[int64](tx.Reader, `UPDATE cards SET outcome = $2 WHERE subject = $1 AND outcome = '' RETURNING delivery_id`, subject, outcome)
+	if err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if err := tx.revise(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) revise(id int64) error {
+	if id == 0 {
+		return nil
+	}
+	d, err := tx.Delivery(id)
+	if err != nil || d.Attempt == 0 || d.Place.Aside || d.Place.Surface == Mail {
+		return err // Not shown yet, or shown where nothing can be rewritten.
+	}
+	return tx.Deliver(&Delivery{Purpose: Edit, Owner: d.Owner, Revises: id, Place: d.Place})
+}

@@ -1,0 +1,198 @@
+-- Times are UTC, and Go's zero time stands for "not yet". Apart from
+-- AUTOINCREMENT, everything here is also PostgreSQL.
+
+-- +goose Up
+CREATE TABLE people (
+    id         TEXT PRIMARY KEY,
+    surface    TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    email      TEXT NOT NULL,
+    zone       TEXT NOT NULL,
+    active     BOOLEAN NOT NULL,
+    checked_at TIMESTAMP NOT NULL
+);
+
+CREATE TABLE runs (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    key           TEXT NOT NULL UNIQUE,
+    alias         TEXT NOT NULL UNIQUE,
+    kind          TEXT NOT NULL,
+    person        TEXT NOT NULL,
+    place         TEXT NOT NULL,
+    input         TEXT NOT NULL,
+    prompt        TEXT,
+    task_id       TEXT NOT NULL,
+    firing        TEXT NOT NULL,
+    summary       TEXT NOT NULL DEFAULT '',
+    lane          TEXT NOT NULL,
+    queue         TEXT NOT NULL,
+    state         TEXT NOT NULL,
+    reason        TEXT NOT NULL DEFAULT '',
+    attempt       INTEGER NOT NULL DEFAULT 0,
+    faults        INTEGER NOT NULL DEFAULT 0,
+    interruptions INTEGER NOT NULL DEFAULT 0,
+    crashes       INTEGER NOT NULL DEFAULT 0,
+    created_at    TIMESTAMP NOT NULL,
+    started_at    TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00',
+    failing_since TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00',
+    wake_at       TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00',
+    ended_at      TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00'
+);
+CREATE INDEX runs_open ON runs (lane, id) WHERE state IN ('waiting', 'queued', 'running', 'delayed');
+CREATE INDEX runs_delayed ON runs (wake_at) WHERE state = 'delayed';
+CREATE INDEX runs_by_task ON runs (task_id, id);
+
+CREATE TABLE steps (
+    run_id BIGINT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    step   INTEGER NOT NULL,
+    body   TEXT NOT NULL,
+    PRIMARY KEY (run_id, step)
+);
+
+CREATE TABLE results (
+    run_id BIGINT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    step   INTEGER NOT NULL,
+    call   INTEGER NOT NULL,
+    body   TEXT NOT NULL,
+    PRIMARY KEY (run_id, step, call)
+);
+
+CREATE TABLE turns (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL,
+    thread       TEXT NOT NULL,
+    ref          TEXT NOT NULL,
+    messages     TEXT NOT NULL,
+    created_at   TIMESTAMP NOT NULL
+);
+CREATE INDEX turns_by_conversation ON turns (conversation, id);
+CREATE INDEX turns_by_thread ON turns (conversation, thread, id);
+
+CREATE TABLE deliveries (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    token         TEXT NOT NULL,
+    purpose       TEXT NOT NULL,
+    owner         TEXT NOT NULL,
+    run_id        BIGINT NOT NULL,
+    approval_id   TEXT NOT NULL,
+    revises       BIGINT NOT NULL,
+    place         TEXT NOT NULL,
+    body          TEXT NOT NULL,
+    progress      TEXT NOT NULL DEFAULT '{}',
+    unsure        BOOLEAN NOT NULL DEFAULT FALSE,
+    lane          TEXT NOT NULL,
+    queue         TEXT NOT NULL,
+    state         TEXT NOT NULL,
+    reason        TEXT NOT NULL DEFAULT '',
+    attempt       INTEGER NOT NULL DEFAULT 0,
+    faults        INTEGER NOT NULL DEFAULT 0,
+    interruptions INTEGER NOT NULL DEFAULT 0,
+    crashes       INTEGER NOT NULL DEFAULT 0,
+    created_at    TIMESTAMP NOT NULL,
+    started_at    TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00',
+    failing_since TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00',
+    wake_at       TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00',
+    ended_at      TIMESTAMP NOT NULL DEFAULT '0001-01-01 00:00:00+00:00'
+);
+CREATE INDEX deliveries_open ON deliveries (lane, id) WHERE state IN ('waiting', 'queued', 'running', 'delayed');
+CREATE INDEX deliveries_delayed ON deliveries (wake_at) WHERE state = 'delayed';
+CREATE INDEX deliveries_held ON deliveries (approval_id) WHERE state = 'held';
+CREATE INDEX deliveries_by_run ON deliveries (run_id);
+
+CREATE TABLE cards (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner       TEXT NOT NULL,
+    subject     TEXT NOT NULL,
+    run_id      BIGINT NOT NULL,
+    delivery_id BIGINT NOT NULL,
+    face        TEXT NOT NULL,
+    memo        TEXT,
+    outcome     TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX cards_by_delivery ON cards (delivery_id, run_id);
+CREATE INDEX cards_unsettled ON cards (subject) WHERE outcome = '';
+
+CREATE TABLE approvals (
+    id           TEXT PRIMARY KEY,
+    owner        TEXT NOT NULL,
+    run_id       BIGINT NOT NULL,
+    conversation TEXT NOT NULL,
+    topic        TEXT NOT NULL,
+    title        TEXT NOT NULL,
+    task_id      TEXT NOT NULL,
+    proposal     TEXT NOT NULL,
+    state        TEXT NOT NULL,
+    created_at   TIMESTAMP NOT NULL,
+    expires_at   TIMESTAMP NOT NULL,
+    decided_at   TIMESTAMP NOT NULL
+);
+CREATE INDEX approvals_expiring ON approvals (expires_at) WHERE state = 'pending';
+CREATE INDEX approvals_pending ON approvals (owner) WHERE state = 'pending';
+
+CREATE TABLE tasks (
+    id           TEXT PRIMARY KEY,
+    owner        TEXT NOT NULL,
+    room         TEXT NOT NULL,
+    run_id       BIGINT NOT NULL,
+    title_key    TEXT NOT NULL,
+    spec         TEXT NOT NULL,
+    chain        INTEGER NOT NULL,
+    state        TEXT NOT NULL,
+    pause_reason TEXT NOT NULL,
+    failures     INTEGER NOT NULL,
+    next_at      TIMESTAMP NOT NULL,
+    resume_at    TIMESTAMP NOT NULL,
+    created_at   TIMESTAMP NOT NULL
+);
+CREATE INDEX tasks_due ON tasks (next_at) WHERE state = 'active';
+CREATE INDEX tasks_resuming ON tasks (resume_at) WHERE state = 'paused';
+CREATE INDEX tasks_by_owner ON tasks (owner, state);
+CREATE INDEX tasks_by_room ON tasks (room, state);
+CREATE INDEX tasks_by_run ON tasks (run_id);
+
+CREATE TABLE files (
+    id         TEXT NOT NULL,
+    revision   INTEGER NOT NULL,
+    owner      TEXT NOT NULL,
+    room       TEXT NOT NULL,
+    run_id     BIGINT NOT NULL,
+    title      TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    mime       TEXT NOT NULL,
+    format     TEXT NOT NULL,
+    size       BIGINT NOT NULL,
+    created_at TIMESTAMP NOT NULL,
+    markdown   TEXT NOT NULL,
+    data       BYTEA NOT NULL,
+    PRIMARY KEY (id, revision)
+);
+CREATE INDEX files_by_owner ON files (owner, created_at);
+CREATE INDEX files_by_room ON files (room, created_at);
+CREATE INDEX files_by_run ON files (run_id);
+
+CREATE TABLE addresses (
+    scope     TEXT NOT NULL,
+    key       TEXT NOT NULL,
+    url       TEXT NOT NULL,
+    trusted   BOOLEAN NOT NULL,
+    opened_by BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (scope, key)
+);
+
+CREATE TABLE usage (
+    run_id  BIGINT NOT NULL,
+    person  TEXT NOT NULL,
+    task_id TEXT NOT NULL,
+    model   TEXT NOT NULL,
+    input   BIGINT NOT NULL,
+    output  BIGINT NOT NULL,
+    cached  BIGINT NOT NULL,
+    used_at TIMESTAMP NOT NULL
+);
+CREATE INDEX usage_by_person ON usage (person, used_at);
+CREATE INDEX usage_by_run ON usage (run_id);
+
+CREATE TABLE once (
+    key        TEXT PRIMARY KEY,
+    created_at TIMESTAMP NOT NULL
+);

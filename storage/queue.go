@@ -1,0 +1,106 @@
+package storage
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+)
+
+// The queues. Each has workers of its own, so a burst in one cannot starve another.
+const (
+	queueLive      = "live"      // runs that a person is waiting for
+	queueScheduled = "scheduled" // runs of tasks
+	queueAnswers   = "answers"   // deliveries that a person is waiting for
+	queueOutbox    = "outbox"    // other posts
+	queueMail      = "mail"      // mail, whose servers allow few connections
+)
+
+// Workers do the work that a job points at. A job is only a wake-up call: it
+// may come twice, and the row's own state says whether there is work to do.
+// After an error the job is tried again.
+type Workers struct {
+	Run, Deliver func(ctx context.Context, id int64) error
+}
+
+type job struct {
+	Line line  `json:"line"`
+	ID   int64 `json:"id"`
+}
+
+func (job) Kind() string { return "work" }
+
+func (s *Store) work(ctx context.Context, j *river.Job[job]) error {
+	if j.Args.Line == runs {
+		return s.workers.Run(ctx, j.Args.ID)
+	}
+	return s.workers.Deliver(ctx, j.Args.ID)
+}
+
+// stopGrace is how long Stop lets work go on before it cancels it. Container
+// runtimes wait ten seconds before they kill.
+const stopGrace = 5 * time.Second
+
+func (s *Store) newQueue() (err error) {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(s.work))
+	s.queue, err = river.NewClient(riversqlite.New(s.writer.DB), &river.Config{
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			queueLive:      {MaxWorkers: 1000},
+			queueScheduled: {MaxWorkers: 50},
+			queueAnswers:   {MaxWorkers: 100},
+			queueOutbox:    {MaxWorkers: 32},
+			queueMail:      {MaxWorkers: 3},
+		},
+		FetchCooldown:               time.Millisecond,
+		FetchPollInterval:           time.Second,
+		JobTimeout:                  -1, // Runs and deliveries set their own limits.
+		SoftStopTimeout:             stopGrace,
+		CompletedJobRetentionPeriod: time.Minute,
+		Logger:                      s.queueLog(),
+	})
+	return err
+}
+
+// Start takes up what the last process left unfinished and starts the workers.
+func (s *Store) Start(ctx context.Context, workers Workers) error {
+	s.workers = workers
+	err := s.Write(ctx, func(tx *Tx) error {
+		// The file lock proves that no other process is at work, and our rows
+		// are the truth, so the jobs are made anew from them. Left alone, River
+		// would wait an hour before it rescued an interrupted one.
+		if err := tx.exec(`DELETE FROM river_job`); err != nil {
+			return err
+		}
+		if err := tx.exec(`DELETE FROM river_leader`); err != nil {
+			return err
+		}
+		if err := tx.recoverDeliveries(); err != nil {
+			return err
+		}
+		return runs.recover(tx)
+	})
+	if err != nil {
+		return err
+	}
+	return s.queue.Start(context.WithoutCancel(ctx))
+}
+
+// Stop waits briefly for work in hand and then cancels it. The next Start resumes it.
+func (s *Store) Stop(ctx context.Context) error {
+	return s.queue.Stop(ctx)
+}
+
+// queueLog passes on River's warnings and errors, and none of its chatter.
+func (s *Store) queueLog() *slog.Logger {
+	return slog.New(warningsOnly{s.log.Handler()})
+}
+
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn
+}

@@ -1,0 +1,154 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+)
+
+// RunKind is what started a run.
+type RunKind string
+
+// The kinds of run.
+const (
+	MessageRun RunKind = "message"
+	CommandRun RunKind = "command"
+	ClickRun   RunKind = "click"
+	TaskRun    RunKind = "task"
+	// ProfileRun only looks its person up again, because their surface said that they changed.
+	ProfileRun RunKind = "profile"
+)
+
+// Run is one thing that chief accepted: a message, a command, a click or a task's firing.
+type Run struct {
+	Ticket
+	// Key makes a run unique however often its source repeats it. Alias is a
+	// second key, for a source that has two ways of repeating itself.
+	Key    string  `db:"key"`
+	Alias  string  `db:"alias"`
+	Kind   RunKind `db:"kind"`
+	Person string  `db:"person"`
+	// Place is where the answer goes. A task's run has its destinations instead.
+	Place Place `db:"place"`
+	Input Input `db:"input"`
+	// Prompt is the opening message as the model got it, kept so that a resumed run sends the same.
+	Prompt JSON   `db:"prompt"`
+	TaskID string `db:"task_id"`
+	Firing Firing `db:"firing"`
+	// Summary is the gist of a task's result, for its next runs.
+	Summary string `db:"summary"`
+}
+
+// Input is what a person sent.
+type Input struct {
+	// Text is in the surface's own markup.
+	Text string `json:"text,omitempty"`
+	// Ref is the surface's id for the message; for a click, for the message with
+	// the button, if that can be rewritten.
+	Ref string `json:"ref,omitempty"`
+	// Overheard marks a reply in a channel that did not name chief.
+	Overheard bool `json:"overheard,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (in *Input) Scan(src any) error { return scanJSON(in, src) }
+
+// Firing is why and for whom a task's run was started.
+type Firing struct {
+	// Spec is the task as it stood. What the run may see follows from it, so a
+	// later edit cannot send the result to a wider audience.
+	Spec TaskSpec  `json:"spec,omitzero"`
+	Due  time.Time `json:"due,omitzero"`
+	// Room is the Audience.Room of the run.
+	Room   string `json:"room,omitempty"`
+	Manual bool   `json:"manual,omitempty"`
+	// Missed counts earlier slots that this run stands in for, and MissedAt holds the last few.
+	Missed   int         `json:"missed,omitempty"`
+	MissedAt []time.Time `json:"missed_at,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (f *Firing) Scan(src any) error { return scanJSON(f, src) }
+
+// Audience says whose things the run may see.
+func (run *Run) Audience() Audience {
+	if run.Kind == TaskRun {
+		return Audience{Person: run.Person, Room: run.Firing.Room}
+	}
+	return Audience{Person: run.Person, Room: run.Place.Room()}
+}
+
+// AddRun stores a run at the end of its lane and sets its ID. It reports false,
+// and stores nothing, if the key has been seen. A run that is given a State has
+// already ended, and is only recorded.
+func (tx *Tx) AddRun(run *Run) (bool, error) {
+	run.Queue = queueLive
+	switch run.Kind {
+	case MessageRun:
+		run.Lane = run.Place.Conversation()
+	case TaskRun:
+		run.Lane, run.Queue = taskLane(run.TaskID), queueScheduled
+	case CommandRun, ClickRun, ProfileRun:
+		run.Lane = "commands:" + run.Person // Never behind a run that waits for the model.
+	}
+	if run.CreatedAt = tx.Now; run.State != "" {
+		run.StartedAt, run.EndedAt = tx.Now, tx.Now
+	}
+	id, err := one[int64](tx.Reader, `INSERT INTO runs
+		(key, alias, kind, person, place, input, prompt, task_id, firing, lane, queue, state, reason, created_at, started_at, ended_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $15) ON CONFLICT DO NOTHING RETURNING id`,
+		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, asJSON(run.Place), asJSON(run.Input), run.Prompt, run.TaskID,
+		asJSON(run.Firing), run.Lane, run.Queue, cmp.Or(run.State, Waiting), run.Reason, tx.Now, run.EndedAt)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	run.ID = id
+	if run.State != "" {
+		return true, nil
+	}
+	return true, runs.advance(tx, run.Lane)
+}
+
+func taskLane(id string) string { return "task:" + id }
+
+// Run returns a run, or ErrNotFound.
+func (r Reader) Run(id int64) (Run, error) {
+	return one[Run](r, `SELECT * FROM runs WHERE id = $1`, id)
+}
+
+// ClaimRun takes a queued run for the caller, or returns ErrStale.
+func (s *Store) ClaimRun(ctx context.Context, id int64) (Run, error) {
+	return claim[Run](ctx, s, runs, id)
+}
+
+// SavePrompt stores the run's Prompt, and what has been learnt of its Place.
+func (tx *Tx) SavePrompt(run *Run) error {
+	return runs.update(tx, &run.Ticket, `prompt = $3, place = $4`, run.Prompt, asJSON(run.Place))
+}
+
+// DelayRun sets a run aside until a time. A reason marks the delay as a passing fault.
+func (tx *Tx) DelayRun(run *Run, until time.Time, reason string) error {
+	return runs.delay(tx, &run.Ticket, until, reason)
+}
+
+// EndRun closes a run with its Summary, and lets the next in its lane start.
+func (tx *Tx) EndRun(run *Run, state State, reason string) error {
+	if run.Summary != "" {
+		if err := runs.update(tx, &run.Ticket, `summary = $3`, run.Summary); err != nil {
+			return err
+		}
+	}
+	return runs.end(tx, &run.Ticket, state, reason)
+}
+
+// RefuseRun ends the run of someone who may not use chief. Their words are
+// erased; the key stays, so that a repeat is still known.
+func (tx *Tx) RefuseRun(run *Run) error {
+	if err := runs.update(tx, &run.Ticket, `input = '{}', prompt = NULL`); err != nil {
+		return err
+	}
+	return tx.EndRun(run, Cancelled, "not allowed")
+}

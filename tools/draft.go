@@ -1,0 +1,101 @@
+package tools
+
+import (
+	"reflect"
+
+	"chief/storage"
+	"chief/words"
+)
+
+// draft is a message that a live run wants sent.
+type draft struct {
+	kind  string // what to call it: "mail"
+	place storage.Place
+	body  storage.Body
+	// face describes it, short of its text.
+	face storage.Face
+	// replaces is an approval's id, "none", or empty for the default.
+	replaces string
+}
+
+type sendOutput struct {
+	Status     string   `json:"status"`
+	ApprovalID string   `json:"approval_id,omitempty"`
+	Withdrawn  []string `json:"withdrawn_drafts,omitempty"`
+}
+
+// send queues a draft, or holds it for approval if it would reach anyone new.
+func (s *Session) send(tx *storage.Tx, m draft) (sendOutput, error) {
+	if err := s.checkSends(tx, m); err != nil {
+		return sendOutput{}, err
+	}
+	d := storage.Delivery{Purpose: storage.Result, Owner: s.actor.Person.ID, RunID: s.run.ID, Place: m.place, Body: m.body}
+	if !s.actor.Outward(m.place) {
+		if err := tx.Post(&d); err != nil {
+			return sendOutput{}, err
+		}
+		m.face.Title, m.face.Status = words.Capital(m.kind), "Sending…"
+		return sendOutput{Status: "being sent"}, tx.Receipt(s.actor, storage.Card{Subject: d.Subject(), Face: m.face})
+	}
+	approval := storage.Approval{
+		Owner: d.Owner, RunID: d.RunID, Conversation: s.actor.Here.Conversation(), Topic: m.place.Key(),
+		Title: "the " + m.kind + " “" + m.body.Title + "” to " + s.actor.Label(m.place),
+	}
+	withdrawn, err := withdrawReplaced(tx, approval, m.replaces)
+	if err != nil {
+		return sendOutput{}, err
+	}
+	if err := tx.AddApproval(&approval); err != nil {
+		return sendOutput{}, err
+	}
+	d.ApprovalID = approval.ID
+	if err := tx.Post(&d); err != nil {
+		return sendOutput{}, err
+	}
+	m.face.Title, m.face.Quote = "Send this "+m.kind+"?", m.body.Markdown
+	output := sendOutput{Status: "not sent: waiting for the person's approval", ApprovalID: approval.ID, Withdrawn: withdrawn}
+	return output, tx.Receipt(s.actor, approval.Card(m.face))
+}
+
+func (s *Session) checkSends(tx *storage.Tx, m draft) error {
+	sent, err := tx.Deliveries(s.run.ID)
+	if err != nil {
+		return err
+	}
+	n := 0
+	for _, d := range sent {
+		if d.Purpose != storage.Result {
+			continue
+		}
+		if d.State != storage.Cancelled && d.Place == m.place && reflect.DeepEqual(d.Body, m.body) {
+			return storage.Refusef("You have already made exactly this %s. It was not made again.", m.kind)
+		}
+		n++
+	}
+	if n >= maxSendsPerRun {
+		return storage.Refusef("One request can send at most %d messages.", maxSendsPerRun)
+	}
+	return nil
+}
+
+// withdrawReplaced withdraws the drafts in the conversation that next supersedes.
+// Unless the model names one, those are the drafts to the same recipients that
+// an earlier request made, or that have the same title.
+func withdrawReplaced(tx *storage.Tx, next storage.Approval, named string) ([]string, error) {
+	pending, err := tx.PendingApprovals(next.Owner)
+	if err != nil {
+		return nil, err
+	}
+	var withdrawn []string
+	for _, a := range pending {
+		byDefault := named == "" && a.Topic == next.Topic && (a.RunID != next.RunID || a.Title == next.Title)
+		if a.Conversation != next.Conversation || a.TaskID != "" || a.ID != named && !byDefault {
+			continue
+		}
+		if err := tx.Decide(a, storage.Withdrawn); err != nil {
+			return nil, err
+		}
+		withdrawn = append(withdrawn, a.Title)
+	}
+	return withdrawn, nil
+}

@@ -1,0 +1,146 @@
+package tools
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"chief/scheduler"
+	"chief/scheduler/when"
+	"chief/storage"
+)
+
+var scheduleTask = spec{name: "schedule_task", bind: typed((*Session).scheduleTask)}
+
+// arrangement is when a task fires and where it goes, as making and editing one both take it.
+type arrangement struct {
+	At        string   `json:"at,omitempty"`
+	In        string   `json:"in,omitempty"`
+	Every     string   `json:"every,omitempty"`
+	Cron      string   `json:"cron,omitempty"`
+	RRule     string   `json:"rrule,omitempty"`
+	Start     string   `json:"start,omitempty"`
+	Until     string   `json:"until,omitempty"`
+	Timezone  string   `json:"timezone,omitempty"`
+	DeliverTo []string `json:"deliver_to,omitempty"`
+	Review    *bool    `json:"review,omitempty"`
+}
+
+func (a arrangement) when() when.Spec {
+	return when.Spec{At: a.At, In: a.In, Every: a.Every, Cron: a.Cron, RRule: a.RRule, Start: a.Start, Until: a.Until}
+}
+
+// zone returns the zone that was named, or else the given one.
+func (a arrangement) zone(otherwise *time.Location) (*time.Location, error) {
+	if a.Timezone == "" {
+		return otherwise, nil
+	}
+	return when.Zone(a.Timezone)
+}
+
+// review defaults to true where a result would leave the team by mail.
+func (a arrangement) review(places []storage.Place) bool {
+	if a.Review != nil {
+		return *a.Review
+	}
+	return slices.ContainsFunc(places, func(p storage.Place) bool { return p.Surface == storage.Mail && p.Person == "" })
+}
+
+type scheduleInput struct {
+	Title        string       `json:"title"`
+	Instructions string       `json:"instructions"`
+	Mode         storage.Mode `json:"mode" enum:"remind,run,watch"`
+	arrangement
+}
+
+type taskOutput struct {
+	ID     string   `json:"id"`
+	Title  string   `json:"title"`
+	Status string   `json:"status,omitempty"`
+	Facts  []string `json:"facts"`
+	// Barred are addresses in the instructions that no person wrote.
+	Barred []string `json:"addresses_that_its_runs_cannot_open,omitempty"`
+}
+
+const awaitingApproval = "not in effect: waiting for the person's approval"
+
+func (s *Session) describe(task storage.Task) taskOutput {
+	output := taskOutput{ID: task.ID, Title: task.Spec.Title, Facts: scheduler.Brief(s.actor, task).Lines}
+	if task.State == storage.TaskPending {
+		output.Status = awaitingApproval
+	}
+	return output
+}
+
+func (s *Session) scheduleTask(ctx context.Context, in scheduleInput) (commit, error) {
+	spec := storage.TaskSpec{Title: in.Title, Instructions: in.Instructions, Mode: in.Mode, FixedZone: in.Timezone != ""}
+	zone, err := in.zone(s.actor.Person.Location())
+	if err != nil {
+		return nil, refuse(ctx, err)
+	}
+	if spec.Schedule, err = when.New(in.when(), s.Store.Now(), zone); err != nil {
+		return nil, refuse(ctx, err)
+	}
+	if spec.Destinations, err = s.destinations(ctx, in.DeliverTo); err != nil {
+		return nil, err
+	}
+	if len(spec.Destinations) == 0 {
+		spec.Destinations = []storage.Place{scheduler.DefaultDestination(s.actor, spec.Schedule.Recurring())}
+	}
+	spec.Review = in.review(spec.Destinations)
+	return func(tx *storage.Tx) (any, error) {
+		barred, err := s.keepAddresses(tx, &spec)
+		if err != nil {
+			return nil, err
+		}
+		var task storage.Task
+		if s.live() {
+			task, err = scheduler.Create(tx, s.actor, spec)
+		} else {
+			task, err = scheduler.FollowUp(tx, s.run, spec)
+		}
+		if err != nil {
+			return nil, err
+		}
+		output := s.describe(task)
+		output.Barred = barred
+		return output, nil
+	}, nil
+}
+
+// destinations resolves deliver_to. A scheduled run may name only its own.
+func (s *Session) destinations(ctx context.Context, names []string) ([]storage.Place, error) {
+	if len(names) > scheduler.MaxDestinations {
+		return nil, storage.Refusef("A task can go to at most %d places.", scheduler.MaxDestinations)
+	}
+	var places []storage.Place
+	for _, name := range names {
+		place, err := s.destination(ctx, strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
+		same := func(p storage.Place) bool { return p.Key() == place.Key() }
+		if !s.live() && place != s.actor.Here && !slices.ContainsFunc(s.run.Firing.Spec.Destinations, same) {
+			return nil, storage.Refusal("A scheduled run delivers only to its task's own destinations. Leave deliver_to out.")
+		}
+		if !slices.ContainsFunc(places, same) {
+			places = append(places, place)
+		}
+	}
+	return places, nil
+}
+
+func (s *Session) destination(ctx context.Context, name string) (storage.Place, error) {
+	switch keyword := strings.ToLower(name); {
+	case keyword == "here":
+		return s.actor.Here, nil
+	case keyword == "dm":
+		return s.actor.Person.Home(), nil
+	case keyword == "email" || strings.Contains(strings.TrimLeft(name, "<@"), "@"):
+		return s.mailbox(name)
+	case s.Directory == nil:
+		return storage.Place{}, storage.Refusef("%q is no destination. Use here, dm, email or a mail address.", name)
+	}
+	return s.Directory.Place(ctx, s.actor.Person.ID, name)
+}

@@ -1,0 +1,165 @@
+// Package tools is what the agent can do. A tool is a file here, a prompt of
+// the same name, and a line in the list below.
+//
+// No tool sends anything. It does its slow work, and returns a commit whose
+// writes, deliveries among them, are stored together with its result.
+package tools
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"chief/agent"
+	"chief/prompts"
+	"chief/storage"
+	"chief/tools/page"
+	"chief/tools/search"
+)
+
+func all() []spec {
+	return []spec{
+		webSearch,
+		readPage,
+		createDocument,
+		sendEmail,
+		scheduleTask,
+		manageTask,
+		continuePrivately,
+		finishTask,
+	}
+}
+
+// Tool is a tool whose writes go to chief's storage.
+type Tool = agent.Tool[*storage.Tx]
+
+type commit = agent.Commit[*storage.Tx]
+
+// output is the commit of a tool that writes nothing.
+func output(v any) commit { return agent.Output[*storage.Tx](v) }
+
+// spec declares a tool.
+type spec struct {
+	name string
+	// offered says whether a run gets the tool. Nil means always.
+	offered func(*Session) bool
+	// snapshot describes the state that the tool manages, if any.
+	snapshot func(*Session, storage.Reader) (string, error)
+	bind     binder
+}
+
+type binder func(s *Session, name string, prompt prompts.Tool) Tool
+
+// Directory looks up where a message can be sent.
+type Directory interface {
+	// Place returns the channel or the person's DM with the given id, or a
+	// storage.Refusal if the asker cannot have chief post there.
+	Place(ctx context.Context, asker, id string) (storage.Place, error)
+}
+
+// Box holds what tools work with.
+type Box struct {
+	Store   *storage.Store
+	Prompts *prompts.Set
+	Pages   *page.Reader
+	// Search and Directory are nil, and Mail false, where that is not configured.
+	Search    *search.Engine
+	Directory Directory
+	Mail      bool
+
+	described map[string]prompts.Tool
+}
+
+// Prepare reads the tools' prompts. It must be called once, before Open.
+func (b *Box) Prepare() (err error) {
+	limits := struct{ MaxLinks int }{maxLinks}
+	b.described = map[string]prompts.Tool{}
+	for _, tool := range all() {
+		if b.described[tool.name], err = b.Prompts.Tool(tool.name, limits); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Session is the tools of one run.
+type Session struct {
+	*Box
+	run   *storage.Run
+	actor storage.Actor
+}
+
+// Open returns the tools that a run may use. One that is not configured or not allowed is absent.
+func (b *Box) Open(run *storage.Run, person storage.Person) []Tool {
+	s := &Session{Box: b, run: run, actor: run.Actor(person)}
+	var offered []spec
+	var tools []Tool
+	for _, tool := range all() {
+		if tool.offered == nil || tool.offered(s) {
+			offered = append(offered, tool)
+			tools = append(tools, tool.bind(s, tool.name, b.described[tool.name]))
+		}
+	}
+	// The state is one block, so one tool carries it for all.
+	tools[0].Snapshot = func(ctx context.Context) (string, error) { return s.state(b.Store.Read(ctx), offered) }
+	return tools
+}
+
+func (s *Session) state(r storage.Reader, offered []spec) (string, error) {
+	person := s.actor.Person
+	data := struct {
+		Now, Zone, Name string
+		Private         bool
+		Sections        []string
+	}{r.Now.In(person.Location()).Format("Monday 2006-01-02T15:04"), person.Zone, person.Name, s.actor.Audience().Private(), nil}
+	for _, tool := range offered {
+		if tool.snapshot == nil {
+			continue
+		}
+		section, err := tool.snapshot(s, r)
+		if err != nil {
+			return "", err
+		} else if section != "" {
+			data.Sections = append(data.Sections, section)
+		}
+	}
+	return s.Prompts.Render("situation", data)
+}
+
+// live reports whether a person asked just now, as opposed to a task falling due.
+func (s *Session) live() bool { return s.run.Kind != storage.TaskRun }
+
+// typed makes a tool of a method whose argument is the tool's input.
+func typed[In any](run func(*Session, context.Context, In) (commit, error)) binder {
+	return func(s *Session, name string, prompt prompts.Tool) Tool {
+		return agent.NewTool(name, prompt.Description, prompt.Arguments, func(ctx context.Context, in In) (commit, error) {
+			write, err := run(s, ctx, in)
+			if err != nil {
+				return nil, forModel(err)
+			}
+			return func(tx *storage.Tx) (any, error) {
+				output, err := write(tx)
+				return output, forModel(err)
+			}, nil
+		})
+	}
+}
+
+// forModel hands a refusal back to the model. Any other error ends the attempt, and the run is retried.
+func forModel(err error) error {
+	if refusal, ok := errors.AsType[storage.Refusal](err); ok {
+		return agent.Mistakef("%s", refusal)
+	}
+	return err
+}
+
+// refuse turns the error of an engine, which is written for its reader, into a refusal.
+func refuse(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return storage.Refusal(err.Error())
+}
+
+// Timeout bounds one call of a tool.
+const Timeout = time.Minute
