@@ -35,7 +35,12 @@ type Environment struct {
 	Roots *x509.CertPool
 	// SlackSilence is how long a silent socket is kept.
 	SlackSilence time.Duration
+	// StopGrace is how long work in hand may go on once chief is told to stop.
+	StopGrace time.Duration
 }
+
+// Container runtimes wait ten seconds before they kill.
+const defaultStopGrace = 5 * time.Second
 
 // App is a running chief.
 type App struct {
@@ -46,6 +51,7 @@ type App struct {
 
 	slack *slack.Surface
 	log   *slog.Logger
+	grace time.Duration
 	clock gocron.Scheduler
 	group *errgroup.Group
 }
@@ -55,7 +61,7 @@ func Start(ctx context.Context, cfg config.Config, env Environment) (_ *App, err
 	if env.Now == nil {
 		env.Now = time.Now
 	}
-	app := &App{log: env.Log}
+	app := &App{log: env.Log, grace: cmp.Or(env.StopGrace, defaultStopGrace)}
 	if app.Store, err = storage.Open(ctx, cfg.DataDir, env.Now, env.Log); err != nil {
 		return nil, err
 	}
@@ -148,7 +154,7 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 func (a *App) Wait() error {
 	err := a.group.Wait()
 	a.log.Info("stopping")
-	err = errors.Join(err, a.clock.Shutdown(), a.Store.Stop(context.Background()))
+	err = errors.Join(err, a.clock.Shutdown(), a.Store.Stop(a.grace))
 	if a.slack != nil {
 		a.slack.Close()
 	}

@@ -39,10 +39,6 @@ func (s *Store) work(ctx context.Context, j *river.Job[job]) error {
 	return s.workers.Deliver(ctx, j.Args.ID)
 }
 
-// stopGrace is how long Stop lets work go on before it cancels it. Container
-// runtimes wait ten seconds before they kill.
-const stopGrace = 5 * time.Second
-
 func (s *Store) newQueue() (err error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(s.work))
@@ -58,7 +54,6 @@ func (s *Store) newQueue() (err error) {
 		FetchCooldown:               time.Millisecond,
 		FetchPollInterval:           time.Second,
 		JobTimeout:                  -1, // Runs and deliveries set their own limits.
-		SoftStopTimeout:             stopGrace,
 		CompletedJobRetentionPeriod: time.Minute,
 		Logger:                      s.queueLog(),
 	})
@@ -89,9 +84,14 @@ func (s *Store) Start(ctx context.Context, workers Workers) error {
 	return s.queue.Start(context.WithoutCancel(ctx))
 }
 
-// Stop waits briefly for work in hand and then cancels it. The next Start resumes it.
-func (s *Store) Stop(ctx context.Context) error {
-	return s.queue.Stop(ctx)
+// Stop gives the work in hand some time to finish, and then cancels it. The next Start resumes it.
+func (s *Store) Stop(grace time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	if s.queue.Stop(ctx) == nil {
+		return nil
+	}
+	return s.queue.StopAndCancel(context.Background())
 }
 
 // queueLog passes on River's warnings and errors, and none of its chatter.

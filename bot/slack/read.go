@@ -170,7 +170,7 @@ func (t *translator) token(ctx context.Context, target, label string) string {
 		return cmp.Or(label, "@"+id)
 	}
 	address := strings.TrimPrefix(strings.TrimPrefix(target, "mailto:"), "tel:")
-	if label == "" || strings.HasSuffix(address, label) {
+	if label == "" || label == address || strings.HasSuffix(address, "://"+label) {
 		return address
 	}
 	return label + " (" + address + ")"

@@ -1,0 +1,230 @@
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"chief/e2e/fakegemini"
+	"chief/e2e/fakeslack"
+	"chief/e2e/fakesmtp"
+)
+
+const soon = `{"title": "Soon", "instructions": "soon", "mode": "run", "in": "1s"}`
+
+// scriptSoon has the model schedule a task when asked, and answers that task's runs with run.
+func (h *host) scriptSoon(run func(request) reply) {
+	h.gemini.Script(func(r request) reply {
+		switch {
+		case r.Prompt() == "soon":
+			return run(r)
+		case r.Step() == 0:
+			return call("schedule_task", soon)
+		}
+		return say("Done.")
+	})
+}
+
+// history waits until /chief show reports the task's run as delivered, and returns that.
+func (h *host) history(task string) string {
+	for ctx := h.deadline(); ctx.Err() == nil; {
+		before := len(h.with("Recent runs"))
+		h.slack.Command(ana.ID, general.ID, "show "+task)
+		h.await("the history", func() bool { return len(h.with("Recent runs")) > before })
+		if text := h.with("Recent runs")[before].Text; strings.Contains(text, "delivered") {
+			return text
+		}
+	}
+	h.t.Fatal("the run was never delivered")
+	return ""
+}
+
+func TestATaskKilledWhileRunningPostsOnce(t *testing.T) {
+	h := newHost(t)
+	running := make(chan struct{})
+	h.scriptSoon(func(r request) reply {
+		close(running)
+		<-r.Context.Done()
+		return say("Lost.")
+	})
+	h.start()
+	h.write(ana, "", "", "later")
+	h.waitFor(running)
+	h.kill()
+	h.scriptSoon(func(request) reply { return say("Result.") })
+	h.start()
+	h.posted("Result.")
+	has(t, h.history("soon"), "interrupted by 1 restart")
+	h.only(h.with("Result."))
+}
+
+func TestATaskKilledJustAfterSlackTookItsPostPostsOnce(t *testing.T) {
+	h := newHost(t)
+	h.scriptSoon(func(request) reply { return say("Result.") })
+	taken, killed := make(chan struct{}), make(chan struct{})
+	h.slack.AfterCall(func(c fakeslack.Call) {
+		if strings.Contains(c.Param("blocks"), "Result.") {
+			close(taken)
+			<-killed
+		}
+	})
+	h.start()
+	h.write(ana, "", "", "later")
+	h.waitFor(taken)
+	h.kill()
+	close(killed)
+	readBacks := h.slack.Calls("conversations.replies")
+	h.start()
+	h.await("the read-back", func() bool { return h.slack.Calls("conversations.replies") > readBacks })
+	has(t, h.history("soon"), "interrupted by 1 restart")
+	h.only(h.with("Result."))
+}
+
+func TestMailToOthersIsNotRepeatedAfterAKill(t *testing.T) {
+	h := newHost(t)
+	h.script(call("send_email", mailToBob, "Hello."))
+	taken, killed := make(chan struct{}), make(chan struct{})
+	h.smtp.OnAccept(func(fakesmtp.Mail) { close(taken); <-killed })
+	h.start()
+	h.write(ana, "", "", "mail Bob")
+	card := h.posted("Send this mail?")
+	h.slack.Click(ana.ID, card, h.button(card.Buttons, "Approve"))
+	h.waitFor(taken)
+	h.kill()
+	close(killed)
+	h.start()
+	h.posted("I do not know whether “Offer” reached bob@client.example")
+	h.mails(1)
+}
+
+// TestKillsLoseAndDoubleNothing kills chief at random moments while it answers
+// messages and fires tasks. CHIEF_TEST_KILLS sets how many times.
+func TestKillsLoseAndDoubleNothing(t *testing.T) {
+	kills, err := strconv.Atoi(cmp.Or(os.Getenv("CHIEF_TEST_KILLS"), "20"))
+	h := newHost(t)
+	h.must(err)
+	people := make([]fakeslack.User, 20+kills/4)
+	for i := range people {
+		people[i] = fakeslack.User{ID: fmt.Sprint("UP", i), Name: "P", Email: fmt.Sprintf("p%d@team.example", i), Zone: "UTC"}
+		h.slack.AddUser(people[i])
+	}
+	scriptJobs(h.services)
+
+	random, jobs := rand.New(rand.NewPCG(1, 2)), 0
+	for range kills {
+		if random.IntN(5) == 0 {
+			h.spawn() // This one may die while it starts.
+		} else {
+			h.start()
+		}
+		for range 3 {
+			h.write(people[jobs%len(people)], "", "", fmt.Sprint("job-", jobs))
+			jobs++
+			time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond) // Not a wait: this picks the moment.
+		}
+		h.kill()
+	}
+	h.start()
+	db := sqlx.MustOpen("sqlite3", "file:"+filepath.Join(h.env["CHIEF_DATA_DIR"], "chief.db")+"?_query_only=true&_busy_timeout=5000")
+	defer db.Close() //nolint:errcheck // It only reads.
+	count := func(query string) (n int) {
+		h.must(db.Get(&n, "SELECT "+query))
+		return n
+	}
+	h.must(h.slack.WaitAcked(h.deadline()))
+	// Another process's commits give no signal, so this has to look.
+	for ctx, look := h.deadline(), time.Tick(50*time.Millisecond); ctx.Err() == nil && count(unfinished) > 0; {
+		<-look
+	}
+	h.terminate()
+
+	checkJobs(h.services, jobs)
+	equal(t, "tasks", count("count(*) FROM tasks"), 2*jobs)
+	equal(t, "documents", count("count(*) FROM files"), jobs)
+	equal(t, "runs", count("count(*) FROM runs"), 3*jobs)
+	interrupted := count("sum(interruptions) FROM runs") + count("sum(interruptions) FROM deliveries")
+	t.Logf("%d kills, %d messages, %d posts, %d mails; %d runs and deliveries were cut off", kills, jobs, len(h.slack.Posts()), len(h.smtp.Mails()), interrupted)
+	if interrupted == 0 {
+		t.Error("no kill hit any work")
+	}
+}
+
+const unfinished = `(SELECT count(*) FROM runs WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
+	+ (SELECT count(*) FROM deliveries WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
+	+ (SELECT count(*) FROM tasks WHERE state = 'active')`
+
+// scriptJobs has each message "job-N" make a document, a mail, a reminder and a
+// task. Every service dawdles, so that kills also land between an effect and its answer.
+func scriptJobs(s *services) {
+	var mu sync.Mutex
+	random := rand.New(rand.NewPCG(3, 4))
+	dawdle := func() {
+		mu.Lock()
+		pause := time.Duration(random.IntN(60)) * time.Millisecond
+		mu.Unlock()
+		time.Sleep(pause)
+	}
+	s.slack.AfterCall(func(fakeslack.Call) { dawdle() })
+	s.smtp.OnAccept(func(fakesmtp.Mail) { dawdle() })
+	s.gemini.Script(func(r request) reply {
+		dawdle()
+		kind, n, _ := strings.Cut(r.Prompt(), "-")
+		tool := func(name, args string) fakegemini.FunctionCall {
+			return fakegemini.Call(name, strings.ReplaceAll(args, "#", n))
+		}
+		switch {
+		case kind == "task":
+			return say("[result " + n + "]")
+		case r.Step() == 0:
+			return fakegemini.Calls(
+				tool("create_document", `{"title": "Doc", "markdown": "[file #]"}`),
+				tool("schedule_task", `{"title": "R", "instructions": "[reminder #]", "mode": "remind", "in": "1s"}`))
+		case r.Step() == 1:
+			return fakegemini.Calls(
+				tool("send_email", `{"subject": "S", "markdown": "mail #"}`),
+				tool("schedule_task", `{"title": "T", "instructions": "task-#", "mode": "run", "in": "1s"}`))
+		}
+		return fakegemini.Stream([]string{"[ans", "wer " + n, "]"}, func(int) { dawdle() })
+	})
+}
+
+// checkJobs expects each job's four posts once, and no other post.
+func checkJobs(s *services, jobs int) {
+	marker := regexp.MustCompile(`\[(?:answer|result|file) \d+\]|Reminder: \[reminder \d+\]`)
+	seen := map[string]int{}
+	for _, p := range s.slack.Posts() {
+		text := p.Text
+		for _, file := range p.Files {
+			text += string(file.Data)
+		}
+		found := marker.FindAllString(text, -1)
+		if len(found) != 1 || p.Streaming {
+			s.t.Errorf("a stray post: %+v", p)
+		}
+		for _, m := range found {
+			seen[m]++
+		}
+	}
+	messageIDs := map[string]bool{} // Mail to its owner may be resent, but only under the same id.
+	for _, mail := range s.smtp.Mails() {
+		if id := mail.Header.Get("Message-ID"); !messageIDs[id] {
+			messageIDs[id] = true
+			seen[strings.TrimSpace(mail.Text)]++
+		}
+	}
+	for n := range jobs {
+		for _, format := range []string{"[answer %d]", "[result %d]", "[file %d]", "Reminder: [reminder %d]", "mail %d"} {
+			equal(s.t, "copies of "+fmt.Sprintf(format, n), seen[fmt.Sprintf(format, n)], 1)
+		}
+	}
+}
