@@ -15,12 +15,23 @@ import (
 
 // Config is every setting, validated and with its default filled in.
 type Config struct {
-	Slack  Slack
-	Gemini Gemini
-	SMTP   SMTP
-	Search Search
+	Slack     Slack
+	Provider  string // ProviderGemini or ProviderOpenAI
+	Gemini    Gemini
+	OpenAI    OpenAI // zero unless it is the provider
+	SMTP      SMTP
+	IMAP      IMAP
+	MailOAuth MailOAuth
+	Search    Search
 
-	DataDir         string         // absolute
+	DataDir         string // absolute
+	DatabaseURL     Secret // of PostgreSQL; empty for SQLite in DataDir
+	PublicURL       string // where people reach the web page, without a trailing slash; may be empty
+	KnowledgeDir    string // absolute; empty for none
+	MCPConfig       string // a file's absolute path; empty for none
+	OwnerName       string // of the local owner; may be empty
+	OwnerEmail      string // a bare address; may be empty
+	RetentionDays   int
 	HTTPAddr        string         // host:port
 	PromptsDir      string         // absolute; empty for the embedded prompts alone
 	FetchAllow      []netip.Prefix // private ranges that read_page may open
@@ -29,7 +40,23 @@ type Config struct {
 	DailyTokens     int            // per person
 	TaskDailyTokens int
 	LogLevel        slog.Level
+	LogFormat       string // LogText or LogJSON
 }
+
+// The values of Config.LogFormat.
+const (
+	LogText = "text"
+	LogJSON = "json"
+)
+
+// The values of Config.Provider.
+const (
+	ProviderGemini = "gemini"
+	ProviderOpenAI = "openai"
+)
+
+// ModelOn reports whether the chosen provider is configured.
+func (c Config) ModelOn() bool { return c.Provider == ProviderOpenAI || c.Gemini.On() }
 
 // Slack is the connection to one workspace.
 type Slack struct {
@@ -40,17 +67,25 @@ type Slack struct {
 // On reports whether Slack is configured.
 func (s Slack) On() bool { return s.BotToken != "" && s.AppToken != "" }
 
-// Gemini is the model.
+// Gemini is the default provider of the model.
 type Gemini struct {
-	APIKey  Secret
-	Model   string
-	BaseURL string // empty for Google's
+	APIKey        Secret
+	Model         string
+	FallbackModel string // answers when Model is overloaded; empty for none
+	BaseURL       string // empty for Google's
 }
 
-// On reports whether the model is configured.
+// On reports whether Gemini is configured.
 func (g Gemini) On() bool { return g.APIKey != "" }
 
-// The values of SMTP.TLS.
+// OpenAI is an OpenAI-compatible endpoint.
+type OpenAI struct {
+	BaseURL string // without a trailing slash
+	Model   string
+	APIKey  Secret // empty for a server that takes none
+}
+
+// The values of SMTP.TLS and IMAP.TLS.
 const (
 	StartTLS    = "starttls"
 	ImplicitTLS = "tls"
@@ -62,13 +97,39 @@ type SMTP struct {
 	Host     string
 	Port     int
 	Username string // empty for no login
-	Password Secret
+	Password Secret // empty, beside a username, for MailOAuth
 	From     mail.Address
 	TLS      string
 }
 
 // On reports whether mail is configured.
 func (s SMTP) On() bool { return s.Host != "" }
+
+// IMAP is the mailbox that takes incoming mail.
+type IMAP struct {
+	Host     string
+	Port     int
+	Username string
+	Password Secret // empty for MailOAuth
+	TLS      string
+	// AuthServer has the server ids whose Authentication-Results header is believed. "*.example.com" stands for that
+	// domain and every name below it.
+	AuthServer []string
+}
+
+// On reports whether incoming mail is configured. If it is, so is SMTP.
+func (i IMAP) On() bool { return i.Host != "" }
+
+// MailOAuth gets the access tokens for each mail server that has a username and no password.
+type MailOAuth struct {
+	TokenURL, ClientID string
+	ClientSecret       Secret
+	RefreshToken       Secret // empty for the client credentials grant
+	Scope              string // with spaces between several
+}
+
+// On reports whether OAuth is configured.
+func (o MailOAuth) On() bool { return o.TokenURL != "" }
 
 // Search is the web search providers. An empty URL means the provider's own.
 type Search struct {
@@ -112,11 +173,14 @@ func (c Config) Missing() []string {
 	if !c.Slack.On() {
 		missing = append(missing, "Slack is off: set SLACK_BOT_TOKEN and SLACK_APP_TOKEN to talk to chief in Slack.")
 	}
-	if !c.Gemini.On() {
+	if !c.ModelOn() {
 		missing = append(missing, "The model is off: set GEMINI_API_KEY to let chief answer, research and write.")
 	}
 	if !c.SMTP.On() {
 		missing = append(missing, "Mail is off: set SMTP_HOST and SMTP_FROM to let chief send email.")
+	}
+	if c.SMTP.On() && !c.IMAP.On() {
+		missing = append(missing, "Replies by mail are off: set IMAP_HOST, IMAP_USERNAME and IMAP_PASSWORD to let chief read them.")
 	}
 	if !c.Search.On() {
 		missing = append(missing, "Search is off: set CHIEF_SEARCH to duckduckgo,tavily to let chief search the web.")

@@ -14,6 +14,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
+const (
+	mailbox = "SMTP_HOST=h|SMTP_FROM=a@example.com|IMAP_USERNAME=a|IMAP_PASSWORD=hush|"
+	oauth   = "MAIL_OAUTH_TOKEN_URL=https://example.com/token|MAIL_OAUTH_CLIENT_ID=id|MAIL_OAUTH_CLIENT_SECRET=hush|"
+)
+
 // settings reads "A=1|B=2".
 func settings(list string) map[string]string {
 	env := map[string]string{}
@@ -41,7 +46,7 @@ func TestNothingSetStartsAndSaysWhatIsOff(t *testing.T) {
 			t.Errorf("%s is not named in %q", name, missing)
 		}
 	}
-	full := mustParse(t, "SLACK_BOT_TOKEN=xoxb-1|SLACK_APP_TOKEN=xapp-1|GEMINI_API_KEY=k|SMTP_HOST=h|SMTP_FROM=a@example.com")
+	full := mustParse(t, "SLACK_BOT_TOKEN=xoxb-1|SLACK_APP_TOKEN=xapp-1|GEMINI_API_KEY=k|"+mailbox+"IMAP_HOST=h")
 	if got := full.Missing(); got != nil {
 		t.Errorf("with everything set, Missing() = %q", got)
 	}
@@ -52,6 +57,9 @@ func TestValuesAndDefaults(t *testing.T) {
 	configDir, _ := os.UserConfigDir()
 	transport := func(c Config) any { return fmt.Sprint(c.SMTP.Port, " ", c.SMTP.TLS) }
 	providers := func(c Config) any { return strings.Join(c.Search.Providers, " ") }
+	inbox := func(c Config) any { return fmt.Sprint(c.IMAP.Port, " ", c.IMAP.TLS, " ", c.IMAP.AuthServer) }
+	model := func(c Config) any { return []any{c.ModelOn(), c.OpenAI} }
+	fallback := func(c Config) any { return c.Gemini.FallbackModel }
 	tokens := func(c Config) any { return []int{c.DailyTokens, c.TaskDailyTokens} }
 	for _, tt := range []struct {
 		env  string
@@ -62,6 +70,20 @@ func TestValuesAndDefaults(t *testing.T) {
 		{"SMTP_PORT=465", transport, "465 tls"},
 		{"SMTP_TLS=TLS", transport, "465 tls"},
 		{"SMTP_PORT= 1025 |SMTP_TLS=none", transport, "1025 none"},
+		{mailbox + "IMAP_HOST=IMAP.gmail.com", inbox, "993 tls [mx.google.com]"},
+		{mailbox + "IMAP_HOST=outlook.office365.com", inbox, "993 tls [mx.microsoft.com]"},
+		{mailbox + "IMAP_HOST=imap.host.co.uk|IMAP_PORT=143", inbox, "143 starttls [*.host.co.uk *.example.com]"},
+		{mailbox + "IMAP_HOST=127.0.0.1|IMAP_TLS=none", inbox, "143 none [*.example.com]"},
+		{mailbox + "IMAP_HOST=imap.gmail.com|IMAP_AUTH_SERVER=MX.example.org", inbox, "993 tls [mx.example.org]"},
+		{mailbox + oauth + "IMAP_HOST=h|IMAP_PASSWORD=", func(c Config) any { return c.MailOAuth.On() }, true},
+		{"OPENAI_API_KEY=k|OPENAI_MODEL=m|OPENAI_BASE_URL=nonsense", model, []any{false, OpenAI{}}},
+		{"CHIEF_PROVIDER=OpenAI|OPENAI_MODEL=q:4b|OPENAI_BASE_URL=http://h/v1/", model, []any{true, OpenAI{"http://h/v1", "q:4b", ""}}},
+		{"", fallback, "gemini-3.5-flash-lite"},
+		{"GEMINI_FALLBACK_MODEL=None", fallback, ""},
+		{"GEMINI_MODEL=gemini-3.5-flash-lite", fallback, ""},
+		{"", func(c Config) any { return []any{c.RetentionDays, c.LogFormat} }, []any{90, LogText}},
+		{"CHIEF_PUBLIC_URL=https://example.com/", func(c Config) any { return c.PublicURL }, "https://example.com"},
+		{"CHIEF_OWNER_EMAIL=Dana <d@example.com>", func(c Config) any { return c.OwnerEmail }, "d@example.com"},
 		{"", providers, "duckduckgo tavily"},
 		{"BRAVE_API_KEY=k|SEARXNG_URL=http://localhost:8080", providers, "duckduckgo tavily brave searxng"},
 		{"CHIEF_SEARCH=Brave, tavily,brave|BRAVE_API_KEY=k", providers, "brave tavily"},
@@ -114,8 +136,22 @@ func TestProblemsNameTheSettingAndNeverAValue(t *testing.T) {
 		"CHIEF_SEARCH=brave":                                        "BRAVE_API_KEY",
 		"CHIEF_SEARCH=searxng":                                      "SEARXNG_URL",
 		"CHIEF_SEARCH=none,tavily":                                  "CHIEF_SEARCH must",
-		"CHIEF_DATABASE_URL=postgres://me:hush@db/chief":            "CHIEF_DATABASE_URL is not supported",
-		"CHIEF_PROVIDER=openai":                                     "CHIEF_PROVIDER is not supported",
+		"CHIEF_DATABASE_URL=mysql://me:hush@db/chief":               "must start with postgres://",
+		"CHIEF_DATABASE_URL=postgres://me:1#hush@db/chief":          "%23",
+		"CHIEF_PROVIDER=hush":                                       "CHIEF_PROVIDER must be one of",
+		"CHIEF_PROVIDER=openai|OPENAI_API_KEY=hush":                 "OPENAI_MODEL is missing",
+		"CHIEF_PROVIDER=openai|OPENAI_MODEL=m":                      "OPENAI_API_KEY is missing",
+		"CHIEF_PUBLIC_URL=https://example.com/hush":                 "no path",
+		"CHIEF_OWNER_EMAIL=hush":                                    "CHIEF_OWNER_EMAIL must",
+		"CHIEF_RETENTION_DAYS=6":                                    "from 7",
+		"IMAP_HOST=h":                                               "IMAP_HOST needs SMTP_HOST",
+		mailbox + "IMAP_HOST=h|IMAP_TLS=none":                       "unencrypted",
+		mailbox + "IMAP_HOST=h|IMAP_PASSWORD=":                      "IMAP_PASSWORD is missing",
+		mailbox + "IMAP_HOST=h|IMAP_AUTH_SERVER=*":                  "IMAP_AUTH_SERVER must",
+		mailbox + oauth + "IMAP_HOST=h":                             "would not be used",
+		server + oauth + "SMTP_USERNAME=u|SMTP_TLS=none":            "unencrypted",
+		"MAIL_OAUTH_REFRESH_TOKEN=hush":                             "MAIL_OAUTH_TOKEN_URL is missing",
+		oauth + "MAIL_OAUTH_TOKEN_URL=http://example.com":           "must start with https://",
 		"CHIEF_DATA_DIR=$HOME/chief":                                "CHIEF_DATA_DIR cannot",
 		"CHIEF_HTTP_ADDR=8400":                                      "CHIEF_HTTP_ADDR must",
 		"CHIEF_FETCH_ALLOW=intranet":                                "CHIEF_FETCH_ALLOW must",
@@ -153,6 +189,15 @@ func TestSecretsNeverPrint(t *testing.T) {
 	}
 }
 
+func TestRedactKnowsEverySecret(t *testing.T) {
+	cfg := mustParse(t, mailbox+oauth+"IMAP_HOST=h|IMAP_PASSWORD=one|SMTP_USERNAME=u|MAIL_OAUTH_REFRESH_TOKEN=two|"+
+		"CHIEF_PROVIDER=openai|OPENAI_MODEL=m|OPENAI_API_KEY=three|CHIEF_DATABASE_URL=postgres://me:fo%20ur@db/c?password=five")
+	got := cfg.Redact("hush one two three fo ur fo%20ur five " + cfg.DatabaseURL.Reveal() + " end")
+	if want := strings.Repeat("[redacted] ", 8) + "end"; got != want {
+		t.Errorf("Redact = %q, want %q", got, want)
+	}
+}
+
 func TestMachineZoneHasAnIANAName(t *testing.T) {
 	link, file := filepath.Join(t.TempDir(), "localtime"), filepath.Join(t.TempDir(), "timezone")
 	expect := func(setupErr error, want string) {
@@ -175,7 +220,7 @@ func TestExampleListsExactlyTheSettingsThatAreRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listed := map[string]bool{"TZ": true, "CHIEF_DATABASE_URL": true, "CHIEF_PROVIDER": true} // read, but not offered
+	listed := map[string]bool{"TZ": true} // read, but not offered
 	values := map[string]string{}
 	for _, match := range regexp.MustCompile(`(?m)^#(\w+)=(.*)$`).FindAllStringSubmatch(string(data), -1) {
 		listed[match[1]], values[match[1]] = true, match[2]

@@ -70,8 +70,8 @@ func parseAssignment(line string) (name, value string, err error) {
 		value = quoted[1] + quoted[2]
 	case strings.IndexAny(value, `"'“”„‘’`) == 0:
 		return "", "", errors.New(`put straight quotes around the whole value, ' if it contains " and " if it contains '`)
-	case name == "SMTP_PASSWORD" && gluedHash.MatchString(comment.FindString(raw)):
-		return "", "", errors.New("the # may start a comment or belong to SMTP_PASSWORD: put the password in single quotes")
+	case strings.HasSuffix(name, "_PASSWORD") && gluedHash.MatchString(comment.FindString(raw)):
+		return "", "", errors.New("the # may start a comment or belong to the password: put the password in single quotes")
 	default:
 		value = strings.TrimSpace(comment.ReplaceAllString(raw, ""))
 	}

@@ -87,8 +87,8 @@ func (r *reader) url(name string) string {
 	return strings.TrimRight(value, "/")
 }
 
-// folder reads a path and makes it absolute. No shell has seen a value in .env, so a leading ~ is expanded here.
-func (r *reader) folder(name string) string {
+// path reads a path and makes it absolute. No shell has seen a value in .env, so a leading ~ is expanded here.
+func (r *reader) path(name string) string {
 	path := r.text(name)
 	if path == "" {
 		return ""
@@ -100,7 +100,7 @@ func (r *reader) folder(name string) string {
 	}
 	abs, err := filepath.Abs(path)
 	if err != nil || strings.ContainsAny(path[:1], "~$%") {
-		r.fail(name, "cannot be resolved: write the folder's full path, without variables")
+		r.fail(name, "cannot be resolved: write the full path, without variables")
 	}
 	return abs
 }

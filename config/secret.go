@@ -31,9 +31,7 @@ func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
 // Redact removes every secret from s, also where a URL or %q has escaped it.
 func (c Config) Redact(s string) string {
 	var forms []string
-	for _, secret := range []Secret{
-		c.Slack.BotToken, c.Slack.AppToken, c.Gemini.APIKey, c.SMTP.Password, c.Search.TavilyKey, c.Search.BraveKey,
-	} {
+	for _, secret := range c.secrets() {
 		if value := secret.Reveal(); value != "" {
 			quoted := strconv.Quote(value)
 			forms = append(forms, value, url.QueryEscape(value), quoted[1:len(quoted)-1])
@@ -46,4 +44,17 @@ func (c Config) Redact(s string) string {
 		pairs = append(pairs, form, redacted)
 	}
 	return strings.NewReplacer(pairs...).Replace(s)
+}
+
+func (c Config) secrets() []Secret {
+	secrets := []Secret{
+		c.Slack.BotToken, c.Slack.AppToken, c.Gemini.APIKey, c.OpenAI.APIKey, c.Search.TavilyKey, c.Search.BraveKey,
+		c.SMTP.Password, c.IMAP.Password, c.MailOAuth.ClientSecret, c.MailOAuth.RefreshToken, c.DatabaseURL,
+	}
+	if u, err := url.Parse(c.DatabaseURL.Reveal()); err == nil {
+		password, _ := u.User.Password()
+		_, escaped, _ := strings.Cut(u.User.String(), ":")
+		secrets = append(secrets, Secret(password), Secret(escaped), Secret(u.Query().Get("password")))
+	}
+	return secrets
 }

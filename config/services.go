@@ -44,14 +44,37 @@ var modelName = regexp.MustCompile(`^[\w./-]+$`)
 
 func (r *reader) gemini() Gemini {
 	g := Gemini{
-		APIKey:  r.key("GEMINI_API_KEY"),
-		Model:   cmp.Or(r.text("GEMINI_MODEL"), "gemini-3.8-flash"),
-		BaseURL: r.url("GOOGLE_GEMINI_BASE_URL"),
+		APIKey:        r.key("GEMINI_API_KEY"),
+		Model:         cmp.Or(r.text("GEMINI_MODEL"), "gemini-3.8-flash"),
+		FallbackModel: cmp.Or(r.text("GEMINI_FALLBACK_MODEL"), "gemini-3.5-flash-lite"),
+		BaseURL:       r.url("GOOGLE_GEMINI_BASE_URL"),
 	}
 	if !modelName.MatchString(g.Model) {
 		r.fail("GEMINI_MODEL", "must be a model's id, such as gemini-3.8-flash")
 	}
+	if !modelName.MatchString(g.FallbackModel) {
+		r.fail("GEMINI_FALLBACK_MODEL", "must be a model's id, such as gemini-3.5-flash-lite, or none")
+	}
+	if strings.EqualFold(g.FallbackModel, "none") || g.FallbackModel == g.Model {
+		g.FallbackModel = ""
+	}
 	return g
+}
+
+func (r *reader) openAI() OpenAI {
+	const hosted = "https://api.openai.com/v1"
+	o := OpenAI{
+		BaseURL: cmp.Or(r.url("OPENAI_BASE_URL"), hosted),
+		Model:   r.text("OPENAI_MODEL"),
+		APIKey:  r.key("OPENAI_API_KEY"),
+	}
+	if o.Model == "" {
+		r.fail("OPENAI_MODEL", "is missing: with CHIEF_PROVIDER=openai, set it to the id of a model that can call tools")
+	}
+	if o.BaseURL == hosted && o.APIKey == "" {
+		r.fail("OPENAI_API_KEY", "is missing: set it, or set OPENAI_BASE_URL to a server that takes no key")
+	}
+	return o
 }
 
 func (r *reader) search() Search {

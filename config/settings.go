@@ -2,9 +2,12 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"net"
+	"net/mail"
 	"net/netip"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,37 +15,87 @@ import (
 	"strings"
 )
 
+const (
+	minRetentionDays = 7
+	maxRetentionDays = 36500 // well within a time.Duration
+)
+
 func (r *reader) config() Config {
-	r.refuseUnsupported()
-	return Config{
+	c := Config{
 		Slack:           r.slack(),
+		Provider:        cmp.Or(r.choice("CHIEF_PROVIDER", ProviderGemini, ProviderOpenAI), ProviderGemini),
 		Gemini:          r.gemini(),
-		SMTP:            r.smtp(),
 		Search:          r.search(),
 		DataDir:         r.dataDir(),
+		DatabaseURL:     r.databaseURL(),
+		PublicURL:       r.publicURL(),
+		KnowledgeDir:    r.path("CHIEF_KNOWLEDGE_DIR"),
+		MCPConfig:       r.path("CHIEF_MCP_CONFIG"),
+		OwnerName:       r.text("CHIEF_OWNER_NAME"),
+		OwnerEmail:      r.ownerEmail(),
+		RetentionDays:   r.retentionDays(),
 		HTTPAddr:        r.httpAddr(),
-		PromptsDir:      r.folder("CHIEF_PROMPTS_DIR"),
+		PromptsDir:      r.path("CHIEF_PROMPTS_DIR"),
 		FetchAllow:      r.fetchAllow(),
 		AllowedUsers:    r.allowedUsers(),
 		Zone:            r.zone(),
 		DailyTokens:     r.count("CHIEF_DAILY_TOKENS", 2_000_000),
 		TaskDailyTokens: r.count("CHIEF_TASK_DAILY_TOKENS", 500_000),
 		LogLevel:        r.logLevel(),
+		LogFormat:       cmp.Or(r.choice("CHIEF_LOG_FORMAT", LogText, LogJSON), LogText),
 	}
+	// Other programs use OPENAI_* too, so finding them set is no reason to send data there.
+	if c.Provider == ProviderOpenAI {
+		c.OpenAI = r.openAI()
+	}
+	c.SMTP, c.IMAP, c.MailOAuth = r.mail()
+	return c
 }
 
-// refuseUnsupported stops at settings that, if ignored, would send data somewhere other than the person chose.
-func (r *reader) refuseUnsupported() {
-	if r.text("CHIEF_DATABASE_URL") != "" {
-		r.fail("CHIEF_DATABASE_URL", "is not supported: remove it, and chief keeps a SQLite file in CHIEF_DATA_DIR")
+func (r *reader) databaseURL() Secret {
+	value := r.text("CHIEF_DATABASE_URL")
+	switch u, err := url.Parse(value); {
+	case value == "":
+	case !strings.HasPrefix(value, "postgres://") && !strings.HasPrefix(value, "postgresql://"):
+		r.fail("CHIEF_DATABASE_URL", "must start with postgres://: remove it, and chief keeps a SQLite file in CHIEF_DATA_DIR")
+	case err != nil || u.Fragment != "" || strings.Contains(u.Path, "@"):
+		r.fail("CHIEF_DATABASE_URL", "must look like postgres://user:password@host:5432/chief: "+
+			"in the password, write # as %23, / as %2F, ? as %3F and % as %25")
 	}
-	if provider := r.text("CHIEF_PROVIDER"); provider != "" && !strings.EqualFold(provider, "gemini") {
-		r.fail("CHIEF_PROVIDER", "is not supported with any value but gemini: set it to gemini, or remove it")
+	return Secret(value)
+}
+
+func (r *reader) publicURL() string {
+	value := r.url("CHIEF_PUBLIC_URL")
+	if u, err := url.Parse(value); err == nil && u.Host != "" && u.Path != "" {
+		r.fail("CHIEF_PUBLIC_URL", "must have no path, such as https://chief.example.com")
 	}
+	return value
+}
+
+func (r *reader) ownerEmail() string {
+	value := r.text("CHIEF_OWNER_EMAIL")
+	if value == "" {
+		return ""
+	}
+	addr, err := mail.ParseAddress(value)
+	if err != nil {
+		r.fail("CHIEF_OWNER_EMAIL", "must be one address, such as dana@example.com")
+		return ""
+	}
+	return addr.Address
+}
+
+func (r *reader) retentionDays() int {
+	days, err := strconv.ParseUint(cmp.Or(r.text("CHIEF_RETENTION_DAYS"), "90"), 10, 0)
+	if err != nil || days < minRetentionDays || days > maxRetentionDays {
+		r.fail("CHIEF_RETENTION_DAYS", fmt.Sprintf("must be a whole number from %d to %d", minRetentionDays, maxRetentionDays))
+	}
+	return int(days)
 }
 
 func (r *reader) dataDir() string {
-	if dir := r.folder("CHIEF_DATA_DIR"); dir != "" {
+	if dir := r.path("CHIEF_DATA_DIR"); dir != "" {
 		return dir
 	}
 	base, err := os.UserConfigDir()
