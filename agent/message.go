@@ -18,6 +18,9 @@ const (
 type Message struct {
 	Role  Role   `json:"role,omitempty"`
 	Parts []Part `json:"parts,omitempty"`
+	// Model is the id of the model that was asked for this message, if that is known.
+	// The message's signatures and thoughts mean nothing to any other.
+	Model string `json:"model,omitempty"`
 }
 
 // Part holds at most one of Text, Call, Result and File.

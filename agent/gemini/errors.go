@@ -11,6 +11,7 @@ import (
 	"google.golang.org/genai"
 
 	"chief/agent"
+	"chief/agent/internal/remote"
 )
 
 // statusCancelled is what the service reports when it abandons a stream.
@@ -33,16 +34,16 @@ func refusesSignatures(err error) bool {
 // classify explains a failed request. It does not wrap err, whose details may echo the key.
 func classify(err error, key string) *agent.Error {
 	if refusal, ok := errors.AsType[genai.APIError](err); ok {
-		refusal.Message = redact(refusal.Message, key)
+		refusal.Message = remote.Redact(refusal.Message, key)
 		failure := classifyRefusal(refusal)
-		failure.Detail = fmt.Sprintf("HTTP %d: %s", refusal.Code, brief(refusal.Message))
+		failure.Detail = fmt.Sprintf("HTTP %d: %s", refusal.Code, remote.Brief(refusal.Message, key))
 		return failure
 	}
 	failure := fail(agent.Passing, "The connection to Gemini failed; please try again in a moment.")
-	if errors.Is(err, errTimedOut) {
+	if errors.Is(err, remote.ErrTimedOut) {
 		failure.Message = "Gemini took too long to answer; please try again in a moment."
 	}
-	failure.Detail = brief(redact(err.Error(), key))
+	failure.Detail = remote.Brief(err.Error(), key)
 	return failure
 }
 
@@ -67,7 +68,7 @@ func classifyRefusal(refusal genai.APIError) *agent.Error {
 	case code == http.StatusRequestEntityTooLarge, says("exceeds the maximum number of tokens"), says("payload size exceeds"):
 		return fail(agent.Lasting, "This is more than Gemini can read at once; send less, or start a new conversation.")
 	}
-	return fail(agent.Lasting, fmt.Sprintf("Gemini refused the request, saying %q.", brief(refusal.Message)))
+	return fail(agent.Lasting, fmt.Sprintf("Gemini refused the request, saying %q.", remote.Brief(refusal.Message, "")))
 }
 
 // classifyQuota goes by the quota's id, because a daily quota may also come with a delay of seconds.
@@ -90,11 +91,4 @@ func classifyQuota(refusal genai.APIError) *agent.Error {
 		}
 	}
 	return failure
-}
-
-func redact(text, key string) string { return strings.ReplaceAll(text, key, "[key]") }
-
-// brief fits outside text on one short line.
-func brief(text string) string {
-	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(text), " "))
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"google.golang.org/genai"
 
 	"chief/agent"
+	"chief/agent/internal/remote"
 )
 
 const (
@@ -24,33 +24,39 @@ const (
 	// stallTimeout is generous because a model sends nothing while it thinks.
 	stallTimeout   = 2 * time.Minute
 	overallTimeout = 10 * time.Minute
-
-	idleConnections = 512
 )
 
 var (
 	keyPattern   = regexp.MustCompile(`^[!-~]+$`)
-	modelPattern = regexp.MustCompile(`^(models/)?\w+([.-]\w+)*$`)
-
-	errTimedOut = errors.New("timed out")
+	modelPattern = regexp.MustCompile(`^\w+([.-]\w+)*$`)
 )
 
 // Config says which model to use, and where. An empty BaseURL means Google's.
 type Config struct {
 	APIKey, Model, BaseURL string
+	// FallbackModel, if set, answers when Model is overloaded or out of quota.
+	FallbackModel string
 }
 
 // Model is a Gemini model. It is safe for concurrent use.
 type Model struct {
 	models         *genai.Models
-	name, key      string
+	key            string
 	stall, overall time.Duration
+	route          agent.Model
+}
+
+// named is one of the models that a Model asks.
+type named struct {
+	*Model
+	name string
 }
 
 // New returns the model that cfg names, without contacting it.
 // No environment variable of the SDK's has any effect on it.
 func New(ctx context.Context, cfg Config) (*Model, error) {
-	cfg.APIKey, cfg.Model = strings.TrimSpace(cfg.APIKey), strings.TrimSpace(cfg.Model)
+	cfg.APIKey, cfg.Model = strings.TrimSpace(cfg.APIKey), modelID(cfg.Model)
+	cfg.FallbackModel = modelID(cfg.FallbackModel)
 	cfg.BaseURL = cmp.Or(strings.TrimSpace(cfg.BaseURL), defaultBaseURL)
 	if err := cfg.validate(); err != nil {
 		return nil, err
@@ -58,15 +64,22 @@ func New(ctx context.Context, cfg Config) (*Model, error) {
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
 		APIKey:      cfg.APIKey,
 		Backend:     genai.BackendGeminiAPI,
-		HTTPClient:  newHTTPClient(),
+		HTTPClient:  remote.NewClient(),
 		HTTPOptions: genai.HTTPOptions{BaseURL: cfg.BaseURL, APIVersion: apiVersion},
 	})
 	if err != nil {
 		// The SDK's errors print its whole configuration.
-		return nil, errors.New("set up Gemini: " + redact(err.Error(), cfg.APIKey))
+		return nil, errors.New("set up Gemini: " + remote.Brief(err.Error(), cfg.APIKey))
 	}
-	return &Model{models: client.Models, name: cfg.Model, key: cfg.APIKey, stall: stallTimeout, overall: overallTimeout}, nil
+	m := &Model{models: client.Models, key: cfg.APIKey, stall: stallTimeout, overall: overallTimeout}
+	m.route = named{m, cfg.Model}
+	if cfg.FallbackModel != "" && cfg.FallbackModel != cfg.Model {
+		m.route = agent.Fallback(m.route, named{m, cfg.FallbackModel})
+	}
+	return m, nil
 }
+
+func modelID(setting string) string { return strings.TrimPrefix(strings.TrimSpace(setting), "models/") }
 
 // validate quotes no value, since a key may have been pasted into the wrong setting.
 func (c Config) validate() error {
@@ -76,39 +89,33 @@ func (c Config) validate() error {
 		return errors.New("GEMINI_API_KEY is empty or holds characters that no key has: copy it from https://aistudio.google.com/apikey")
 	case !modelPattern.MatchString(c.Model):
 		return errors.New("GEMINI_MODEL is not a model id: use one such as gemini-3.8-flash")
+	case c.FallbackModel != "" && !modelPattern.MatchString(c.FallbackModel):
+		return errors.New("GEMINI_FALLBACK_MODEL is not a model id: use one such as gemini-3.5-flash-lite")
 	case err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https"):
 		return errors.New("GOOGLE_GEMINI_BASE_URL is not an http or https address: correct it, or unset it to use Google's")
 	}
 	return nil
 }
 
-func newHTTPClient() *http.Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = idleConnections, idleConnections
-	// Runs share an HTTP/2 connection, so a dead one must be noticed before each has timed out on it.
-	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second}
-	return &http.Client{
-		Transport: transport,
-		// A redirect would carry the key's header to another host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
 // Generate implements agent.Model.
 func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(delta string)) (agent.Reply, error) {
-	contents, err := toContents(req.Messages)
+	return m.route.Generate(ctx, req, onText)
+}
+
+func (m named) Generate(ctx context.Context, req agent.Request, onText func(delta string)) (agent.Reply, error) {
+	contents, err := toContents(req.Messages, m.name)
 	if err != nil {
 		return agent.Reply{}, err
 	}
 	config := toConfig(req)
 	got, err := m.stream(ctx, contents, config, onText)
 	if refusesSignatures(err) && len(got.parts) == 0 {
-		// They came from another key or model, and would fail every later request too.
+		// They came from another key or an unknown model, and would fail every later request too.
 		got, err = m.stream(ctx, withoutSignatures(contents), config, onText)
 	}
 	switch {
 	case err == nil:
-		return got.reply()
+		return got.reply(m.name)
 	case ctx.Err() != nil:
 		return agent.Reply{Usage: got.usage}, ctx.Err()
 	}
@@ -116,22 +123,16 @@ func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(del
 }
 
 // stream makes one request and returns as much of the response as arrived.
-func (m *Model) stream(ctx context.Context, contents []*genai.Content, config *genai.GenerateContentConfig, onText func(string)) (response, error) {
-	// Cancellation rather than deadlines: the SDK forwards a deadline, and the service may refuse a short one.
-	watched, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer cancel(nil)
-	defer context.AfterFunc(ctx, func() { cancel(nil) })()
-	timeOut := func() { cancel(errTimedOut) }
-	stall, overall := time.AfterFunc(m.stall, timeOut), time.AfterFunc(m.overall, timeOut)
-	defer stall.Stop()
-	defer overall.Stop()
+func (m named) stream(ctx context.Context, contents []*genai.Content, config *genai.GenerateContentConfig, onText func(string)) (response, error) {
+	watch := remote.NewWatch(ctx, m.stall, m.overall)
+	defer watch.Stop()
 
 	var got response
-	for chunk, err := range m.models.GenerateContentStream(watched, m.name, contents, config) {
+	for chunk, err := range m.models.GenerateContentStream(watch.Context, m.name, contents, config) {
 		if err != nil {
-			return got, cmp.Or(context.Cause(watched), err)
+			return got, cmp.Or(context.Cause(watch.Context), err)
 		}
-		stall.Reset(m.stall)
+		watch.Progress()
 		if err := got.add(chunk, onText); err != nil {
 			return got, err
 		}

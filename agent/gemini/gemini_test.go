@@ -202,13 +202,14 @@ func TestWrongSettingsAreNamedWithoutTheKey(t *testing.T) {
 		cfg     Config
 		setting string
 	}{
-		{Config{"", fakegemini.Model, server.URL}, "GEMINI_API_KEY"},
-		{Config{"secret\nkey", fakegemini.Model, server.URL}, "GEMINI_API_KEY"},
-		{Config{"secret", fakegemini.Model, server.URL}, "GEMINI_API_KEY"},
-		{Config{fakegemini.Key, "gemini-flahs", server.URL}, "GEMINI_MODEL"},
-		{Config{fakegemini.Key, "Gemini Flash", server.URL}, "GEMINI_MODEL"},
-		{Config{"secret", fakegemini.Model, "localhost:80"}, "GOOGLE_GEMINI_BASE_URL"},
-		{Config{"secret", fakegemini.Model, redirect.URL}, "GOOGLE_GEMINI_BASE_URL"},
+		{Config{APIKey: "", Model: fakegemini.Model, BaseURL: server.URL}, "GEMINI_API_KEY"},
+		{Config{APIKey: "secret\nkey", Model: fakegemini.Model, BaseURL: server.URL}, "GEMINI_API_KEY"},
+		{Config{APIKey: "secret", Model: fakegemini.Model, BaseURL: server.URL}, "GEMINI_API_KEY"},
+		{Config{APIKey: fakegemini.Key, Model: "gemini-flahs", BaseURL: server.URL}, "GEMINI_MODEL"},
+		{Config{APIKey: fakegemini.Key, Model: "Gemini Flash", BaseURL: server.URL}, "GEMINI_MODEL"},
+		{Config{APIKey: "secret", Model: fakegemini.Model, FallbackModel: "Flash Lite", BaseURL: server.URL}, "GEMINI_FALLBACK_MODEL"},
+		{Config{APIKey: "secret", Model: fakegemini.Model, BaseURL: "localhost:80"}, "GOOGLE_GEMINI_BASE_URL"},
+		{Config{APIKey: "secret", Model: fakegemini.Model, BaseURL: redirect.URL}, "GOOGLE_GEMINI_BASE_URL"},
 	} {
 		model, err := New(t.Context(), c.cfg)
 		if err == nil {

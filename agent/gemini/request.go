@@ -42,7 +42,8 @@ func toConfig(req agent.Request) *genai.GenerateContentConfig {
 	return config
 }
 
-func toContents(messages []agent.Message) ([]*genai.Content, error) {
+// toContents converts messages for the named model, leaving out what only another could read.
+func toContents(messages []agent.Message, model string) ([]*genai.Content, error) {
 	contents := make([]*genai.Content, len(messages))
 	for i, message := range messages {
 		contents[i] = &genai.Content{Role: genai.RoleUser}
@@ -50,6 +51,12 @@ func toContents(messages []agent.Message) ([]*genai.Content, error) {
 			contents[i].Role = genai.RoleModel
 		}
 		for _, part := range message.Parts {
+			if message.Model != "" && message.Model != model {
+				if part.Thought {
+					continue
+				}
+				part.Signature = nil
+			}
 			converted, err := toPart(part)
 			if err != nil {
 				return nil, err
@@ -57,7 +64,7 @@ func toContents(messages []agent.Message) ([]*genai.Content, error) {
 			contents[i].Parts = append(contents[i].Parts, converted)
 		}
 	}
-	return withoutEmpty(contents), nil
+	return withDummies(withoutEmpty(contents)), nil
 }
 
 func toPart(part agent.Part) (*genai.Part, error) {
@@ -101,21 +108,27 @@ func withoutEmpty(contents []*genai.Content) []*genai.Content {
 	return slices.DeleteFunc(contents, func(c *genai.Content) bool { return len(c.Parts) == 0 })
 }
 
-// withoutSignatures removes every signature, and puts the dummy where the service requires one:
-// on the first call of each step since the user last wrote.
+// withoutSignatures leaves no signature but the dummies that the service requires.
 func withoutSignatures(contents []*genai.Content) []*genai.Content {
-	currentTurn := true
-	for _, content := range slices.Backward(contents) {
-		if content.Role == genai.RoleUser && content.Parts[0].FunctionResponse == nil {
-			currentTurn = false
-		}
-		required := currentTurn
+	for _, content := range contents {
 		for _, part := range content.Parts {
 			part.ThoughtSignature = nil
-			if required && part.FunctionCall != nil {
-				part.ThoughtSignature, required = []byte(dummySignature), false
-			}
 		}
 	}
-	return withoutEmpty(contents)
+	return withDummies(withoutEmpty(contents))
+}
+
+// withDummies fills in a missing signature where the service requires one: on the first call of
+// each step since the user last wrote.
+func withDummies(contents []*genai.Content) []*genai.Content {
+	for _, content := range slices.Backward(contents) {
+		if content.Role == genai.RoleUser && content.Parts[0].FunctionResponse == nil {
+			break
+		}
+		first := slices.IndexFunc(content.Parts, func(p *genai.Part) bool { return p.FunctionCall != nil })
+		if first >= 0 && len(content.Parts[first].ThoughtSignature) == 0 {
+			content.Parts[first].ThoughtSignature = []byte(dummySignature)
+		}
+	}
+	return contents
 }

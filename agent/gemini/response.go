@@ -80,11 +80,11 @@ func (r *response) addPart(part agent.Part) {
 }
 
 // reply judges a stream that ended without an error.
-func (r *response) reply() (agent.Reply, error) {
+func (r *response) reply(asked string) (agent.Reply, error) {
 	reply := agent.Reply{
-		Message:   agent.Message{Role: agent.Assistant, Parts: r.parts},
+		Message:   agent.Message{Role: agent.Assistant, Parts: r.parts, Model: asked},
 		Usage:     r.usage,
-		Model:     r.model,
+		Model:     cmp.Or(r.model, asked),
 		Truncated: r.finish == genai.FinishReasonMaxTokens || r.finish == genai.FinishReasonContinuation,
 	}
 	complete := r.finish == genai.FinishReasonStop

@@ -80,7 +80,7 @@ func (r Reply) write(w http.ResponseWriter, req Request, signer signer) {
 		event, err := json.Marshal(chunk{
 			Candidates:    []candidate{c},
 			UsageMetadata: r.usage(req, i+1, len(candidates)),
-			ModelVersion:  Model,
+			ModelVersion:  req.Model,
 		})
 		if err != nil {
 			panic(err)

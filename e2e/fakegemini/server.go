@@ -15,10 +15,11 @@ import (
 	"sync"
 )
 
-// The only key and model that the server accepts.
+// The only key and models that the server accepts.
 const (
-	Key   = "fake-gemini-key-4f9c2e"
-	Model = "gemini-3.8-flash"
+	Key           = "fake-gemini-key-4f9c2e"
+	Model         = "gemini-3.8-flash"
+	FallbackModel = "gemini-3.5-flash-lite"
 )
 
 // Server is a running fake. Its methods are safe for concurrent use.
@@ -36,7 +37,7 @@ type Server struct {
 }
 
 // New starts a server, which says "OK." until it is given a Script.
-// It accepts no other server's thought signatures.
+// A model accepts no thought signatures from another model or server.
 func New() *Server {
 	s := &Server{signer: signer(rand.Text()), script: func(Request) Reply { return Say("OK.") }}
 	mux := http.NewServeMux()
@@ -86,9 +87,9 @@ func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
 		return // The client has gone.
 	}
 	req, err := parseRequest(r.Context(), model, raw)
-	script := s.record(req)
+	script, signer := s.record(req), s.signer+signer(model)
 	if err == nil {
-		err = req.body.validate(s.signer)
+		err = req.body.validate(signer)
 	}
 
 	var reply Reply
@@ -97,14 +98,14 @@ func (s *Server) generate(w http.ResponseWriter, r *http.Request) {
 		reply = Fail(http.StatusForbidden, "Method doesn't allow unregistered callers.")
 	case key != Key:
 		reply = badKey(key)
-	case model != Model:
+	case model != Model && model != FallbackModel:
 		reply = Fail(http.StatusNotFound, fmt.Sprintf("models/%s is not found for API version v1beta.", model))
 	case err != nil:
 		reply = s.violation(http.StatusBadRequest, err.Error())
 	default:
 		reply = script(req)
 	}
-	reply.write(w, req, s.signer)
+	reply.write(w, req, signer)
 }
 
 func (s *Server) unknownEndpoint(w http.ResponseWriter, r *http.Request) {

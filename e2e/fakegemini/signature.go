@@ -5,8 +5,8 @@ import (
 	"encoding/base64"
 )
 
-// signer is a server's secret. A signature covers the part that it rides on, so one that was
-// altered, moved to another part or issued by another server does not verify.
+// signer is the secret of one server's model. A signature covers the part that it rides on, so one that was
+// altered, moved to another part or issued by another signer does not verify.
 type signer string
 
 func (s signer) sign(p part) string {

@@ -1,0 +1,117 @@
+package fakeopenai
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Request is what a client asked of the model.
+type Request struct {
+	// Context ends when the client hangs up or the server closes.
+	Context context.Context
+	// Raw is the body as it was sent.
+	Raw    []byte
+	Model  string
+	System string
+	// Tools names the declared functions, in order.
+	Tools []string
+	// NoCalls reports whether function calling was switched off.
+	NoCalls bool
+
+	body requestBody
+}
+
+// Result is a tool's result as the model reads it. Output is JSON.
+type Result struct {
+	Name, Output, Error string
+}
+
+// parseRequest returns as much of the request as it can read, and why it is refused, if it is.
+func parseRequest(ctx context.Context, raw []byte) (Request, error) {
+	req := Request{Context: ctx, Raw: raw}
+	if err := decodeStrictly(raw, &req.body); err != nil {
+		return req, err
+	}
+	req.Model, req.NoCalls = req.body.Model, req.body.ToolChoice == "none"
+	if messages := req.body.Messages; len(messages) > 0 && messages[0].Role == "system" {
+		req.System = messages[0].Content.text()
+	}
+	for _, tool := range req.body.Tools {
+		req.Tools = append(req.Tools, tool.Function.Name)
+	}
+	return req, req.body.validate()
+}
+
+// turn returns the latest user message and those after it.
+func (r Request) turn() (prompt message, rest []message) {
+	for i, m := range slices.Backward(r.body.Messages) {
+		if m.Role == "user" {
+			return m, r.body.Messages[i+1:]
+		}
+	}
+	return message{}, nil
+}
+
+// Prompt returns all the text of the user message that opens the current turn.
+func (r Request) Prompt() string {
+	prompt, _ := r.turn()
+	return prompt.Content.text()
+}
+
+// Step returns how many times the model has replied since Prompt.
+func (r Request) Step() int {
+	_, rest := r.turn()
+	steps := 0
+	for _, m := range rest {
+		if m.Role == "assistant" {
+			steps++
+		}
+	}
+	return steps
+}
+
+// Results returns the results of the latest step, in call order. At step 0 there are none.
+func (r Request) Results() []Result {
+	_, rest := r.turn()
+	var results []Result
+	names := map[string]string{}
+	for _, m := range rest {
+		if m.Role != "tool" {
+			results = nil
+			for _, call := range m.ToolCalls {
+				names[call.ID] = call.Function.Name
+			}
+			continue
+		}
+		var fields struct {
+			Output json.RawMessage
+			Error  string
+		}
+		if text := []byte(m.Content.text()); json.Unmarshal(text, &fields) != nil {
+			fields.Output = text
+		}
+		results = append(results, Result{names[m.ToolCallID], string(fields.Output), fields.Error})
+	}
+	return results
+}
+
+// Contains reports whether s occurs in any decoded string of the request, keys included.
+// It looks inside arguments and results too, which are JSON within a string.
+func (r Request) Contains(s string) bool { return contains(r.Raw, s) }
+
+func contains(raw []byte, s string) bool {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return false
+		}
+		text, _ := token.(string)
+		if strings.Contains(text, s) || (strings.HasPrefix(text, "{") && contains([]byte(text), s)) {
+			return true
+		}
+	}
+}
