@@ -72,7 +72,8 @@ func (l *link) Close() error {
 	return l.Conn.Close()
 }
 
-func selfSigned() tls.Certificate {
+// SelfSigned returns a new certificate for 127.0.0.1 and localhost.
+func SelfSigned() tls.Certificate {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{
 		DNSNames:    []string{"localhost"},

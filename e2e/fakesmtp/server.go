@@ -23,6 +23,7 @@ const MaxBytes = 10 << 20
 type Options struct {
 	TLS                string // "starttls", "tls", or "none", which is the default
 	Username, Password string // with a username, mail needs a login
+	Token              string // with a token, the only login is XOAUTH2
 }
 
 // Fault is one way for an exchange to fail.
@@ -68,7 +69,7 @@ func New(options Options) *Server {
 		refused: map[string]int{},
 		changed: make(chan struct{}),
 	}
-	cert := selfSigned()
+	cert := SelfSigned()
 	s.roots.AddCert(cert.Leaf)
 	tlsConfig := &tls.Config{Certificates: []tls.Certificate{cert}}
 

@@ -2,6 +2,7 @@ package fakesmtp
 
 import (
 	"io"
+	"slices"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -28,12 +29,20 @@ func (s *session) AuthMechanisms() []string {
 	if s.server.options.Username == "" {
 		return nil
 	}
+	if s.server.options.Token != "" {
+		return []string{"XOAUTH2"}
+	}
 	return []string{sasl.Plain}
 }
 
 func (s *session) Auth(mechanism string) (sasl.Server, error) {
-	if mechanism != sasl.Plain {
+	if !slices.Contains(s.AuthMechanisms(), mechanism) {
 		return nil, smtp.ErrAuthUnknownMechanism
+	}
+	if options := s.server.options; options.Token != "" {
+		return &XOAuth2{
+			Username: options.Username, Token: options.Token, Accept: func() { s.signedIn = true }, Refusal: smtp.ErrAuthFailed,
+		}, nil
 	}
 	return sasl.NewPlainServer(func(_, username, password string) error {
 		if username != s.server.options.Username || password != s.server.options.Password {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"net"
 	"strconv"
 	"time"
@@ -12,6 +13,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 	wire "github.com/wneessen/go-mail/smtp"
 
+	"chief/bot/email/oauth"
 	"chief/config"
 )
 
@@ -23,13 +25,27 @@ const (
 
 // Client sends each mail over a connection of its own. It is safe for concurrent use.
 type Client struct {
-	cfg config.SMTP
-	tls *tls.Config
+	cfg   config.SMTP
+	tls   *tls.Config
+	token func(context.Context) (string, error) // nil for a password or no login
 }
 
 // New returns a client that trusts roots, or the system's if roots is nil.
 func New(cfg config.SMTP, roots *x509.CertPool) *Client {
 	return &Client{cfg: cfg, tls: &tls.Config{ServerName: cfg.Host, RootCAs: roots, MinVersion: tls.VersionTLS12}}
+}
+
+// WithToken returns a client that, if the settings have a username and no password, signs in with XOAUTH2.
+func (c *Client) WithToken(token func(context.Context) (string, error)) *Client {
+	if c.cfg.Username == "" || c.cfg.Password != "" {
+		return c
+	}
+	return &Client{cfg: c.cfg, tls: c.tls, token: token}
+}
+
+// Check signs in and sends nothing. Every error is an *Error.
+func (c *Client) Check(ctx context.Context) error {
+	return c.exchange(ctx, func(*Client, *wire.Client) error { return nil })
 }
 
 // Send delivers m to all of its recipients or to none.
@@ -40,6 +56,42 @@ func (c *Client) Send(ctx context.Context, m Message, starting func() error) err
 	mail, err := compose(c.cfg.From, m)
 	if err != nil {
 		return &Error{Refused, "The mail cannot be sent: " + err.Error() + "."}
+	}
+	return c.exchange(ctx, func(c *Client, session *wire.Client) error {
+		if err := starting(); err != nil {
+			return err
+		}
+		if err := c.sendEnvelope(session, mail); err != nil {
+			return err
+		}
+		return c.sendContent(session, mail.content)
+	})
+}
+
+// withFreshToken returns a client for one exchange. The token is its password, and so is kept out of its errors.
+func (c *Client) withFreshToken(ctx context.Context) (*Client, error) {
+	if c.token == nil {
+		return c, nil
+	}
+	if c.cfg.TLS == config.NoTLS && !config.IsLoopback(c.cfg.Host) {
+		return nil, &Error{Refused, "The access token would go over the network unencrypted. " + transportFix}
+	}
+	token, err := c.token(ctx)
+	if failure, ok := errors.AsType[*oauth.Error](err); ok && failure.Lasting {
+		return nil, &Error{Refused, failure.Reason}
+	} else if err != nil {
+		return nil, &Error{Retry, err.Error()}
+	}
+	fresh := *c
+	fresh.cfg.Password = config.Secret(token)
+	return &fresh, nil
+}
+
+// exchange calls use on a connection that is signed in, with the client that signed in.
+func (c *Client) exchange(ctx context.Context, use func(*Client, *wire.Client) error) error {
+	c, err := c.withFreshToken(ctx)
+	if err != nil {
+		return err
 	}
 
 	// The socket is ours: go-mail leaks it on some failures, and heeds a context only while it dials.
@@ -56,16 +108,10 @@ func (c *Client) Send(ctx context.Context, m Message, starting func() error) err
 	if err != nil {
 		return c.signInError(err)
 	}
-	if err := starting(); err != nil {
+	if err := use(c, session); err != nil {
 		return err
 	}
-	if err := c.sendEnvelope(session, mail); err != nil {
-		return err
-	}
-	if err := c.sendContent(session, mail.content); err != nil {
-		return err
-	}
-	// The server has the mail, however the goodbye goes.
+	// The work is done, however the goodbye goes.
 	_ = session.UpdateDeadline(quitTimeout)
 	_ = session.Quit()
 	return nil
@@ -90,10 +136,11 @@ func (c *Client) signIn(ctx context.Context, conn net.Conn) (*wire.Client, error
 		options = append(options, gomail.WithTLSPolicy(gomail.TLSMandatory))
 	}
 	if c.cfg.Username != "" {
-		options = append(options,
-			gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlain, gomail.SMTPAuthLogin),
-			gomail.WithUsername(c.cfg.Username),
-			gomail.WithPassword(c.cfg.Password.Reveal()))
+		mechanism := gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlain, gomail.SMTPAuthLogin)
+		if c.token != nil {
+			mechanism = gomail.WithSMTPAuth(gomail.SMTPAuthXOAUTH2)
+		}
+		options = append(options, mechanism, gomail.WithUsername(c.cfg.Username), gomail.WithPassword(c.cfg.Password.Reveal()))
 	}
 	client, err := gomail.NewClient(c.cfg.Host, options...)
 	if err != nil {

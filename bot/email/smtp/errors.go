@@ -31,6 +31,7 @@ func (e *Error) Error() string { return e.Reason }
 
 const (
 	loginFix     = "Check SMTP_USERNAME and SMTP_PASSWORD; some providers take only an app password."
+	tokenFix     = "Check SMTP_USERNAME, and that the OAuth application may send from this mailbox."
 	transportFix = "Check SMTP_HOST, SMTP_PORT and SMTP_TLS: port 587 usually takes starttls, and 465 tls."
 )
 
@@ -75,6 +76,8 @@ func (c *Client) unsentError(err error, fix string) error {
 		return &Error{Retry, fmt.Sprintf("The mail server cannot take the mail just now (%s).", c.quoteReply(reply))}
 	case needsLogin(reply) && strings.Contains(reply.Msg, "STARTTLS"):
 		fix = transportFix
+	case needsLogin(reply) && c.token != nil:
+		fix = tokenFix
 	case needsLogin(reply):
 		fix = loginFix
 	}
@@ -110,7 +113,8 @@ func (c *Client) quoteReply(reply *textproto.Error) string {
 func (c *Client) quote(text string) string {
 	if password := c.cfg.Password.Reveal(); password != "" {
 		encode := base64.StdEncoding.EncodeToString
-		for _, form := range []string{encode([]byte("\x00" + c.cfg.Username + "\x00" + password)), encode([]byte(password)), password} {
+		plain, xoauth2 := "\x00"+c.cfg.Username+"\x00"+password, "user="+c.cfg.Username+"\x01auth=Bearer "+password+"\x01\x01"
+		for _, form := range []string{encode([]byte(plain)), encode([]byte(xoauth2)), encode([]byte(password)), password} {
 			text = strings.ReplaceAll(text, form, c.cfg.Password.String())
 		}
 	}

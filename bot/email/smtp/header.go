@@ -36,7 +36,7 @@ func displayName(name string) string {
 }
 
 // withFileHeaders names a file as RFC 2231 asks. go-mail would put encoded words inside quotes, which is not valid.
-func withFileHeaders(file Attachment) gomail.FileOption {
+func withFileHeaders(file Attachment, disposition string) gomail.FileOption {
 	name := cmp.Or(oneLine(strings.NewReplacer("/", "_", `\`, "_", "=?", "=_").Replace(file.Name)), "attachment")
 	if len(name) > maxNameBytes {
 		ext := clip(path.Ext(name), 20)
@@ -50,7 +50,7 @@ func withFileHeaders(file Attachment) gomail.FileOption {
 	params["name"] = name
 	return func(f *gomail.File) {
 		f.Header.Set("Content-Type", mime.FormatMediaType(mediaType, params))
-		f.Header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+		f.Header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": name}))
 	}
 }
 

@@ -24,9 +24,13 @@ type Message struct {
 	To, Cc      []string
 	ReplyTo     mail.Address // zero for none
 	OnBehalfOf  string       // a name: From then shows "Dana via chief"
+	InReplyTo   string       // the Message-ID of the mail that this answers, without brackets
+	References  []string     // the ids of the thread so far, oldest first
+	Replied     bool         // marks the mail as an automatic reply, not as one that chief started
 	Subject     string
 	Text, HTML  string
 	Attachments []Attachment
+	Inline      []Attachment // pictures that HTML shows as cid:Name
 }
 
 // Attachment is a file in a mail.
@@ -53,12 +57,12 @@ func compose(from mail.Address, m Message) (composed, error) {
 	if err != nil {
 		return composed{}, err
 	}
-	msg.SetMessageIDWithValue(m.ID + "@" + from.Address[strings.LastIndex(from.Address, "@")+1:])
+	setThread(msg, m.ID+"@"+from.Address[strings.LastIndex(from.Address, "@")+1:], m)
 	if !m.Date.IsZero() {
 		msg.SetDateWithValue(m.Date)
 	}
 	msg.Subject(encodeSubject(m.Subject))
-	msg.SetGenHeader("Auto-Submitted", "auto-generated")
+	msg.SetGenHeader("Auto-Submitted", autoSubmitted(m))
 	msg.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply")
 
 	msg.SetBodyString(gomail.TypeTextPlain, m.Text)
@@ -66,7 +70,14 @@ func compose(from mail.Address, m Message) (composed, error) {
 		msg.AddAlternativeString(gomail.TypeTextHTML, m.HTML)
 	}
 	for _, file := range m.Attachments {
-		msg.AttachReadSeeker(file.Name, bytes.NewReader(file.Data), withFileHeaders(file))
+		msg.AttachReadSeeker(file.Name, bytes.NewReader(file.Data), withFileHeaders(file, "attachment"))
+	}
+	for _, file := range m.Inline {
+		if !idSyntax.MatchString(file.Name) {
+			return composed{}, fmt.Errorf("%q cannot be a Content-ID", file.Name)
+		}
+		msg.EmbedReadSeeker(file.Name, bytes.NewReader(file.Data),
+			withFileHeaders(file, "inline"), gomail.WithFileContentID("<"+file.Name+">"))
 	}
 
 	var content bytes.Buffer

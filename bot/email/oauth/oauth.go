@@ -1,0 +1,129 @@
+// Package oauth gets the access tokens with which chief signs in to mail servers.
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+
+	"chief/config"
+)
+
+const (
+	requestTimeout = 20 * time.Second
+	expiryMargin   = 2 * time.Minute  // a token must outlive the sign-in that uses it
+	maxAge         = 30 * time.Minute // so that a revoked token, or one without an expiry, is replaced
+)
+
+// Error is a failure to get a token. It holds no secret.
+type Error struct {
+	Lasting bool   // a person must change something; otherwise the fault may pass
+	Reason  string // for a person: what happened, and the fix
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+// Source hands out one access token until it is nearly spent. It is safe for concurrent use.
+type Source struct {
+	now    func() time.Time
+	client *http.Client
+
+	turn    chan struct{} // a lock on the rest, for which a caller can stop waiting
+	grant   clientcredentials.Config
+	token   string
+	renewAt time.Time
+}
+
+// New returns a source that has not yet asked for a token.
+func New(cfg config.MailOAuth) *Source {
+	// The refresh grant goes through clientcredentials too, as oauth2.Config would leave out the scope.
+	params := url.Values{}
+	if cfg.RefreshToken != "" {
+		params.Set("grant_type", "refresh_token")
+		params.Set("refresh_token", cfg.RefreshToken.Reveal())
+	}
+	if cfg.Scope != "" {
+		params.Set("scope", cfg.Scope)
+	}
+	return &Source{
+		now: time.Now,
+		client: &http.Client{
+			Timeout: requestTimeout,
+			// A redirect would carry the secrets to an address that nobody configured.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		turn: make(chan struct{}, 1),
+		grant: clientcredentials.Config{
+			TokenURL:       cfg.TokenURL,
+			ClientID:       cfg.ClientID,
+			ClientSecret:   cfg.ClientSecret.Reveal(),
+			EndpointParams: params,
+			AuthStyle:      oauth2.AuthStyleInParams,
+		},
+	}
+}
+
+// Token returns an access token. Every error is an *Error.
+func (s *Source) Token(ctx context.Context) (string, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return "", explain(ctx.Err())
+	}
+	if s.now().Before(s.renewAt) {
+		return s.token, nil
+	}
+	token, err := s.grant.Token(context.WithValue(ctx, oauth2.HTTPClient, s.client))
+	if err != nil {
+		return "", explain(err)
+	}
+	if s.grant.EndpointParams.Has("refresh_token") && token.RefreshToken != "" {
+		s.grant.EndpointParams.Set("refresh_token", token.RefreshToken) // some providers issue a new one each time
+	}
+	life := maxAge
+	if !token.Expiry.IsZero() {
+		life = min(life, time.Until(token.Expiry)-expiryMargin)
+	}
+	s.token, s.renewAt = token.AccessToken, s.now().Add(life)
+	return s.token, nil
+}
+
+var (
+	fixes = map[string]string{
+		"invalid_grant":          "MAIL_OAUTH_REFRESH_TOKEN has expired or was revoked: get a new one.",
+		"invalid_client":         "Check MAIL_OAUTH_CLIENT_ID and MAIL_OAUTH_CLIENT_SECRET; the secret may have expired.",
+		"unauthorized_client":    "Check MAIL_OAUTH_CLIENT_ID, and that the application may use this grant.",
+		"invalid_scope":          "Check MAIL_OAUTH_SCOPE.",
+		"unsupported_grant_type": "The provider may need MAIL_OAUTH_REFRESH_TOKEN.",
+	}
+	microsoftCode = regexp.MustCompile(`AADSTS\d+`)
+)
+
+// explain quotes only codes that it knows, because a server's own words may echo the request.
+func explain(err error) *Error {
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		cause := "no token in its answer"
+		if failure, ok := errors.AsType[*url.Error](err); ok {
+			cause = failure.Err.Error()
+		}
+		return &Error{Reason: "The sign-in service gave no token (" + cause + "). If this lasts, check MAIL_OAUTH_TOKEN_URL."}
+	}
+	status := refusal.Response.StatusCode
+	if status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout ||
+		refusal.ErrorCode == "temporarily_unavailable" {
+		return &Error{Reason: fmt.Sprintf("The sign-in service cannot issue a token just now (HTTP %d).", status)}
+	}
+	code := cmp.Or(microsoftCode.FindString(refusal.ErrorDescription), fmt.Sprint("HTTP ", status))
+	fix := cmp.Or(fixes[refusal.ErrorCode], "Check MAIL_OAUTH_TOKEN_URL and the other MAIL_OAUTH settings.")
+	return &Error{Lasting: true, Reason: "The sign-in service refused to issue a token (" + code + "). " + fix}
+}
