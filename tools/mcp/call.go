@@ -1,0 +1,155 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const maxArgumentBytes = 256 << 10
+
+// Outcome says what is known about a call that gave no output.
+type Outcome string
+
+// The outcomes of a call that gave no output.
+const (
+	NotSent Outcome = "not sent" // the tool did not run
+	Failed  Outcome = "failed"   // the tool said that it failed
+	Unknown Outcome = "unknown"  // the tool may or may not have done its work
+)
+
+// Error is why a call was refused or gave no output. Reason is bounded and holds no secret.
+type Error struct {
+	Outcome Outcome
+	Reason  string
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+func notSent(format string, args ...any) error {
+	return &Error{NotSent, fmt.Sprintf(format, args...)}
+}
+
+// Check returns the named tool if user may call it with args, and otherwise an *Error.
+func (s *Servers) Check(user, name string, args json.RawMessage) (Tool, error) {
+	server, err := s.serverOf(user, name)
+	if err != nil {
+		return Tool{}, err
+	}
+	tool, err := server.check(name, orEmpty(args))
+	return tool.Tool, err
+}
+
+// Call checks a call and makes it, at most once. It returns the tool's output as text.
+//
+// starting, if not nil, runs once the server is connected, just before the request. Its error
+// cancels the call and is returned as it is. Every other error is an *Error.
+func (s *Servers) Call(ctx context.Context, user, name string, args json.RawMessage, starting func() error) (string, error) {
+	server, err := s.serverOf(user, name)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, server.limits.call)
+	defer cancel()
+	select {
+	case server.calls <- struct{}{}:
+		defer func() { <-server.calls }()
+	case <-ctx.Done():
+		return "", notSent("%s is busy with other calls.", server.Name)
+	}
+	link, err := server.ready(ctx)
+	if err != nil {
+		return "", server.unreachable(err)
+	}
+	tool, err := server.check(name, orEmpty(args))
+	if err != nil {
+		return "", err
+	}
+	if starting != nil {
+		if err := starting(); err != nil {
+			return "", err
+		}
+	}
+	return server.send(ctx, link, &sdk.CallToolParams{Name: tool.remoteName, Arguments: orEmpty(args)})
+}
+
+// serverOf treats a server that user may not use like one that does not exist.
+func (s *Servers) serverOf(user, name string) (*server, error) {
+	for _, server := range s.servers {
+		if strings.HasPrefix(name, server.prefix) && server.admits(user) {
+			return server, nil
+		}
+	}
+	return nil, noSuchTool(name)
+}
+
+func noSuchTool(name string) error { return notSent("There is no connected tool named %.80q.", name) }
+
+func orEmpty(args json.RawMessage) json.RawMessage {
+	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
+		return json.RawMessage("{}")
+	}
+	return args
+}
+
+func (s *server) unreachable(err error) error {
+	return notSent("%s cannot be reached: %s", s.Name, s.describe(err))
+}
+
+func (s *server) check(name string, args json.RawMessage) (entry, error) {
+	now := s.current()
+	tool, ok := now.catalog.find(name)
+	switch {
+	case !ok && now.err != nil:
+		return entry{}, s.unreachable(now.err)
+	case !ok:
+		return entry{}, noSuchTool(name)
+	case len(args) > maxArgumentBytes:
+		return entry{}, notSent("The arguments are larger than %d KiB.", maxArgumentBytes>>10)
+	}
+	if err := validate(tool.rules, args); err != nil {
+		return entry{}, notSent("The arguments do not fit %s: %.500s", name, err)
+	}
+	return tool, nil
+}
+
+func (s *server) send(ctx context.Context, link *link, params *sdk.CallToolParams) (string, error) {
+	if err := errors.Join(ctx.Err(), context.Cause(link.ctx)); err != nil {
+		return "", s.unreachable(err)
+	}
+	var turnedAway atomic.Pointer[bool]
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, turnedAwayKey{}, &turnedAway))
+	defer cancel()
+	defer context.AfterFunc(link.ctx, cancel)()
+
+	result, err := link.session.CallTool(ctx, params)
+	switch {
+	case err == nil && result.NeedsInput():
+		return "", &Error{Failed, "The tool asked for more input or to be called later, which chief does not support."}
+	case err == nil && result.IsError:
+		return "", &Error{Failed, s.render(result, maxReasonBytes)}
+	case err == nil:
+		return s.render(result, maxOutputBytes), nil
+	case turnedAway.Load() != nil && *turnedAway.Load():
+		signal(s.recheck)
+		return "", s.unreachable(err)
+	case answered(err):
+		return "", &Error{Failed, s.describe(err)}
+	}
+	signal(s.recheck)
+	return "", &Error{Unknown, fmt.Sprintf("%s gave no complete answer: %s", s.Name, s.describe(err))}
+}
+
+// answered reports whether err is the server's own answer. Codes from -32099 to -32000 do not
+// count: SDKs and proxies use them for timeouts and lost connections.
+func answered(err error) bool {
+	answer, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && (answer.Code < -32099 || answer.Code > -32000)
+}

@@ -1,0 +1,81 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// turnedAwayKey holds a call's *atomic.Pointer[bool]: true if the call cannot have reached its tool.
+type turnedAwayKey struct{}
+
+var turnedAwayStatuses = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests}
+
+func httpTransport(ctx context.Context, c config) sdk.Transport {
+	return &sdk.StreamableClientTransport{
+		Endpoint:     c.URL,
+		MaxEventSize: maxMessageBytes,
+		HTTPClient:   &http.Client{Transport: roundTripper{ctx, c.Headers}, CheckRedirect: sameOrigin},
+	}
+}
+
+// sameOrigin keeps the headers and arguments from reaching another host.
+func sameOrigin(req *http.Request, via []*http.Request) error {
+	if first := via[0].URL; len(via) > 3 || req.URL.Scheme != first.Scheme || req.URL.Host != first.Host {
+		return errors.New(`it redirects elsewhere; put its final address in "url"`)
+	}
+	return nil
+}
+
+// roundTripper adds the configured headers, bounds replies, and ends requests with their link.
+type roundTripper struct {
+	link    context.Context
+	headers map[string]string
+}
+
+func (t roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(req.Context())
+	unlink := context.AfterFunc(t.link, cancel)
+	release := func() { unlink(); cancel() }
+	if req.Method == http.MethodDelete { // It ends the session, after the link, within the SDK's own limit.
+		ctx = req.Context()
+	}
+	req = req.Clone(ctx)
+	for name, value := range t.headers {
+		req.Header.Set(name, value)
+	}
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if flag, ok := ctx.Value(turnedAwayKey{}).(*atomic.Pointer[bool]); ok && req.Method == http.MethodPost {
+		failed, ok := errors.AsType[*net.OpError](err)
+		away := ok && failed.Op == "dial" || err == nil && slices.Contains(turnedAwayStatuses, resp.StatusCode)
+		if resp == nil || resp.StatusCode/100 != 3 {
+			flag.CompareAndSwap(nil, &away) // Later posts, such as a cancellation, are not the call.
+		}
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	if resp.StatusCode != http.StatusOK || !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
+		resp.Body = http.MaxBytesReader(nil, resp.Body, maxMessageBytes)
+	}
+	resp.Body = releasing{resp.Body, release}
+	return resp, nil
+}
+
+type releasing struct {
+	io.ReadCloser
+	release func()
+}
+
+func (r releasing) Close() error {
+	defer r.release()
+	return r.ReadCloser.Close()
+}
