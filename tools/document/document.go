@@ -1,7 +1,7 @@
 // Package document turns Markdown into files and mail bodies.
 //
 // The Markdown comes from a model that has read the open web, so text stays text: raw HTML is shown and not run, an
-// image becomes a link to it, and only http, https and mailto links are live.
+// image that the caller did not supply becomes a link to it, and only http, https and mailto links are live.
 package document
 
 import (
@@ -22,6 +22,8 @@ type Format string
 const (
 	Markdown Format = "md"
 	HTML     Format = "html"
+	DOCX     Format = "docx"
+	PDF      Format = "pdf"
 )
 
 // MaxBytes is the size of the longest Markdown that Render takes.
@@ -34,7 +36,7 @@ type File struct {
 }
 
 // Render makes a file that opens with title as its heading. Its errors say what to change.
-func Render(title, markdown string, format Format) (File, error) {
+func Render(title, markdown string, format Format, images ...Image) (File, error) {
 	title = strings.Join(strings.Fields(clean(title)), " ")
 	switch {
 	case title == "":
@@ -43,14 +45,23 @@ func Render(title, markdown string, format Format) (File, error) {
 		return File{}, fmt.Errorf("the document is over %d kB: shorten it, or split it in two", MaxBytes/1000)
 	}
 	markdown = withTitle(title, clean(markdown))
+	if err := checkImages(markdown, images); err != nil {
+		return File{}, err
+	}
 	name := fileStem(title) + "." + string(format)
 	switch format {
 	case Markdown:
-		return File{name, "text/markdown; charset=utf-8", []byte(defuse(markdown))}, nil
+		return File{name, "text/markdown; charset=utf-8", []byte(defuse(markdown, images...))}, nil
 	case HTML:
-		return File{name, "text/html; charset=utf-8", []byte(page(title, markdown))}, nil
+		return File{name, "text/html; charset=utf-8", []byte(page(title, markdown, images))}, nil
+	case DOCX:
+		data, err := writeDOCX(title, parse(markdown, images...).blocks())
+		return File{name, "application/vnd.openxmlformats-officedocument.wordprocessingml.document", data}, err
+	case PDF:
+		data, err := writePDF(title, parse(markdown, images...).blocks())
+		return File{name, "application/pdf", data}, err
 	}
-	return File{}, fmt.Errorf("there is no format %q: use %s or %s", format, Markdown, HTML)
+	return File{}, fmt.Errorf("there is no format %q: use %s, %s, %s or %s", format, Markdown, HTML, DOCX, PDF)
 }
 
 // clean leaves valid UTF-8 with one kind of line end and no other control character but tab.

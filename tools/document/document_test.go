@@ -54,9 +54,9 @@ func TestTitleAppearsOnce(t *testing.T) {
 
 func TestRenderSaysWhatToChange(t *testing.T) {
 	for want, args := range map[string][3]string{
-		"needs a title":  {" ", "text", "md"},
-		"use md or html": {"Plan", "text", "pdf"},
-		"over 256 kB":    {"Plan", strings.Repeat("a", MaxBytes), "md"},
+		"needs a title":             {" ", "text", "md"},
+		"use md, html, docx or pdf": {"Plan", "text", "odt"},
+		"over 256 kB":               {"Plan", strings.Repeat("a", MaxBytes), "md"},
 	} {
 		if _, err := Render(args[0], args[1], Format(args[2])); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -84,7 +84,7 @@ func TestTextStaysText(t *testing.T) {
 		"[go](//a.test) [top](#top) <file:///x>":        "go (//a.test) top file:///x",
 		"dana@a.test":                                   `<a href="mailto:dana@a.test">dana@a.test</a>`,
 	} {
-		if got := fragment(markdown); got != "<p>"+want+"</p>\n" {
+		if got := fragment(markdown, nil, nil); got != "<p>"+want+"</p>\n" {
 			t.Errorf("%q: got %q, want %q", markdown, got, want)
 		}
 	}
@@ -130,7 +130,7 @@ func TestNoMarkdownYieldsLiveMarkup(t *testing.T) {
 		for range 1 + rng.IntN(16) {
 			text.WriteString(pieces[rng.IntN(len(pieces))])
 		}
-		shown := bytes.NewBufferString(fragment(text.String()))
+		shown := bytes.NewBufferString(fragment(text.String(), nil, nil))
 		for _, viewer := range viewers {
 			if err := viewer.Convert([]byte(render(t, "T", text.String(), Markdown)), shown); err != nil {
 				t.Fatal(err)
@@ -146,14 +146,14 @@ func TestNoMarkdownYieldsLiveMarkup(t *testing.T) {
 
 func TestSparseTableCannotBlowUp(t *testing.T) {
 	markdown := strings.Repeat("|a", 500) + "\n" + strings.Repeat("|-", 500) + strings.Repeat("\nb", 500)
-	if got := len(fragment(markdown)); got > 10*len(markdown) {
+	if got := len(fragment(markdown, nil, nil)); got > 10*len(markdown) {
 		t.Errorf("%d bytes became %d", len(markdown), got)
 	}
 }
 
 func TestNestingStopsWithoutLosingText(t *testing.T) {
 	for _, marker := range []string{"> ", "- ", "1. > "} {
-		got := fragment(strings.Repeat(marker, 500) + "end")
+		got := fragment(strings.Repeat(marker, 500)+"end", nil, nil)
 		if tags := strings.Count(got, "</"); tags > 50 || !strings.Contains(got, "end") {
 			t.Errorf("%q nests %d deep: %s", marker, tags, got)
 		}
@@ -162,7 +162,7 @@ func TestNestingStopsWithoutLosingText(t *testing.T) {
 
 func TestLinkTargetsMayNestParenthesesOnlySoFar(t *testing.T) {
 	for depth, live := range map[int]bool{3: true, 40: false} {
-		got := fragment("[a](mailto:" + strings.Repeat("(", depth) + strings.Repeat(")", depth) + ")")
+		got := fragment("[a](mailto:"+strings.Repeat("(", depth)+strings.Repeat(")", depth)+")", nil, nil)
 		if strings.Contains(got, "<a ") != live {
 			t.Errorf("depth %d: %s", depth, got)
 		}

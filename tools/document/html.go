@@ -15,7 +15,7 @@ const pageLayout = `<!DOCTYPE html>
 <html>
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'">
 <meta name="referrer" content="no-referrer">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>%s</title>
@@ -29,13 +29,16 @@ const pageLayout = `<!DOCTYPE html>
 </html>
 `
 
-func page(title, markdown string) string {
-	return fmt.Sprintf(pageLayout, html.EscapeString(title), pageCSS, fragment(markdown))
+func page(title, markdown string, images []Image) string {
+	return fmt.Sprintf(pageLayout, html.EscapeString(title), pageCSS, fragment(markdown, images, Image.dataURI))
 }
 
 // fragment renders Markdown as HTML. All text in it is escaped, so every "<" starts one of the renderer's own tags.
-func fragment(markdown string) string {
-	doc := parse(markdown)
+func fragment(markdown string, images []Image, source func(Image) string) string {
+	doc := parse(markdown, images...)
+	for node, image := range doc.images {
+		node.Destination = []byte(source(image))
+	}
 	var out strings.Builder
 	_ = gfm.Renderer().Render(&out, doc.source, doc.root) // Only the writer could fail, and a Builder does not.
 	return strings.NewReplacer("<table>", "<div><table>", "</table>", "</table></div>").Replace(out.String())
@@ -81,6 +84,7 @@ var mailStyles = map[string]string{
 	"table":      "border-collapse:collapse;font-size:14px",
 	"th":         mailCell + ";background-color:#f3f4f6",
 	"td":         mailCell,
+	"img":        "max-width:100%;height:auto",
 }
 
 var (
@@ -88,10 +92,10 @@ var (
 	codeBlock  = regexp.MustCompile(`<pre><code[^>]*>`)
 )
 
-// MailHTML renders Markdown as the whole HTML part of a mail.
-func MailHTML(markdown string) string {
+// MailHTML renders Markdown as the whole HTML part of a mail. It refers to an image as cid:ID.
+func MailHTML(markdown string, images ...Image) string {
 	// A block's inner code tag would be styled a second time. The line break after <pre> is one that HTML skips.
-	body := codeBlock.ReplaceAllString(fragment(clean(markdown)), "<pre>\n")
+	body := codeBlock.ReplaceAllString(fragment(clean(markdown), images, Image.contentID), "<pre>\n")
 	body = strings.NewReplacer("</code></pre>", "</pre>", "<th>", `<th align="left">`).Replace(body)
 	return fmt.Sprintf(mailLayout, openingTag.ReplaceAllStringFunc(body, func(tag string) string {
 		if style, ok := mailStyles[tag[1:]]; ok {

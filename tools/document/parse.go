@@ -58,16 +58,17 @@ func parserWithoutHTML() parser.Parser {
 type tree struct {
 	root   ast.Node
 	source []byte
+	images map[*ast.Image]Image
 }
 
-// parse returns a tree that is safe to render: it has no images, no form controls and only live links.
-func parse(markdown string) tree {
+// parse returns a tree that is safe to render: it has no form controls, only live links and only the given images.
+func parse(markdown string, images ...Image) tree {
 	source := []byte(markdown)
-	t := tree{gfm.Parser().Parse(text.NewReader(source)), source}
+	t := tree{gfm.Parser().Parse(text.NewReader(source)), source, map[*ast.Image]Image{}}
 	for _, node := range descendants(t.root) {
 		switch node := node.(type) {
 		case *ast.Image:
-			t.relink(node, node.Destination)
+			t.placeImage(node, images)
 		case *ast.Link:
 			t.relink(node, node.Destination)
 		case *ast.AutoLink:
@@ -83,6 +84,18 @@ func parse(markdown string) tree {
 		}
 	}
 	return t
+}
+
+func (t tree) placeImage(node *ast.Image, images []Image) {
+	image, ok := findImage(images, string(node.Destination))
+	if !ok {
+		t.relink(node, node.Destination)
+		return
+	}
+	t.images[node] = image
+	if !node.HasChildren() {
+		node.AppendChild(node, literal(clean(image.Name)))
+	}
 }
 
 var liveURL = regexp.MustCompile(`^(?i:https?://|mailto:)`)

@@ -11,9 +11,10 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 )
 
-// PlainText renders Markdown as the text part of a mail: no markup, and each link's target after its words.
-func PlainText(markdown string) string {
-	doc := parse(clean(markdown))
+// PlainText renders Markdown as the text part of a mail: no markup, each link's target after its words, and each
+// image named.
+func PlainText(markdown string, images ...Image) string {
+	doc := parse(clean(markdown), images...)
 	return join(doc.root, "\n\n", doc.blockText) + "\n"
 }
 
@@ -64,6 +65,8 @@ func (t tree) inlineText(node ast.Node) string {
 		return text
 	case *ast.String:
 		return unescape(node.Value, node.IsRaw())
+	case *ast.Image:
+		return "[Picture: " + join(node, "", t.inlineText) + "]"
 	case *ast.AutoLink:
 		return string(node.Label(t.source))
 	case *ast.Link:

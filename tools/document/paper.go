@@ -1,0 +1,36 @@
+package document
+
+import "slices"
+
+// Lengths on paper are in points.
+const (
+	a4Short, a4Long = 595.3, 841.9
+	margin          = 64.0
+	indentStep      = 20.0
+	maxIndents      = 9 // Word has nine levels of list, and deeper text would have no room.
+)
+
+// paper is the size of a document's pages.
+type paper struct{ width, height float64 }
+
+// paperFor turns A4 on its side if a table would be cramped otherwise.
+func paperFor(blocks []block) paper {
+	upright := paper{a4Short, a4Long}
+	if slices.ContainsFunc(blocks, func(b block) bool {
+		return b.kind == tableBlock && b.table.fit(upright.textWidth(), estimateWidth).fontSize < tableFontSize-1
+	}) {
+		return paper{a4Long, a4Short}
+	}
+	return upright
+}
+
+func (p paper) textWidth() float64 { return p.width - 2*margin }
+
+// maxImageHeight leaves room for a heading above an image.
+func (p paper) maxImageHeight() float64 { return (p.height - 2*margin) * 0.75 }
+
+func indentAt(depth int) float64 { return float64(min(depth, maxIndents)) * indentStep }
+
+func bulletAt(level int) string { return []string{"•", "◦", "▪"}[level%3] }
+
+var headingSizes = [6]float64{22, 15, 12.5, 11, 11, 11}
