@@ -1,0 +1,181 @@
+package letter
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	signatureMark  = "-- "
+	maxMarkerBytes = 400 // a longer line was not written by a mail program
+)
+
+// What mail programs write around a quotation, in the languages that they most often use.
+const (
+	opener = `(on|am|le|el|il|em|op|den|på|w dniu|dne|在|\d+)`
+	wrote  = `(wrote|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|geschreven|skrev|napisał(\(a\)|a)?|napsal(\(a\))?|` +
+		`kirjoitti|пишет|написал(\(а\)|а)?|写道|寫道|のメール|작성)`
+	forwarded = `(forwarded message|weitergeleitete[nr]? nachricht|message (transféré|réexpédié)|mensaje reenviado|` +
+		`messaggio inoltrato|mensagem (encaminhada|reencaminhada)|doorgestuurd bericht|转发的?邮件|転送されたメッセージ)`
+	original = `(original message|ursprüngliche nachricht|message d'origine|mensaje original|messaggio originale|` +
+		`mensagem original|oorspronkelijk bericht|原始邮件)`
+)
+
+var (
+	attribution = regexp.MustCompile(`(?i)^` + opener + `.*` + wrote + ` ?[:：]$|^(am|op|den) .* ` + wrote + ` .*:$|` +
+		`@\S+ ?>\)?( ?님이)? ?` + wrote + `? ?[:：]$`)
+	startsAttribution = regexp.MustCompile(`(?i)^` + opener + `|^\S+, \d`)
+	fullDate          = regexp.MustCompile(`(19|20)\d\d|\d[./-]\d\d?[./-]\d\d`)
+	forwardLine       = regexp.MustCompile(`(?i)^(-{2,} ?` + forwarded + ` ?-{2,}|(\pL+ ){1,2}` + forwarded + ` ?:)$`)
+	originalLine      = regexp.MustCompile(`(?i)^-{2,} ?` + original + ` ?-{2,}$`)
+	rule              = regexp.MustCompile(`^(_{8,}|-{4,}.*-{4,})$`)
+	fromField         = field(`from|von|de|da|van|från|fra|od|от|lähettäjä|发件人|寄件者|差出人|보낸 ?사람`)
+	dateField         = field(`sent|date|gesendet|datum|envoyé|enviad[oa](?: el| em)?|fecha|data|inviato|verzonden|skickat|sendt|` +
+		`wysłano|отправлено|дата|lähetetty|发送时间|日期|送信日時|보낸 ?날짜`)
+	subjectField = field(`subject|betreff|objet|asunto|oggetto|assunto|onderwerp|ämne|emne|temat|тема|aihe|主题|主旨|件名|제목`)
+	deviceLine   = regexp.MustCompile(`(?i)^(sent from (my )?(iphone|ipad|android|galaxy|samsung|outlook|mail for|yahoo mail|gmail)|` +
+		`get outlook for|von meinem i\w+ gesendet|envoyé de mon i|enviado desde mi i)[^.,?!]{0,30}( ?<\S+>)?\.?$`)
+	// A line such as ">500 rows" or ">= 3" is the sender's own.
+	quoteLine = regexp.MustCompile(`^ ?>($|[^\d=$€£])`)
+)
+
+func field(labels string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\*?(` + labels + `) ?[:：]`)
+}
+
+// splitText is a mail's text, told apart by who wrote it.
+type splitText struct {
+	own, quoted string
+	forwarded   bool
+}
+
+// split sets quotations and the signature apart. What it does not recognise stays the sender's own.
+func split(text string) splitText {
+	lines := strings.Split(text, "\n")
+	var own, quoted []string
+	answer := "" // the first own line since the last quotation
+	inSignature := false
+	for len(lines) > 0 {
+		line, n := marker(lines[0]), quotationLength(lines)
+		switch {
+		case n > 0:
+			if answer != "" {
+				quoted = append(quoted, "[answered here: "+clip(answer, 60)+"]")
+			}
+			quoted, own = append(quoted, lines[:n]...), append(own, "")
+			answer, inSignature = "", false
+		case inSignature || line == "--":
+			quoted, inSignature = append(quoted, lines[0]), true
+		case deviceLine.MatchString(line):
+			quoted = append(quoted, lines[0], "")
+		default:
+			own = append(own, lines[0])
+			if answer == "" && len(quoted) > 0 {
+				answer = strings.TrimSpace(lines[0])
+			}
+		}
+		lines = lines[max(n, 1):]
+	}
+	return splitText{own: tidy(own), quoted: tidy(quoted), forwarded: opensWithForward(quoted)}
+}
+
+// quotationLength returns how many of the first lines are a quotation, with the words that introduce it.
+func quotationLength(lines []string) int {
+	if marked := countWhile(lines, quoteLine.MatchString); marked > 0 {
+		return marked
+	}
+	if line := marker(lines[0]); line == "" {
+		return 0
+	} else if forwardLine.MatchString(line) || originalLine.MatchString(line) || startsHeaderBlock(lines) {
+		return len(lines) // nothing shows where such a quotation ends
+	}
+	n := attributionLength(lines)
+	if n == 0 {
+		return 0
+	}
+	n += countWhile(lines[n:], func(line string) bool { return strings.TrimSpace(line) == "" })
+	if n < len(lines) && quoteLine.MatchString(lines[n]) {
+		return n
+	}
+	return len(lines)
+}
+
+// attributionLength finds "On 5 Jan 2027, Dana <dana@example.com> wrote:", which may be wrapped over three lines.
+func attributionLength(lines []string) int {
+	joined := marker(lines[0])
+	for n := 1; ; n++ {
+		if !fullDate.MatchString(joined) || !startsAttribution.MatchString(joined) {
+			return 0
+		}
+		if attribution.MatchString(joined) {
+			return n
+		}
+		if n == 3 || n == len(lines) {
+			return 0
+		}
+		// If the next line starts an attribution by itself, this one is the sender's.
+		next := marker(lines[n])
+		if next == "" || quoteLine.MatchString(next) || startsAttribution.MatchString(next) && fullDate.MatchString(next) {
+			return 0
+		}
+		joined += " " + next
+	}
+}
+
+// startsHeaderBlock finds Outlook's "From: Sent: To: Subject:". A request may well say "From: Paris" and "Date: Monday",
+// so it takes all three fields, or two under a rule.
+func startsHeaderBlock(lines []string) bool {
+	ruled := rule.MatchString(marker(lines[0]))
+	lines = lines[:min(len(lines), 12)]
+	if ruled {
+		lines = lines[1:]
+		lines = lines[countWhile(lines, func(line string) bool { return marker(line) == "" }):]
+	}
+	if len(lines) == 0 || !fromField.MatchString(marker(lines[0])) {
+		return false
+	}
+	has := func(label *regexp.Regexp) bool {
+		return slices.ContainsFunc(lines, func(line string) bool { return label.MatchString(marker(line)) })
+	}
+	return has(dateField) && has(subjectField) || ruled && (has(dateField) || has(subjectField))
+}
+
+// opensWithForward looks only above the first quoted text, as a reply may quote an earlier forward.
+func opensWithForward(quoted []string) bool {
+	for _, line := range quoted {
+		text := marker(strings.TrimLeft(line, "> "))
+		if forwardLine.MatchString(text) {
+			return true
+		}
+		if text != "" && quoteLine.MatchString(line) || fromField.MatchString(text) {
+			return false
+		}
+	}
+	return false
+}
+
+// marker returns a line ready to be matched, or "" if it is too long to be one that a program wrote.
+func marker(line string) string {
+	if len(line) > maxMarkerBytes {
+		return ""
+	}
+	return strings.TrimSpace(line)
+}
+
+func countWhile(lines []string, holds func(string) bool) int {
+	n := 0
+	for n < len(lines) && holds(lines[n]) {
+		n++
+	}
+	return n
+}
+
+// tidy joins lines, without trailing spaces or runs of empty lines.
+func tidy(lines []string) string {
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	lines = slices.CompactFunc(lines, func(a, b string) bool { return a == "" && b == "" })
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}

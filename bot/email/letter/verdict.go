@@ -1,0 +1,157 @@
+package letter
+
+import (
+	"slices"
+	"strings"
+)
+
+// exchangeOnline writes no server id, so where it is the provider, a header without one is its own.
+const exchangeOnline = "mx.microsoft.com"
+
+// result is one clause of an Authentication-Results header, such as "dkim=pass header.d=example.com".
+type result struct {
+	method, verdict string
+	properties      map[string]string
+}
+
+// verified reports whether the topmost Authentication-Results header is the provider's and vouches for from's domain.
+// Lower ones are never read, as the sender may have written them.
+func verified(header, from string, servers []string) bool {
+	clauses := tokenize(strings.ToLower(header))
+	if from == "" || len(clauses) == 0 || !trusted(clauses[0][0], servers) {
+		return false
+	}
+	domain := domainOf(strings.ToLower(from))
+	var dmarc []result
+	signed := false
+	for _, words := range clauses {
+		switch r, ok := parseResult(words); {
+		case !ok:
+			return false
+		case r.method == "dmarc":
+			dmarc = append(dmarc, r)
+		case r.method == "dkim" && r.verdict == "pass":
+			signed = signed || aligned(domain, r.signer())
+		}
+	}
+	if len(dmarc) == 0 {
+		return signed
+	}
+	// A second verdict can only be the sender's text, echoed.
+	if len(dmarc) > 1 {
+		return false
+	}
+	switch judged, named := dmarc[0].properties["header.from"]; {
+	case named && judged != domain:
+		return false
+	case dmarc[0].verdict == "pass":
+		return named || signed
+	default:
+		return signed && dmarc[0].verdict != "fail"
+	}
+}
+
+func trusted(id string, servers []string) bool {
+	if strings.Contains(id, "=") {
+		return slices.Contains(servers, exchangeOnline)
+	}
+	id = strings.Trim(id, `"`)
+	return slices.ContainsFunc(servers, func(server string) bool {
+		domain, wildcard := strings.CutPrefix(strings.ToLower(server), "*.")
+		return id == domain || wildcard && strings.HasSuffix(id, "."+domain)
+	})
+}
+
+// aligned is stricter than DMARC, which lets siblings sign for each other: the tenants of one host may be siblings.
+func aligned(domain, signer string) bool {
+	return domain == signer || strings.Contains(signer, ".") && strings.HasSuffix(domain, "."+signer)
+}
+
+// signer returns the domain of a DKIM signature, of which Gmail gives only the identity.
+func (r result) signer() string {
+	if domain, ok := r.properties["header.d"]; ok {
+		return domain
+	}
+	return domainOf(r.properties["header.i"])
+}
+
+func domainOf(address string) string { return address[strings.LastIndex(address, "@")+1:] }
+
+// parseResult fails if a property is given twice.
+func parseResult(words []string) (result, bool) {
+	r := result{properties: map[string]string{}}
+	r.method, r.verdict, _ = strings.Cut(words[0], "=")
+	r.method, _, _ = strings.Cut(r.method, "/")
+	for _, word := range words[1:] {
+		if name, value, ok := strings.Cut(word, "="); ok {
+			if _, repeated := r.properties[name]; repeated {
+				return result{}, false
+			}
+			r.properties[name] = strings.Trim(value, `"`)
+		}
+	}
+	return r, true
+}
+
+// tokenize returns the words of each clause that has any, without comments. A quoted string stays within its word.
+// It returns nothing if quotes or comments do not balance.
+func tokenize(header string) [][]string {
+	var t tokens
+	depth, quoted, escaped := 0, false, false
+	for _, c := range header + ";" {
+		switch {
+		case escaped:
+			escaped = false
+		case c == '\\':
+			escaped = true
+			t.add(c, depth)
+		case c == '"' && depth == 0:
+			quoted = !quoted
+			t.add(c, depth)
+		case quoted:
+			t.add(c, depth)
+		case c == '(':
+			depth++
+			t.endWord()
+		case c == ')':
+			if depth--; depth < 0 {
+				return nil
+			}
+		case c == ';' && depth == 0:
+			t.endClause()
+		case c == ' ' || c == '\t':
+			t.endWord()
+		default:
+			t.add(c, depth)
+		}
+	}
+	if depth > 0 || quoted {
+		return nil
+	}
+	return t.clauses
+}
+
+type tokens struct {
+	clauses [][]string
+	words   []string
+	word    strings.Builder
+}
+
+func (t *tokens) add(c rune, commentDepth int) {
+	if commentDepth == 0 {
+		t.word.WriteRune(c)
+	}
+}
+
+func (t *tokens) endWord() {
+	if t.word.Len() > 0 {
+		t.words = append(t.words, t.word.String())
+		t.word.Reset()
+	}
+}
+
+func (t *tokens) endClause() {
+	if t.endWord(); len(t.words) > 0 {
+		t.clauses, t.words = append(t.clauses, t.words), nil
+	}
+}
