@@ -10,19 +10,17 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"chief/tools/extract"
 )
 
 const (
-	maxPageBytes = 5 << 20 // after decompression
 	maxRedirects = 10
 	dialTimeout  = 10 * time.Second
 	userAgent    = "Mozilla/5.0 (compatible; chief)"
 )
 
-var (
-	errTooLarge  = fmt.Errorf("the page is larger than the limit of %d MB: try another source", maxPageBytes>>20)
-	errRedirects = fmt.Errorf("the page redirects more than %d times: try another source", maxRedirects)
-)
+var errRedirects = fmt.Errorf("the page redirects more than %d times: try another source", maxRedirects)
 
 // download is a page as its server sent it.
 type download struct {
@@ -56,7 +54,7 @@ func (r *Reader) fetch(ctx context.Context, address *url.URL) (download, error) 
 		return download{}, errNotAddress
 	}
 	req.Header.Set("User-Agent", userAgent)
-	req.Header.Set("Accept", "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8")
+	req.Header.Set("Accept", "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.8")
 	req.Header.Set("Cache-Control", "no-cache")
 	resp, err := r.client.Do(req)
 	if err != nil {
@@ -66,12 +64,9 @@ func (r *Reader) fetch(ctx context.Context, address *url.URL) (download, error) 
 	if err := checkResponse(resp); err != nil {
 		return download{}, err
 	}
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxPageBytes+1))
+	body, err := readLimited(resp)
 	if err != nil {
-		return download{}, explain(err)
-	}
-	if len(body) > maxPageBytes {
-		return download{}, errTooLarge
+		return download{}, err
 	}
 	return download{url: resp.Request.URL, contentType: resp.Header.Get("Content-Type"), body: body}, nil
 }
@@ -90,15 +85,40 @@ func checkResponse(resp *http.Response) error {
 	case resp.Header.Get("Content-Encoding") != "" && resp.Header.Get("Content-Encoding") != "identity":
 		return errors.New("the page is compressed in a way that cannot be read: try another source")
 	}
-	if contentType := resp.Header.Get("Content-Type"); contentType != "" {
-		if _, err := formatOf(contentType); err != nil {
-			return err
-		}
-	}
-	if resp.ContentLength > maxPageBytes {
-		return errTooLarge
-	}
 	return nil
+}
+
+// readLimited counts bytes after decompression.
+func readLimited(resp *http.Response) ([]byte, error) {
+	limit, err := extract.DownloadLimit(resp.Header.Get("Content-Type"))
+	if err != nil {
+		return nil, fmt.Errorf("%w: look for a web page instead", err)
+	}
+	tooLarge := fmt.Errorf("the page is larger than the limit of %d MB: try another source", limit>>20)
+	if resp.ContentLength > limit {
+		return nil, tooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, limit+1))
+	if err != nil {
+		return nil, explain(err)
+	}
+	if int64(len(body)) > limit {
+		return nil, tooLarge
+	}
+	return body, nil
+}
+
+func (d download) content(ctx context.Context) (extract.Content, error) {
+	content, err := extract.Download(ctx, d.url, d.contentType, d.body)
+	switch {
+	case err == nil:
+		return content, nil
+	case ctx.Err() != nil:
+		return content, explain(ctx.Err())
+	case errors.Is(err, extract.ErrNoText):
+		return content, errors.New("the page has no text, perhaps because it needs JavaScript: try another source")
+	}
+	return content, fmt.Errorf("%w; try another source", err)
 }
 
 // explain replaces a network error, which quotes addresses and what they resolved to.

@@ -1,5 +1,5 @@
-// Package page reads public web pages as Markdown, a window at a time, and
-// recognises and compares web addresses.
+// Package page reads public web pages and PDFs as Markdown, a window at a time,
+// and recognises and compares web addresses.
 package page
 
 import (
@@ -60,11 +60,11 @@ func (r *Reader) Read(ctx context.Context, url string, offset int) (Page, error)
 	if err != nil {
 		return Page{}, err
 	}
-	page, err := window(content.text, offset)
+	page, err := window(content.Text, offset)
 	if err != nil {
 		return Page{}, err
 	}
-	page.URL, page.Title = fetched.url.String(), content.title
+	page.URL, page.Title = fetched.url.String(), content.Title
 	return page, nil
 }
 

@@ -1,4 +1,4 @@
-package page
+package extract
 
 import (
 	"errors"
@@ -32,8 +32,8 @@ func TestHTMLBecomesMarkdown(t *testing.T) {
 		},
 		"menu goes last": {`<nav><a href=/p>Pricing</a></nav><p>Hello`, "Hello\n\n[Pricing](https://shop.example/p)"},
 	} {
-		if got, err := convert(t.Context(), tc.html, shop); err != nil || got.text != tc.want {
-			t.Errorf("%s: got %q, %v\nwant %q", name, got.text, err, tc.want)
+		if got, err := convert(t.Context(), tc.html, shop); err != nil || got.Text != tc.want {
+			t.Errorf("%s: got %q, %v\nwant %q", name, got.Text, err, tc.want)
 		}
 	}
 }
@@ -42,7 +42,7 @@ func TestAnArticleComesFirstAndThePriceBesideItStays(t *testing.T) {
 	prose := strings.Repeat("<p>"+strings.Repeat("The kettle boils quickly, quietly, and looks good on a counter. ", 5)+"</p>", 6)
 	got, err := convert(t.Context(), `<title>Kettle</title><nav><a href=/>Menu</a></nav><div class=sidebar>Now $49</div>`+
 		`<article><h1>Review</h1>`+prose+`<div class=widget>Sold out</div></article><footer>Imprint</footer>`, shop)
-	if err != nil || got.title != "Kettle" || !strings.HasPrefix(got.text, "# Review\n\nThe kettle") || !strings.HasSuffix(got.text, "counter.\n\nSold out\n\nNow $49") {
+	if err != nil || got.Title != "Kettle" || !strings.HasPrefix(got.Text, "# Review\n\nThe kettle") || !strings.HasSuffix(got.Text, "counter.\n\nSold out\n\nNow $49") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -53,8 +53,8 @@ func TestLinksAndSpansCannotSwellAPage(t *testing.T) {
 		`<base href="/` + strings.Repeat("x", 1900) + `">` + strings.Repeat("<a href=?>x</a>", 6000),
 		strings.Repeat("<table><tr><td colspan=50 rowspan=300>x<tr><td>y</table>", 1000),
 	} {
-		if got, err := convert(t.Context(), source, shop); err != nil || len(got.text) > maxPageBytes*11/10 {
-			t.Errorf("got %d bytes, %v", len(got.text), err)
+		if got, err := convert(t.Context(), source, shop); err != nil || len(got.Text) > MaxTextBytes*11/10 {
+			t.Errorf("got %d bytes, %v", len(got.Text), err)
 		}
 	}
 }
@@ -63,8 +63,8 @@ func TestTangledPagesAreFlattenedOrRefused(t *testing.T) {
 	t.Parallel()
 	for _, tag := range []string{"<div>", "<blockquote>", "<ul><li>", "<table><tr><td>"} {
 		got, err := convert(t.Context(), strings.Repeat(tag, 120)+strings.Repeat("deep words, ", 100), shop)
-		if err != nil || strings.Count(got.text, "deep words") != 100 || len(got.text) > 3000 {
-			t.Errorf("%s: got %d bytes, %v", tag, len(got.text), err)
+		if err != nil || strings.Count(got.Text, "deep words") != 100 || len(got.Text) > 3000 {
+			t.Errorf("%s: got %d bytes, %v", tag, len(got.Text), err)
 		}
 	}
 	var unclosed strings.Builder

@@ -1,4 +1,4 @@
-package page
+package extract
 
 import (
 	"cmp"
@@ -26,35 +26,18 @@ var (
 	fadingStyle = regexp.MustCompile(`(?i)(^|;)\s*(font-size|opacity)\s*:\s*0(\.0+)?[a-z%]*` + cssValueEnd)
 )
 
-// convertWithin gives up when ctx ends and survives a panic, since the
-// libraries that it feeds with a stranger's markup take no deadline.
-func convertWithin(ctx context.Context, source string, address *url.URL) (content, error) {
-	type outcome struct {
-		content content
-		err     error
+func readHTML(ctx context.Context, from source) (Content, error) {
+	markup, err := decode(from)
+	if err != nil {
+		return Content{}, err
 	}
-	done := make(chan outcome, 1)
-	go func() {
-		defer func() {
-			if recover() != nil {
-				done <- outcome{err: errTangled}
-			}
-		}()
-		c, err := convert(ctx, source, address)
-		done <- outcome{c, err}
-	}()
-	select {
-	case o := <-done:
-		return o.content, o.err
-	case <-ctx.Done():
-		return content{}, explain(ctx.Err())
-	}
+	return within(ctx, errTangled, func(ctx context.Context) (Content, error) { return convert(ctx, markup, from.address) })
 }
 
-func convert(ctx context.Context, source string, address *url.URL) (content, error) {
+func convert(ctx context.Context, source string, address *url.URL) (Content, error) {
 	doc, err := parseBounded(ctx, source)
 	if err != nil {
-		return content{}, err
+		return Content{}, err
 	}
 	title := oneLine(doc.Find("title").Not("svg title").First().Text())
 	if base, err := address.Parse(doc.Find("base[href]").AttrOr("href", "")); err == nil {
@@ -71,9 +54,9 @@ func convert(ctx context.Context, source string, address *url.URL) (content, err
 	joinText(doc.Get(0))
 	text, err := markdown(doc.Get(0), address)
 	if err != nil {
-		return content{}, errTangled
+		return Content{}, errTangled
 	}
-	return content{title: fmt.Sprintf("%.*s", maxTitleLength, title), text: text}, nil
+	return Content{Title: shortTitle(title), Text: text}, nil
 }
 
 // removeUnread removes what is not text, and text that the markup hides.
@@ -86,5 +69,7 @@ func removeUnread(body *goquery.Selection) {
 		}
 	}
 }
+
+func shortTitle(title string) string { return fmt.Sprintf("%.*s", maxTitleLength, oneLine(title)) }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -1,4 +1,4 @@
-package page
+package extract
 
 import (
 	"bytes"
@@ -82,10 +82,14 @@ func isLabel(node *html.Node) bool {
 func resolve(base *url.URL, href string) string {
 	href = strings.TrimSpace(href)
 	target, err := base.Parse(href)
-	if err != nil || href == "" || href[0] == '#' || checkAddress(target) != nil || len(target.String()) > maxLinkLength {
+	if err != nil || href == "" || href[0] == '#' || !isWebPage(target) || len(target.String()) > maxLinkLength {
 		return ""
 	}
 	return endsLink.Replace(target.String())
+}
+
+func isWebPage(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && address.User == nil
 }
 
 // endsLink escapes what would end an address early in Markdown or in a table.
@@ -94,7 +98,7 @@ var endsLink = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "|", "%7C
 // linkRenderer writes links with absolute addresses and their queries
 // untouched. One that does not lead to another web page keeps just its words.
 func linkRenderer(address *url.URL) converter.HandleRenderFunc {
-	room := maxPageBytes // short links under a long base address would swell a page without end
+	room := MaxTextBytes // short links under a long base address would swell a page without end
 	return func(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
 		var inner bytes.Buffer
 		ctx.RenderChildNodes(ctx, &inner, node)

@@ -1,4 +1,4 @@
-package page
+package extract
 
 import (
 	"context"
@@ -21,7 +21,7 @@ const (
 	indentCost = 8
 )
 
-var errTangled = errors.New("the page's HTML is too deeply nested or has too many elements to be read: try another source")
+var errTangled = errors.New("the HTML is too deeply nested or has too many elements to be read")
 
 func parseBounded(ctx context.Context, source string) (*goquery.Document, error) {
 	if !affordable(source) {

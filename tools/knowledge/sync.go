@@ -1,0 +1,122 @@
+package knowledge
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"chief/tools/extract"
+)
+
+// Sync brings the index up to date with the folder, opening only files whose size or time has changed. Each file is
+// committed by itself, so searches go on meanwhile and an interrupted Sync keeps its work.
+func (x *Index) Sync(ctx context.Context) error {
+	x.syncing.Lock()
+	defer x.syncing.Unlock()
+	if err := x.repair(ctx); err != nil {
+		return fmt.Errorf("repair the knowledge index: %w", err)
+	}
+	known, err := x.knownFiles(ctx)
+	if err != nil {
+		return fmt.Errorf("read the knowledge index: %w", err)
+	}
+	root, err := os.OpenRoot(x.dir)
+	if err != nil {
+		// What was taken away must not go on being quoted.
+		return errors.Join(fmt.Errorf("open the knowledge folder: %w", err), x.forget(ctx, known, nil))
+	}
+	defer root.Close() //nolint:errcheck // It was only read.
+	present, err := list(ctx, root)
+	if err != nil {
+		return fmt.Errorf("list the knowledge folder: %w", err)
+	}
+	if err := x.forget(ctx, known, present); err != nil {
+		return fmt.Errorf("remove deleted files from the knowledge index: %w", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(present)) {
+		if err := x.update(ctx, root, name, known[name], present[name]); err != nil {
+			return fmt.Errorf("index %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (x *Index) knownFiles(ctx context.Context) (map[string]fileState, error) {
+	known := map[string]fileState{}
+	return known, x.transact(ctx, func(tx *sql.Tx) error {
+		var name string
+		var state fileState
+		return eachRow(ctx, tx, `SELECT name, stamp, problem FROM files`, nil,
+			[]any{&name, &state.stamp, &state.problem}, func() { known[name] = state })
+	})
+}
+
+// forget removes the known files that are no longer present.
+func (x *Index) forget(ctx context.Context, known, present map[string]fileState) error {
+	return x.transact(ctx, func(tx *sql.Tx) error {
+		for name := range known {
+			if _, ok := present[name]; ok {
+				continue
+			}
+			if _, err := tx.ExecContext(ctx, `DELETE FROM files WHERE name = ?`, name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (x *Index) update(ctx context.Context, root *os.Root, name string, before, now fileState) error {
+	var text string
+	if now.stamp != "" {
+		if now.stamp == before.stamp {
+			return nil
+		}
+		if data, err := readFile(root, name); err != nil {
+			now = fileState{problem: explain(err)} // Without a stamp it is tried again, since access may be granted.
+		} else if text, err = extract.Text(ctx, name, data); err != nil {
+			now.problem = err.Error()
+		}
+	}
+	if now == before || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err := x.transact(ctx, func(tx *sql.Tx) error { return store(ctx, tx, name, now, text) }); err != nil {
+		return err
+	}
+	if now.problem != "" && now.problem != before.problem {
+		x.log.WarnContext(ctx, "a knowledge file cannot be read", "file", name, "reason", now.problem)
+	}
+	return nil
+}
+
+func store(ctx context.Context, tx *sql.Tx, name string, state fileState, text string) error {
+	if _, err := tx.ExecContext(ctx, `DELETE FROM files WHERE name = ?`, name); err != nil {
+		return err
+	}
+	var file int64
+	err := tx.QueryRowContext(ctx, `INSERT INTO files (name, stamp, problem) VALUES (?, ?, ?) RETURNING id`,
+		name, state.stamp, state.problem).Scan(&file)
+	if err != nil || text == "" {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `INSERT INTO texts VALUES (?, ?)`, file, text); err != nil {
+		return err
+	}
+	for _, passage := range split(name, text) {
+		all, topic := passage.terms()
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO passages (file, length, heading, text) VALUES (?, ?, ?, ?);
+			INSERT INTO search (docid, terms, topic) VALUES (last_insert_rowid(), ?, ?)`,
+			file, len(all), passage.Heading, passage.Text, strings.Join(all, " "), strings.Join(topic, " "))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
