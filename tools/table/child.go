@@ -1,0 +1,141 @@
+package table
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"time"
+)
+
+// childFlag is a flag so that a program that forgot ServeIfChild stops at it.
+const childFlag = "--table-child"
+
+// children bounds the processes that run at once, and with them the memory.
+var children = make(chan struct{}, 2)
+
+type request struct {
+	Job       Job
+	ShapeOnly bool
+}
+
+// reply is one message from the child. All but the last hold Progress.
+type reply struct {
+	Progress *Progress
+	Result   Result
+	Error    *Error
+}
+
+// inChild has a process of this binary, with an empty environment, answer the request.
+func inChild(ctx context.Context, req request) (Result, error) {
+	if err := checkSize(req.Job.Inputs); err != nil {
+		return Result{}, err
+	}
+	select {
+	case children <- struct{}{}:
+		defer func() { <-children }()
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	}
+	limited, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	last, err := converse(limited, req)
+	switch {
+	case err == nil && last.Error != nil:
+		return Result{}, last.Error
+	case err == nil:
+		return last.Result, nil
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case limited.Err() != nil:
+		return Result{}, errTooSlow
+	}
+	return Result{}, fmt.Errorf("table process: %w", err)
+}
+
+// converse returns the child's last reply. Its standard error is dropped: a crash may print cells.
+func converse(ctx context.Context, req request) (reply, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return reply{}, err
+	}
+	child := exec.CommandContext(ctx, binary, childFlag)
+	child.Env = []string{}
+	in, inErr := child.StdinPipe()
+	out, outErr := child.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return reply{}, err
+	}
+	if err := child.Start(); err != nil {
+		return reply{}, err
+	}
+	last, err := exchange(in, out, req)
+	_ = child.Process.Kill() // It has answered, or never will.
+	if exit := child.Wait(); err != nil {
+		return reply{}, errors.Join(err, exit)
+	}
+	return last, nil
+}
+
+func exchange(in io.Writer, out io.Reader, req request) (reply, error) {
+	if err := gob.NewEncoder(in).Encode(req); err != nil {
+		return reply{}, err
+	}
+	for replies := gob.NewDecoder(out); ; {
+		var r reply
+		if err := replies.Decode(&r); err != nil || r.Progress == nil {
+			return r, err
+		}
+		if req.Job.Progress != nil {
+			req.Job.Progress(*r.Progress)
+		}
+	}
+}
+
+// ServeIfChild does the work of Run or Describe and exits, if this process was started for that.
+// Call it first in main and in TestMain.
+func ServeIfChild() {
+	if len(os.Args) != 2 || os.Args[1] != childFlag {
+		return
+	}
+	var req request
+	if err := gob.NewDecoder(os.Stdin).Decode(&req); err != nil {
+		os.Exit(1)
+	}
+	go func() { // The pipe closes when the parent dies, however it dies.
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		os.Exit(1)
+	}()
+
+	var mu sync.Mutex
+	replies := gob.NewEncoder(os.Stdout)
+	send := func(r reply) {
+		mu.Lock()
+		defer mu.Unlock()
+		if err := replies.Encode(r); err != nil || r.Progress == nil {
+			os.Exit(0)
+		}
+	}
+	go watchMemory(func() { send(reply{Error: errTooHungry}) })
+	req.Job.Progress = func(p Progress) { send(reply{Progress: &p}) }
+	result, err := answer(req)
+	send(reply{Result: result, Error: explain(err)})
+}
+
+// watchMemory calls exceeded once Go's heap is past its limit. SQLite keeps to a limit of its own.
+func watchMemory(exceeded func()) {
+	debug.SetGCPercent(40)
+	debug.SetMemoryLimit(maxGoHeap)
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for range time.Tick(20 * time.Millisecond) {
+		if metrics.Read(live); live[0].Value.Uint64() > maxGoHeap {
+			exceeded()
+		}
+	}
+}
