@@ -13,7 +13,8 @@ import (
 	"chief/agent"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// The Gemini SDK starts a goroutine as it loads, before any test.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreCurrent()) }
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()

@@ -39,6 +39,8 @@ type Part struct {
 type File struct {
 	MIME string `json:"mime,omitempty"`
 	Data []byte `json:"data,omitempty"`
+	// ID lets a message be stored without the Data. Whoever stored it must put that back before a request.
+	ID string `json:"id,omitempty"`
 }
 
 // Call is the model's request to run a tool.
