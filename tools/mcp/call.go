@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -144,7 +145,7 @@ func (s *server) send(ctx context.Context, link *link, params *sdk.CallToolParam
 		return "", &Error{Failed, s.describe(err)}
 	}
 	signal(s.recheck)
-	return "", &Error{Unknown, fmt.Sprintf("%s gave no complete answer: %s", s.Name, s.describe(err))}
+	return "", &Error{Unknown, fmt.Sprintf("%s gave no complete answer: %s", s.Name, s.describe(cmp.Or(context.Cause(link.ctx), err)))}
 }
 
 // answered reports whether err is the server's own answer. Codes from -32099 to -32000 do not

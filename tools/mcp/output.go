@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -26,7 +27,7 @@ func (s *server) render(result *sdk.CallToolResult, limit int) string {
 	text := strings.Join(texts, "\n")
 	if result.StructuredContent != nil {
 		// Most servers repeat it as JSON text, but some put only a summary there.
-		if structured, _ := json.Marshal(result.StructuredContent); !json.Valid([]byte(text)) && len(structured) > len(text)*3/2 {
+		if structured, _ := json.Marshal(result.StructuredContent); !json.Valid([]byte(text)) && !repeats(text, structured) {
 			text += "\n" + string(structured)
 		}
 	}
@@ -69,4 +70,10 @@ func clip(text string, limit int) string {
 		return text
 	}
 	return strings.Clone(strings.ToValidUTF8(text[:limit], ""))
+}
+
+// repeats reports whether structured is little more than a wrapper around text.
+func repeats(text string, structured []byte) bool {
+	quoted, _ := json.Marshal(text)
+	return text != "" && len(structured) < len(quoted)+20 && bytes.Contains(structured, quoted)
 }

@@ -19,7 +19,7 @@ const minSecretBytes = 8
 var (
 	reference    = regexp.MustCompile(`\$\{[^}]*\}?`)
 	wellFormed   = regexp.MustCompile(`^\$\{(?:env:)?([A-Za-z_]\w*)(:-[^}]*)?\}$`)
-	ownVariable  = regexp.MustCompile(`(?i)^((CHIEF|SLACK|GEMINI|OPENAI|SMTP|IMAP|TAVILY|BRAVE|SEARXNG)_|GOOGLE_API_KEY$)`)
+	ownVariable  = regexp.MustCompile(`(?i)^((CHIEF|SLACK|GEMINI|OPENAI|MAIL|SMTP|IMAP|TAVILY|BRAVE|SEARXNG)_|GOOGLE_API_KEY$)`)
 	aboutSecrets = regexp.MustCompile(`(?i)token|key|secret|pass|auth|credential|cookie|_pat\b`)
 )
 
