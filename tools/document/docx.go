@@ -37,6 +37,7 @@ type docx struct {
 	Lists  []docxList
 
 	paper    paper
+	measure  ruler
 	listIDs  map[*ast.List]int
 	drawings int
 }
@@ -51,7 +52,11 @@ func writeDOCX(title string, blocks []block) ([]byte, error) {
 	if err := checkTables(blocks); err != nil {
 		return nil, err
 	}
-	d := &docx{Title: title, paper: paperFor(blocks), listIDs: map[*ast.List]int{}}
+	typeface, err := loadTypeface()
+	if err != nil {
+		return nil, err
+	}
+	d := &docx{Title: title, paper: paperFor(blocks, typeface.estimate), measure: typeface.estimate, listIDs: map[*ast.List]int{}}
 	for _, b := range blocks {
 		d.block(b)
 	}

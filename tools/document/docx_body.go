@@ -130,7 +130,7 @@ func (d *docx) drawing(s span, maxWidth float64) {
 
 func (d *docx) table(b block) {
 	width := d.paper.textWidth() - indentAt(b.depth)
-	fit := b.table.fit(width, estimateWidth)
+	fit := b.table.fit(width, d.measure)
 	d.printf(`<w:tbl><w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="%d" w:type="dxa"/><w:tblInd w:w="%d" w:type="dxa"/>`,
 		twips(width), twips(indentAt(b.depth)))
 	d.printf(`<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left w:w="%[1]d" w:type="dxa"/><w:right w:w="%[1]d" w:type="dxa"/></w:tblCellMar>`,

@@ -14,10 +14,10 @@ const (
 type paper struct{ width, height float64 }
 
 // paperFor turns A4 on its side if a table would be cramped otherwise.
-func paperFor(blocks []block) paper {
+func paperFor(blocks []block, measure ruler) paper {
 	upright := paper{a4Short, a4Long}
 	if slices.ContainsFunc(blocks, func(b block) bool {
-		return b.kind == tableBlock && b.table.fit(upright.textWidth(), estimateWidth).fontSize < tableFontSize-1
+		return b.kind == tableBlock && b.table.fit(upright.textWidth(), measure).fontSize < tableFontSize-1
 	}) {
 		return paper{a4Long, a4Short}
 	}

@@ -46,7 +46,7 @@ func writePDF(title string, blocks []block) ([]byte, error) {
 		}
 	}
 
-	p := &pdf{typeface: typeface, paper: paperFor(blocks)}
+	p := &pdf{typeface: typeface, paper: paperFor(blocks, typeface.measure)}
 	p.out = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: p.paper.width, Ht: p.paper.height}})
 	p.out.SetTitle(textOf(heading), true)
 	p.out.SetFooterFunc(p.pageNumber)

@@ -94,6 +94,20 @@ func (t *typeface) measure(text string, s style) (width float64) {
 	return width
 }
 
+// estimate errs on the wide side, for a font that the reader's program chooses. The widest usual stand-in is this
+// typeface's uncondensed cut. What that lacks is mostly East Asian, and square.
+func (t *typeface) estimate(text string, s style) (width float64) {
+	const condensedTo, square = 0.9, 1.0
+	for _, c := range text {
+		if own := t.faceFor(c, s).width(c); own != missing {
+			width += own / condensedTo
+		} else {
+			width += square
+		}
+	}
+	return width
+}
+
 // prints is false also for scripts that the font has, but whose letters must be joined, stacked or set from the right.
 func (t *typeface) prints(c rune) bool {
 	return c == '\n' || t.regular.width(c) != missing && !unicode.In(c, unicode.Arabic, unicode.Hebrew, unicode.Nko, unicode.Lao)

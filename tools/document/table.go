@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	extast "github.com/yuin/goldmark/extension/ast"
 )
@@ -48,12 +47,6 @@ func checkTables(blocks []block) error {
 
 // ruler measures text at a font size of 1.
 type ruler func(text string, s style) float64
-
-// estimateWidth errs on the wide side, for a font that the reader's program chooses.
-func estimateWidth(text string, _ style) float64 {
-	threeByteLetters := max(0, len(text)-2*utf8.RuneCountInString(text)) // mostly East Asian, and square
-	return 0.6*float64(utf8.RuneCountInString(text)) + 0.4*float64(threeByteLetters)
-}
 
 // tableFit is how a table fills a width.
 type tableFit struct {
