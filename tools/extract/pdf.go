@@ -4,27 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/webassembly"
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 )
 
 const (
-	maxPDFPages     = 2000
-	maxPageChars    = 200_000
-	maxPDFMemory    = 256 << 20
-	maxPDFsAtOnce   = 2
-	wasmMemoryChunk = 64 << 10
+	maxPDFPages  = 2000
+	maxPageChars = 200_000
 )
 
 var (
@@ -33,26 +24,12 @@ var (
 	errScanned    = errors.New("the PDF has no text, so it is probably a scan: it needs text recognition (OCR) first")
 )
 
-// pdfEngine is PDFium, compiled to WebAssembly. Each file gets a new instance that sees no files, has bounded memory
-// and can be stopped at any point. Starting it takes seconds, so that waits for the first PDF.
-var pdfEngine = sync.OnceValues(func() (pdfium.Pool, error) {
-	return webassembly.Init(webassembly.Config{
-		MaxTotal: maxPDFsAtOnce,
-		FSConfig: wazero.NewFSConfig(),
-		Stdout:   io.Discard,
-		Stderr:   io.Discard,
-		RuntimeConfig: wazero.NewRuntimeConfig().
-			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-			WithMemoryLimitPages(maxPDFMemory / wasmMemoryChunk).
-			WithCloseOnContextDone(true),
-	})
-})
-
 func readPDF(ctx context.Context, from source) (Content, error) {
-	pool, err := pdfEngine()
+	pool, err := pdfEngine.acquire()
 	if err != nil {
 		return Content{}, fmt.Errorf("the PDF reader cannot start: %w", err)
 	}
+	defer pdfEngine.release()
 	engine, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
 		return Content{}, fmt.Errorf("the PDF reader cannot start: %w", err)

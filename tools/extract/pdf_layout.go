@@ -75,7 +75,8 @@ func measure(lines [][]word) layout {
 
 func (l layout) startsParagraph(i int) bool {
 	above, first := l.lines[i-1][0], l.lines[i][0]
-	return above.bottom-first.top > l.lineGap+paragraphGap*l.height || above.top < first.bottom
+	return above.bottom-first.top > l.lineGap+paragraphGap*l.height || above.top < first.bottom ||
+		l.isHeading(l.lines[i-1]) != l.isHeading(l.lines[i])
 }
 
 func (l layout) isHeading(line []word) bool {

@@ -3,6 +3,7 @@ package extract
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,14 +39,17 @@ func decode(from source) (string, error) {
 
 const byteOrderMark = "\ufeff"
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var (
+	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	colorCode = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
+)
 
-// visible drops control characters and Unicode tags, which a model reads and a person cannot see.
+// visible drops a terminal's colour codes, control characters and Unicode tags, which a model reads and a person cannot see.
 func visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && !unicode.IsSpace(r) || r >= 0xE0000 && r <= 0xE007F {
 			return -1
 		}
 		return r
-	}, lineEnds.Replace(text))
+	}, colorCode.ReplaceAllString(lineEnds.Replace(text), ""))
 }
