@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -123,7 +124,17 @@ func ServeIfChild() {
 		}
 	}
 	go watchMemory(func() { send(reply{Error: errTooHungry}) })
-	req.Job.Progress = func(p Progress) { send(reply{Progress: &p}) }
+	var latest atomic.Pointer[Progress]
+	req.Job.Progress = func(p Progress) {
+		latest.Store(&p)
+		send(reply{Progress: &p})
+	}
+	latest.Store(&Progress{Stage: "reading"})
+	go func() { // A long query has no rows to report, but is still at work.
+		for range time.Tick(time.Second) {
+			send(reply{Progress: latest.Load()})
+		}
+	}()
 	result, err := answer(req)
 	send(reply{Result: result, Error: explain(err)})
 }

@@ -1,72 +1,162 @@
 package table
 
 import (
-	"bytes"
-	"database/sql"
-	"encoding/csv"
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"chief/tools/table/query"
+	"chief/tools/table/sheet"
 )
 
-func explain(err error) *Error {
-	if err == nil {
-		return nil
-	}
-	return &Error{ForModel: "The query failed.", ForPerson: err.Error()}
+// work is one job, as the child carries it out.
+type work struct {
+	Job
+	statement query.Statement
+	db        *query.DB
+	sources   []*source
+	fields    []*field // of all sources, in the order in which the database numbers them
+	notes     []string
 }
 
-// answer handles plain CSV with a header row.
+// answer does what the child was started for.
 func answer(req request) (Result, error) {
-	db, err := sql.Open("sqlite3", ":memory:")
+	w := &work{Job: req.Job, statement: query.Parse(req.Job.SQL)}
+	if err := w.checkOptions(); err != nil {
+		return Result{}, err
+	}
+	if err := w.readSources(); err != nil {
+		return Result{}, err
+	}
+	if req.ShapeOnly {
+		return Result{Shape: shapeOf(w.sources)}, nil
+	}
+	if err := w.checkExpected(); err != nil {
+		return Result{}, err
+	}
+	var err error
+	if w.db, err = query.Open(maxSQLiteHeap); err != nil {
+		return Result{}, err
+	}
+	defer w.db.Close()
+	outputs, err := w.compile()
 	if err != nil {
 		return Result{}, err
 	}
-	db.SetMaxOpenConns(1)
-	for i, in := range req.Job.Inputs {
-		rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(in.Data, []byte("sep=,\n")))).ReadAll()
-		if err != nil || len(rows) == 0 {
-			return Result{}, plain("The file is not CSV.")
-		}
-		if req.ShapeOnly {
-			return resultOf(rows), nil
-		}
-		if _, err := db.Exec("CREATE TABLE " + SourceName(i) + `("` + strings.Join(rows[0], `" NUMERIC,"`) + `" NUMERIC)`); err != nil {
-			return Result{}, err
-		}
-		for _, row := range rows[1:] {
-			args := make([]any, len(row))
-			for j := range row {
-				args[j] = row[j]
-			}
-			if _, err := db.Exec("INSERT INTO "+SourceName(i)+" VALUES(?"+strings.Repeat(",?", len(row)-1)+")", args...); err != nil {
-				return Result{}, err
-			}
-		}
-	}
-	found, err := db.Query("SELECT * FROM (" + strings.TrimRight(req.Job.SQL, "; \n") + ")")
-	if err != nil {
+	if err := w.load(); err != nil {
 		return Result{}, err
 	}
-	names, _ := found.Columns()
-	rows := [][]string{names}
-	for found.Next() {
-		row, into := make([]string, len(names)), make([]any, len(names))
-		for j := range row {
-			into[j] = &row[j]
-		}
-		if err := found.Scan(into...); err != nil {
-			return Result{}, err
-		}
-		rows = append(rows, row)
-	}
-	return resultOf(rows), found.Err()
+	return w.produce(w.resultColumns(outputs), w.selectRows())
 }
 
-func resultOf(rows [][]string) Result {
-	sheet := Sheet{Rows: len(rows) - 1}
-	for _, name := range rows[0] {
-		sheet.Columns = append(sheet.Columns, Column{Name: name, Type: "text"})
+func (w *work) checkOptions() error {
+	type option struct {
+		name    string
+		value   *string
+		allowed []string
 	}
-	return Result{Shape: Shape{Sheets: []Sheet{sheet}}, File: File{"result.csv", "text/csv", FromRows(rows)}, Preview: rows[:min(len(rows), 11)]}
+	options := []option{
+		{"format", &w.Format, []string{"csv", "xlsx"}},
+		{"date_order", &w.DateOrder, []string{"dmy", "mdy"}},
+		{"decimal", &w.Decimal, []string{"point", "comma"}},
+		{"header", &w.Header, []string{"yes", "no"}},
+	}
+	if w.Chart != nil {
+		options = append(options, option{"a chart's kind", &w.Chart.Kind, []string{"bar", "line", "pie"}})
+	}
+	for _, o := range options {
+		if *o.value = strings.ToLower(*o.value); *o.value != "" && !slices.Contains(o.allowed, *o.value) {
+			return plain(fmt.Sprintf("For %s, use one of: %s.", o.name, strings.Join(o.allowed, ", ")))
+		}
+	}
+	if w.KeepTags {
+		w.Format = cmp.Or(w.Format, "xlsx")
+	}
+	return nil
+}
+
+// compile checks the SQL against empty tables.
+func (w *work) compile() ([]query.Output, error) {
+	for _, s := range w.sources {
+		for _, name := range s.tables {
+			columns := make([]query.Column, len(s.fields))
+			for i, f := range s.fields {
+				columns[i] = query.Column{Name: f.sqlName, Affinity: f.affinity()}
+			}
+			if err := w.db.Create(name, columns); err != nil {
+				return nil, err
+			}
+			w.fields = append(w.fields, s.fields...)
+		}
+	}
+	outputs, err := w.db.Check(w.statement)
+	return outputs, w.withNames(err)
+}
+
+// load fills the columns that the SQL reads, which on a wide file saves most of the work.
+func (w *work) load() error {
+	for _, s := range w.sources {
+		for _, table := range s.tables {
+			if !w.db.Reads(w.statement, table, "") {
+				continue
+			}
+			if err := w.loadTable(s, table); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *work) loadTable(s *source, table string) error {
+	for _, note := range s.Notes {
+		w.note(s.label + ": " + note)
+	}
+	var used []*field
+	for _, f := range s.fields {
+		if w.db.Reads(w.statement, table, f.sqlName) {
+			if err := w.admit(f, table); err != nil {
+				return err
+			}
+			used = append(used, f)
+		}
+	}
+	if used == nil { // count(*) needs only the rows.
+		used = s.fields[:1]
+	}
+	names := make([]string, len(used))
+	for i, f := range used {
+		names[i] = f.sqlName
+	}
+	return w.db.Load(table, names, func(yield func([]any) bool) {
+		values, n := make([]any, len(used)), 0
+		for row := range s.All() { // It was read once before, with no error.
+			for i, f := range used {
+				values[i] = f.value(row)
+			}
+			if n++; !yield(values) {
+				return
+			}
+			w.progress("loading", n)
+		}
+	})
+}
+
+func (w *work) selectRows() iter.Seq2[[]any, error] {
+	w.progress("querying", 0)
+	return w.db.Select(w.statement.String())
+}
+
+func (w *work) progress(stage string, rows int) {
+	if rows%sheet.ProgressRows == 0 && w.Progress != nil {
+		w.Progress(Progress{stage, rows})
+	}
+}
+
+func (w *work) note(text string) {
+	if !slices.Contains(w.notes, text) {
+		w.notes = append(w.notes, text)
+	}
 }

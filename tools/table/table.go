@@ -50,15 +50,15 @@ type ReadOptions struct {
 // Pivot spreads a query's rows out: each value of one column becomes a column of its own, and the
 // columns not named here identify a row.
 type Pivot struct {
-	Columns string `json:"columns"`
-	Values  string `json:"values"`
+	Columns string `json:"columns"` // the query's column whose values become columns
+	Values  string `json:"values"`  // the query's column that fills them
 }
 
 // Chart asks for a picture of the result, after any pivot.
 type Chart struct {
 	Kind  string   `json:"kind,omitempty"` // "bar" (the default), "line" or "pie"
-	X     string   `json:"x,omitempty"`    // by default the first column
-	Y     []string `json:"y,omitempty"`    // by default every other column of numbers
+	X     string   `json:"x,omitempty"`    // by default the columns that are not in Y
+	Y     []string `json:"y,omitempty"`    // by default the columns of numbers after the first
 	Title string   `json:"title,omitempty"`
 }
 

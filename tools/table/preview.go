@@ -1,0 +1,67 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+
+	"chief/words"
+)
+
+const (
+	previewRows     = 10
+	markdownRows    = 100
+	markdownColumns = 20
+	markdownBytes   = 20_000
+	shownRunes      = 200
+)
+
+func preview(header []string, rows [][]any) [][]string {
+	shown := [][]string{header}
+	for _, row := range rows[:min(len(rows), previewRows)] {
+		cells := make([]string, len(row))
+		for i, value := range row {
+			cells[i] = words.Cut(show(value), shownRunes)
+		}
+		shown = append(shown, cells)
+	}
+	return shown
+}
+
+// markdownText keeps a cell from becoming a link, an image, a tag or a placeholder.
+var markdownText = strings.NewReplacer(
+	`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "~", `\~`,
+	"[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`, "&", `\&`, "{", `\{`,
+)
+
+func markdown(columns []*column, rows [][]any, total int) string {
+	width := min(len(columns), markdownColumns)
+	var text strings.Builder
+	line := func(cell func(i int) string) {
+		for i := range width {
+			text.WriteString("| " + markdownText.Replace(words.Line(cell(i), shownRunes)) + " ")
+		}
+		text.WriteString("|\n")
+	}
+	line(func(i int) string { return columns[i].label })
+	line(func(i int) string {
+		if isNumeric(columns[i].typ) {
+			return "--:"
+		}
+		return "---"
+	})
+	height := 0
+	for ; height < min(len(rows), markdownRows) && text.Len() < markdownBytes; height++ {
+		line(func(i int) string { return show(rows[height][i]) })
+	}
+	var cuts []string
+	if height < total {
+		cuts = append(cuts, fmt.Sprintf("%d of %s", height, words.Count(total, "row")))
+	}
+	if width < len(columns) {
+		cuts = append(cuts, fmt.Sprintf("%d of %s", width, words.Count(len(columns), "column")))
+	}
+	if cuts != nil {
+		text.WriteString("\nThis shows the first " + strings.Join(cuts, " and ") + ".")
+	}
+	return strings.TrimSpace(text.String())
+}

@@ -1,0 +1,209 @@
+// Package query runs one untrusted SELECT in a private SQLite database. What it sets holds for the
+// whole process, so it is for a process that does nothing else.
+package query
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+const (
+	maxValueBytes = 10 << 20
+	maxVariables  = 32766 // SQLite's own limit
+	batchRows     = 64
+)
+
+// DB is a database in memory. Create its tables, Check the query, Load the tables, then Select.
+type DB struct {
+	conn    *sqlite3.SQLiteConn
+	origins int
+	loaded  bool
+	guarded bool
+	reads   map[[2]string]bool
+}
+
+// Open makes an empty database that may use so many bytes.
+func Open(memory int) (*DB, error) {
+	if err := prepareConnections(); err != nil {
+		return nil, err
+	}
+	conn, err := new(sqlite3.SQLiteDriver).Open(":memory:?_mutex=no")
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{conn: conn.(*sqlite3.SQLiteConn), reads: map[[2]string]bool{}}
+	db.conn.SetLimit(sqlite3.SQLITE_LIMIT_LENGTH, maxValueBytes)
+	db.conn.RegisterAuthorizer(db.authorize)
+	_, err = db.conn.Exec(fmt.Sprintf("PRAGMA hard_heap_limit=%d; PRAGMA temp_store=MEMORY; PRAGMA journal_mode=OFF", memory), nil)
+	return db, errors.Join(err, registerFunctions(db.conn))
+}
+
+// Close frees the database.
+func (db *DB) Close() error { return db.conn.Close() }
+
+const actionRecursive = 33 // go-sqlite3 has no name for it
+
+func (db *DB) authorize(action int, table, name, _ string) int {
+	switch {
+	case !db.guarded, action == sqlite3.SQLITE_SELECT, action == actionRecursive:
+	case action == sqlite3.SQLITE_READ:
+		db.reads[[2]string{strings.ToLower(table), ""}] = true
+		db.reads[[2]string{strings.ToLower(table), name}] = true
+	case action != sqlite3.SQLITE_FUNCTION, name == "load_extension", name == "fts3_tokenizer":
+		return sqlite3.SQLITE_DENY
+	}
+	return sqlite3.SQLITE_OK
+}
+
+// Affinity is how SQLite stores and compares a column.
+type Affinity string
+
+// Text ignores case and extra spaces, and ExactText does not.
+const (
+	Integer   Affinity = "INTEGER_%d"
+	Real      Affinity = "REAL_%d"
+	Text      Affinity = "TEXT_%d COLLATE FOLD"
+	ExactText Affinity = "TEXT_%d"
+)
+
+// Column declares a column. Columns are numbered from 1 in order of creation, across all tables.
+type Column struct {
+	Name     string
+	Affinity Affinity
+}
+
+// Create makes an empty table. Each column's number is part of its declared type, which SQLite
+// reports for a result's column however it was renamed on the way.
+func (db *DB) Create(table string, columns []Column) error {
+	definitions := make([]string, len(columns))
+	for i, c := range columns {
+		db.origins++
+		definitions[i] = Quote(c.Name) + " " + fmt.Sprintf(string(c.Affinity), db.origins)
+	}
+	_, err := db.conn.Exec(fmt.Sprintf("CREATE TABLE %s (%s)", Quote(table), strings.Join(definitions, ",")), nil)
+	return db.explain(err)
+}
+
+// Quote writes a name for SQL.
+func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// Output is a column of a result.
+type Output struct {
+	Name   string
+	Origin int // the number of the column that it copies, or 0
+}
+
+// Check compiles a statement while the tables are empty, so its error can hold no cell.
+func (db *DB) Check(s Statement) ([]Output, error) {
+	if err := s.checkForm(); err != nil {
+		return nil, err
+	}
+	rows, err := db.open(s.sql)
+	if err != nil {
+		return nil, db.explain(err)
+	}
+	defer rows.Close()
+	types := rows.DeclTypes()
+	outputs := make([]Output, len(types))
+	for i, name := range rows.Columns() {
+		_, number, _ := strings.Cut(types[i], "_")
+		origin, _ := strconv.Atoi(number)
+		outputs[i] = Output{name, origin}
+	}
+	return outputs, nil
+}
+
+// Reads reports whether a checked statement needs a column or, with no column, a table.
+func (db *DB) Reads(s Statement, table, column string) bool {
+	// SQLite does not tell the authorizer about the columns that these two joins compare.
+	joined := s.has("natural") || s.has("using") && (column == "" || s.Mentions(column))
+	return db.reads[[2]string{strings.ToLower(table), column}] || joined && s.Mentions(table)
+}
+
+func (db *DB) open(sql string, args ...driver.Value) (*sqlite3.SQLiteRows, error) {
+	db.guarded = true
+	rows, err := db.conn.Query(sql, args)
+	if err != nil {
+		return nil, err
+	}
+	return rows.(*sqlite3.SQLiteRows), nil
+}
+
+// Load fills some columns of a table. The others stay NULL.
+func (db *DB) Load(table string, columns []string, rows iter.Seq[[]any]) error {
+	db.loaded, db.guarded = true, false
+	quoted := make([]string, len(columns))
+	for i, name := range columns {
+		quoted[i] = Quote(name)
+	}
+	insert := func(rows int) string {
+		values := strings.Repeat(",(?"+strings.Repeat(",?", len(columns)-1)+")", rows)
+		return fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", Quote(table), strings.Join(quoted, ","), values[1:])
+	}
+	size := min(batchRows, maxVariables/len(columns))
+	batch, err := db.conn.Prepare(insert(size))
+	if err != nil {
+		return db.explain(err)
+	}
+	defer batch.Close()
+	var args []driver.NamedValue
+	for row := range rows {
+		for _, value := range row {
+			args = append(args, driver.NamedValue{Ordinal: len(args) + 1, Value: value})
+		}
+		if len(args) == size*len(columns) {
+			if _, err := batch.(driver.StmtExecContext).ExecContext(context.Background(), args); err != nil {
+				return db.explain(err)
+			}
+			args = args[:0]
+		}
+	}
+	if len(args) > 0 {
+		_, err = db.conn.ExecContext(context.Background(), insert(len(args)/len(columns)), args)
+	}
+	return db.explain(err)
+}
+
+// Select yields rows of nil, int64, float64 and string.
+func (db *DB) Select(sql string, args ...driver.Value) iter.Seq2[[]any, error] {
+	return func(yield func([]any, error) bool) {
+		rows, err := db.open(sql, args...)
+		if err != nil {
+			yield(nil, db.explain(err))
+			return
+		}
+		defer rows.Close()
+		values := make([]driver.Value, len(rows.Columns()))
+		for {
+			err := rows.Next(values)
+			if errors.Is(err, io.EOF) || !yield(plainValues(values), db.explain(err)) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func plainValues(values []driver.Value) []any {
+	row := make([]any, len(values))
+	for i, value := range values {
+		switch value := value.(type) {
+		case []byte:
+			row[i] = fmt.Sprintf("%X", value)
+		case string:
+			row[i] = strings.ToValidUTF8(strings.ReplaceAll(value, "\x00", ""), "\ufffd")
+		case float64:
+			row[i] = finite(value)
+		default:
+			row[i] = value
+		}
+	}
+	return row
+}

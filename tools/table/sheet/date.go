@@ -1,0 +1,136 @@
+package sheet
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// dateText is a date as written. In 3/4/2024 the day and month may have to change places.
+type dateText struct {
+	year, month, day int
+	swappable        bool
+	dotted           bool // 3.4.2024, which is written day first
+	clock            time.Duration
+	zoned            bool // the clock has been moved to UTC
+}
+
+// readDate understands figures in any usual order, month names, weekdays and a time of day.
+func readDate(text string) (d dateText, ok bool) {
+	if len(text) < len("1/2/24") || len(text) > 50 {
+		return d, false
+	}
+	if colon := strings.IndexByte(text, ':'); colon >= 0 {
+		start := strings.LastIndexAny(text[:colon], " T") + 1
+		if d.clock, d.zoned, ok = readClock(text[start:]); !ok || start == 0 {
+			return d, false
+		}
+		text = text[:start-1]
+	}
+	var figures [3]string
+	n := 0
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '-' || r == '/' || r == '.' || r == ' ' || r == ',' }) {
+		if figure := withoutOrdinal(field); isDigits(figure) && n < len(figures) {
+			figures[n] = figure
+			n++
+		} else if month := months[strings.ToLower(field)]; month > 0 && d.month == 0 {
+			d.month = month
+		} else if !fillers[strings.ToLower(field)] {
+			return d, false
+		}
+	}
+	switch {
+	case n == 2 && d.month > 0 && len(figures[0]) == 4:
+		return d.set(figures[0], strconv.Itoa(d.month), figures[1])
+	case n == 2 && d.month > 0:
+		return d.set(figures[1], strconv.Itoa(d.month), figures[0])
+	case n != 3 || d.month > 0 || !strings.ContainsAny(text, "-/."):
+		return d, false
+	case len(figures[0]) == 4:
+		return d.set(figures[0], figures[1], figures[2])
+	case len(figures[2]) == 2 && len(figures[0]+figures[1]) < 4 && !strings.Contains(text, "/"): // 1.2.10 is a version.
+		return d, false
+	}
+	d.swappable, d.dotted = true, strings.Contains(text, ".")
+	return d.set(figures[2], figures[1], figures[0])
+}
+
+func (d dateText) set(year, month, day string) (dateText, bool) {
+	d.year, _ = strconv.Atoi(year)
+	d.month, _ = strconv.Atoi(month)
+	d.day, _ = strconv.Atoi(day)
+	if len(year) == 2 {
+		d.year = 1950 + (d.year+50)%100
+	}
+	_, dayFirst := d.time(false)
+	_, monthFirst := d.time(true)
+	return d, (len(year) == 2 || len(year) == 4 && d.year >= 1600) && len(month) <= 2 && len(day) <= 2 && (dayFirst || monthFirst)
+}
+
+// time reports false for a day that does not exist.
+func (d dateText) time(monthFirst bool) (time.Time, bool) {
+	if d.swappable && monthFirst {
+		d.day, d.month = d.month, d.day
+	}
+	t := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+	return t.Add(d.clock), d.month >= 1 && d.month <= 12 && t.Day() == d.day
+}
+
+var clockLayouts = []string{"15:04:05", "15:04", "15:04:05Z07:00", "3:04PM", "3:04:05PM", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00"}
+
+var clockSpelling = strings.NewReplacer(" ", "", "\u202f", "", "UTC", "Z", "GMT", "Z", "A.M.", "AM", "P.M.", "PM")
+
+// readClock gives the time since midnight: in UTC, if the text has an offset.
+func readClock(text string) (since time.Duration, zoned, ok bool) {
+	text = clockSpelling.Replace(strings.ToUpper(text))
+	for _, layout := range clockLayouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			_, offset := t.Zone()
+			return t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)), offset != 0, true
+		}
+	}
+	return 0, false, false
+}
+
+func withoutOrdinal(field string) string {
+	if cut := len(field) - 2; cut == 1 || cut == 2 {
+		if suffix := field[cut:]; suffix == "st" || suffix == "nd" || suffix == "rd" || suffix == "th" || suffix == "er" {
+			return field[:cut]
+		}
+	}
+	return field
+}
+
+// months has English, German, French and Spanish names.
+var months = func() map[string]int {
+	numbers := map[string]int{}
+	for i, names := range []string{
+		"january jan januar janvier janv enero ene",
+		"february feb februar février févr febrero",
+		"march mar märz mär mrz mars marzo",
+		"april apr avril avr abril abr",
+		"may mai mayo",
+		"june jun juni juin junio",
+		"july jul juli juillet juil julio",
+		"august aug août agosto ago",
+		"september sep sept septembre septiembre",
+		"october oct oktober okt octobre octubre",
+		"november nov novembre noviembre",
+		"december dec dezember dez décembre déc diciembre dic",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			numbers[name] = i + 1
+		}
+	}
+	return numbers
+}()
+
+var fillers = setOf("monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun of at de")
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

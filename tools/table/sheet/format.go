@@ -1,0 +1,79 @@
+package sheet
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// showing is what a number format makes of a workbook's number.
+type showing struct {
+	date, clock bool
+	zeros       int // 5 for 00000, which is how postcodes keep their leading zeros
+}
+
+var formatLiteral = regexp.MustCompile(`(?i)general|"[^"]*"|[\\_*].|\[[^\]]*\]`)
+
+// showings has an entry for each format, and at least one.
+func showings(formats []Format) []showing {
+	shows := make([]showing, max(len(formats), 1))
+	for i, f := range formats {
+		shows[i] = f.showing()
+	}
+	return shows
+}
+
+func (f Format) showing() showing {
+	var code string
+	if f.Code != "" {
+		code = strings.ToLower(formatLiteral.ReplaceAllString(f.Code, ""))
+	}
+	switch id := f.ID; { // The ids are those of Excel's own formats.
+	case id >= 18 && id <= 21, id >= 45 && id <= 47, id == 32, id == 33,
+		strings.ContainsAny(code, "hs:") && !strings.ContainsAny(code, "dy#"):
+		return showing{clock: true}
+	case id >= 14 && id <= 22, id >= 27 && id <= 36, id >= 50 && id <= 58, strings.ContainsAny(code, "dmy"):
+		return showing{date: true}
+	case strings.Trim(f.Code, "0") == "":
+		return showing{zeros: len(code)}
+	}
+	return showing{}
+}
+
+const (
+	secondsPerDay = 24 * 60 * 60
+	lastSerial    = 2958465 // 31 December 9999
+)
+
+func (s showing) read(stored string, date1904 bool) (string, kind) {
+	n, err := strconv.ParseFloat(stored, 64)
+	switch inCalendar := n >= 0 && n <= lastSerial; {
+	case err != nil || math.IsNaN(n) || math.IsInf(n, 0):
+		return stored, typed
+	case s.clock && inCalendar:
+		seconds := int(math.Round(n * secondsPerDay))
+		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), typed
+	case s.date && inCalendar:
+		t, _ := excelize.ExcelDateToTime(n, date1904) // It fails only below zero.
+		return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), " 00:00:00"), typed
+	case isDigits(stored):
+		return strings.Repeat("0", max(s.zeros-len(stored), 0)) + stored, exactNumber
+	}
+	return FormatNumber(n), exactNumber
+}
+
+// FormatNumber writes a number to the 15 digits that a spreadsheet shows, so 0.1+0.2 is 0.3.
+func FormatNumber(n float64) string {
+	if n != math.Trunc(n) {
+		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', maxExactDigits, 64), 64)
+	}
+	return strconv.FormatFloat(n+0, 'f', -1, 64)
+}
+
+// ShowsDate reports whether the format makes a date of a number.
+func (f Format) ShowsDate() bool { return f.showing().date }

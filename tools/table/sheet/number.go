@@ -1,0 +1,179 @@
+package sheet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// maxExactDigits is how many digits a spreadsheet keeps of a number.
+const maxExactDigits = 15
+
+// numeral is a number as written, taken apart. Its digits still have their separators.
+type numeral struct {
+	digits   string
+	currency string
+	negative bool
+	percent  bool
+}
+
+var currencyCodes = strings.Fields("USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MXN ZAR SGD HKD kr kr. zł Kč Fr. Rs Rs.")
+
+// readNumeral understands signs before and after, brackets, currencies and percentages.
+func readNumeral(text string) (n numeral, ok bool) {
+	start, end := 0, len(text)
+	for start < end && !isDigit(text[start]) {
+		start++
+	}
+	for end > start && !isDigit(text[end-1]) {
+		end--
+	}
+	if start == end {
+		return n, false
+	}
+	if start > 0 && text[start-1] == '.' && (start == 1 || !unicode.IsLetter(rune(text[start-2]))) {
+		start--
+	}
+	n.digits = text[start:end]
+	before, after := text[:start], text[end:]
+	if before == "" && after == "" {
+		return n, true
+	}
+	if strings.Contains(before, "(") && strings.Contains(after, ")") {
+		before, after = strings.Replace(before, "(", "-", 1), strings.Replace(after, ")", "", 1)
+	}
+	var unit []rune
+	signs := 0
+	for _, r := range before + after {
+		switch {
+		case r == '-' || r == '−' || r == '–':
+			n.negative = true
+			signs++
+		case r == '+' && !strings.Contains(after, "+"):
+			signs++
+		case !unicode.IsSpace(r):
+			unit = append(unit, r)
+		}
+	}
+	if n.percent = string(unit) == "%"; !n.percent {
+		n.currency = string(unit)
+	}
+	// USD-12 is more likely a ticket than a debt.
+	isTicket := n.negative && before != "" && unicode.IsLetter(rune(before[0])) && !strings.ContainsAny(before, " $")
+	return n, signs <= 1 && !isTicket && (n.currency == "" || isCurrency(unit))
+}
+
+func isCurrency(unit []rune) bool {
+	last := len(unit) - 1
+	if unit[last] == '$' && last <= 2 { // US$, R$
+		return !slices.ContainsFunc(unit[:last], func(r rune) bool { return !unicode.IsUpper(r) })
+	}
+	return last == 0 && unicode.Is(unicode.Sc, unit[0]) || slices.Contains(currencyCodes, string(unit))
+}
+
+// plain writes the digits in Go's notation, if they are well formed with this decimal mark.
+func (n numeral) plain(decimal byte) (text string, ok bool) {
+	if isDigits(n.digits) {
+		return n.digits, true
+	}
+	mantissa, exponent := n.digits, ""
+	if i := strings.IndexAny(mantissa, "eE"); i >= 0 {
+		mantissa, exponent = mantissa[:i], mantissa[i:]
+		power := strings.TrimPrefix(strings.TrimPrefix(exponent[1:], "+"), "-")
+		if !isDigits(power) || len(power) > 2 || mantissa == "" || isDigits(mantissa) && power == exponent[1:] { // 12E34 is a code.
+			return "", false
+		}
+	}
+	whole, fraction := mantissa, ""
+	if i := strings.IndexByte(mantissa, decimal); i >= 0 {
+		if whole, fraction = mantissa[:i], mantissa[i+1:]; !isDigits(fraction) {
+			return "", false
+		}
+	}
+	if whole == "" || isDigits(whole) {
+		if decimal == '.' {
+			return n.digits, true
+		}
+	} else if whole, ok = ungroup(whole); !ok {
+		return "", false
+	}
+	if fraction != "" {
+		whole += "." + fraction
+	}
+	return whole + exponent, true
+}
+
+// ungroup drops thousands separators, if they stand where they should: 1,234,567 or 12,34,567.
+func ungroup(whole string) (string, bool) {
+	for _, separator := range []string{",", ".", " ", "\u00a0", "\u202f", "\u2009", "'", "’"} {
+		if !strings.Contains(whole, separator) {
+			continue
+		}
+		groups := strings.Split(whole, separator)
+		for i, group := range groups {
+			fits := len(group) == 3 || i == 0 && len(group) < 3 || separator == "," && len(group) == 2 && i < len(groups)-1
+			if !fits || !isDigits(group) {
+				return "", false
+			}
+		}
+		return strings.Join(groups, ""), whole[0] != '0'
+	}
+	return "", false
+}
+
+// value is the number, with a percentage as a fraction.
+func (n numeral) value(decimal byte) (float64, bool) {
+	text, ok := n.plain(decimal)
+	if !ok {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if n.percent { // Dividing by 100 would leave 1.1% a hair off 0.011.
+		value, err = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
+	}
+	if n.negative {
+		value = 0 - value
+	}
+	return value, err == nil
+}
+
+// isCode spots digits that would be harmed as a number: a postcode, a phone number, a long id.
+func isCode(text string) bool {
+	if digits, ok := strings.CutPrefix(text, "+"); ok {
+		digits = strings.ReplaceAll(digits, " ", "")
+		return len(digits) >= 9 && isDigits(digits)
+	}
+	digits := strings.TrimPrefix(text, "-")
+	return len(digits) > 1 && (text[0] == '0' || len(digits) > maxExactDigits) && isDigits(digits)
+}
+
+func (c Cell) isNumber() bool {
+	n, ok := readNumeral(c.Text)
+	_, withPoint := n.plain('.')
+	_, withComma := n.plain(',')
+	return c.kind == exactNumber || ok && (withPoint || withComma)
+}
+
+// isMissing spots what people and programs write in a column of numbers or dates for "no value".
+func isMissing(text string) bool {
+	if len(text) > len("#DIV/0!") {
+		return false
+	}
+	switch strings.ToLower(text) {
+	case "-", "--", "–", "—", ".", "?", "n/a", "na", "n.a.", "nan", "nat", "null", "none", "nil", `\n`, "#n/a":
+		return true
+	}
+	return false
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if !isDigit(text[i]) {
+			return false
+		}
+	}
+	return text != ""
+}

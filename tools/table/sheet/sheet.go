@@ -1,0 +1,163 @@
+// Package sheet reads delimited text and workbooks, as people save them, into typed tables.
+package sheet
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"strings"
+)
+
+const (
+	maxColumns = 1000
+	sampleRows = 200 // enough to find a file's separator and header
+)
+
+// Options settle what a file leaves open.
+type Options struct {
+	DateOrder string   // "dmy" or "mdy"
+	Decimal   string   // "point" or "comma"
+	Header    string   // "yes" or "no"
+	Expected  []string // column names from an earlier file, by which its header is known
+	Progress  func(rows int)
+}
+
+// Error says why a file or a column cannot be read.
+type Error struct {
+	Reason string // holds no cell
+	Detail string // may hold cells
+	Ask    string // "date_order" or "decimal", if an option would settle it
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+func refuse(format string, args ...any) *Error { return &Error{Reason: fmt.Sprintf(format, args...)} }
+
+// Cell is a cell as the file has it. Text is trimmed.
+type Cell struct {
+	Text   string
+	kind   kind
+	format int32 // an index into the grid's formats
+}
+
+// kind is what a workbook knows of a cell.
+type kind uint8
+
+const (
+	typed       kind = iota // by a person, in any notation
+	exactNumber             // in Go's notation
+	uncalculated
+)
+
+// Row is a row that is not blank, with the line or row number at which a person would find it.
+type Row struct {
+	Line  int
+	Cells []Cell
+}
+
+func (r Row) cell(i int) Cell {
+	if i < len(r.Cells) {
+		return r.Cells[i]
+	}
+	return Cell{}
+}
+
+// extent counts the cells up to the last that is filled.
+func (r Row) extent() int {
+	n := len(r.Cells)
+	for n > 0 && r.Cells[n-1].blank() {
+		n--
+	}
+	return n
+}
+
+func (r Row) filled() (texts []string) {
+	for _, cell := range r.Cells {
+		if !cell.blank() {
+			texts = append(texts, cell.Text)
+		}
+	}
+	return texts
+}
+
+func (c Cell) blank() bool { return c.Text == "" && c.kind != uncalculated }
+
+// grid is one sheet's cells, before a table is found in them.
+type grid struct {
+	name      string
+	rows      iter.Seq2[Row, error] // repeatable; a row's cells are valid until the next
+	separator byte                  // 0 in a workbook
+	declared  bool                  // the file named its separator
+	width     int                   // of a workbook's widest row
+	tags
+}
+
+// Read finds a table in each sheet that has one.
+func Read(data []byte, options Options) ([]*Table, error) {
+	grids, err := readGrids(data, 0)
+	if err != nil {
+		return nil, err
+	}
+	var tables []*Table
+	for _, g := range grids {
+		t, err := findTable(g, options)
+		if err != nil {
+			return nil, err
+		}
+		if t != nil {
+			tables = append(tables, t)
+		}
+	}
+	if tables == nil {
+		return nil, refuse("it is empty")
+	}
+	return tables, nil
+}
+
+// ReadExact reads a file that has one header row, commas if it is text, and columns of known types.
+func ReadExact(data []byte, types []Type, rows int) (*Table, error) {
+	grids, err := readGrids(data, ',')
+	if err != nil {
+		return nil, err
+	}
+	for header, err := range grids[0].rows {
+		if err != nil || header.extent() != len(types) {
+			break
+		}
+		t := &Table{Rows: rows, grid: grids[0], headerLine: header.Line, exact: true}
+		for i, typ := range types {
+			t.Columns = append(t.Columns, &Column{Name: header.Cells[i].Text, Type: typ, index: i, decimal: '.'})
+		}
+		return t, nil
+	}
+	return nil, refuse("it is not the file of that result")
+}
+
+// readGrids goes by what a file holds, as names are often wrong.
+func readGrids(data []byte, separator byte) ([]*grid, error) {
+	switch {
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return readWorkbook(data)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return nil, refuse("it is an old Excel file, or has a password; save it as XLSX or CSV, with no password")
+	}
+	text, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if start := strings.ToLower(strings.TrimSpace(text[:min(len(text), 100)])); separator == 0 && isMarkup(start) {
+		return nil, errFormat
+	}
+	return []*grid{delimited(text, separator)}, nil
+}
+
+var errFormat = refuse("it is not CSV, TSV or XLSX; save it as one of those")
+
+func isMarkup(start string) bool {
+	for _, prefix := range []string{"<?xml", "<html", "<!doctype", "<table", "<meta", "%pdf-", `{"`, `[{`} {
+		if strings.HasPrefix(start, prefix) {
+			return true
+		}
+	}
+	return false
+}
