@@ -65,7 +65,7 @@ linters:
           files: ["**/tools/**"]
           deny: [{ pkg: chief/cli }, { pkg: chief/bot }]
         scheduler:
-          files: ["**/scheduler/**"]
+          files: ["**/scheduler/**", "**/todo/**", "**/notes/**"]
           deny: [{ pkg: chief/cli }, { pkg: chief/bot }, { pkg: chief/tools }]
         agent:
           files: ["**/agent/**", "!$test"]

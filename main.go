@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"chief/cli"
+	"chief/tools/table"
 )
 
 func main() {
+	table.ServeIfChild()
 	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
 }

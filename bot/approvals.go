@@ -5,29 +5,39 @@ import (
 
 	"chief/scheduler"
 	"chief/storage"
+	"chief/todo"
 	"chief/words"
 )
 
 func deciding(decision storage.Decision) handler {
 	return func(o order, id string) (string, error) {
-		approval, err := o.tx.Approval(o.actor.Person.ID, id)
-		if err != nil {
-			return "", err
-		}
-		if approval.State == storage.Pending && !o.tx.Now.Before(approval.ExpiresAt) {
-			return "", storage.Refusal("That request has expired.")
-		}
-		if err := o.decide(o.tx, approval, decision); err != nil || o.run.Input.Ref != "" {
+		approval, err := o.Decide(o.tx, o.actor, id, decision)
+		if err != nil || o.shownInPlace() {
 			return "", err
 		}
 		return words.Sentence(string(decision) + ": " + approval.Title), nil
 	}
 }
 
+// Decide approves or rejects one of the actor's own requests.
+func (b *Bot) Decide(tx *storage.Tx, actor storage.Actor, id string, decision storage.Decision) (storage.Approval, error) {
+	approval, err := tx.Approval(actor.Person.ID, id)
+	if err != nil {
+		return approval, err
+	}
+	if approval.State == storage.Pending && !tx.Now.Before(approval.ExpiresAt) {
+		return approval, storage.Refusal("That request has expired.")
+	}
+	return approval, b.decide(tx, approval, decision)
+}
+
 func (b *Bot) decide(tx *storage.Tx, approval storage.Approval, decision storage.Decision) (err error) {
-	if approval.TaskID != "" {
+	switch approval.Kind {
+	case storage.Scheduling:
 		err = scheduler.Decide(tx, approval, decision)
-	} else {
+	case storage.Sharing:
+		err = todo.Decide(tx, approval, decision)
+	case storage.Sending:
 		err = tx.Decide(approval, decision)
 	}
 	if err == nil {

@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"chief/agent"
 	"chief/prompts"
 	"chief/scheduler"
 	"chief/storage"
+	"chief/todo"
 	"chief/tools"
 )
 
@@ -28,6 +30,8 @@ type Options struct {
 	// Sources and Senders are the surfaces, by their name in a storage.Place.
 	Sources map[string]Source
 	Senders map[string]Sender
+	// SignIn returns a message with a link that signs a person in to the web page.
+	SignIn func(*storage.Tx, storage.Person) (string, error)
 
 	// AllowedUsers narrows who may use chief, if it is not empty.
 	AllowedUsers []string
@@ -42,13 +46,18 @@ type Bot struct {
 	Options
 	system  string
 	wording agent.Wording
+	// helperSystem is the system prompt of sub-agents.
+	helperSystem string
+	// atWork holds, by run id, how to interrupt each run that this process is working.
+	atWork sync.Map
 }
 
 // New returns a Bot. It does nothing until the store is started with its Workers.
 func New(options Options) (*Bot, error) {
 	b := &Bot{Options: options}
 	for name, text := range map[string]*string{
-		"system.md": &b.system, "wrap_up": &b.wording.WrapUp, "unknown_tool": &b.wording.UnknownTool,
+		"system.md": &b.system, "helper.md": &b.helperSystem,
+		"wrap_up": &b.wording.WrapUp, "unknown_tool": &b.wording.UnknownTool,
 		"bad_arguments": &b.wording.BadArguments, "timed_out": &b.wording.TimedOut,
 		"crashed": &b.wording.Crashed, "interrupted": &b.wording.Interrupted,
 	} {
@@ -65,9 +74,12 @@ func (b *Bot) Workers() storage.Workers {
 	return storage.Workers{Run: b.work, Deliver: b.deliver}
 }
 
-// Tick starts whatever has fallen due: tasks, retries and expiries.
+// Tick starts whatever has fallen due: tasks, nudges, retries, expiries, stops and stale overviews.
 func (b *Bot) Tick(ctx context.Context) error {
-	return errors.Join(scheduler.Tick(ctx, b.Store), b.Store.Wake(ctx), b.expireApprovals(ctx))
+	return errors.Join(
+		scheduler.Tick(ctx, b.Store), todo.Tick(ctx, b.Store), b.Store.Wake(ctx), b.expireApprovals(ctx), b.haltStopped(ctx),
+		storage.Drain(ctx, b.Store, 100, storage.Reader.StaleHomes, (*storage.Tx).RefreshHome),
+	)
 }
 
 // backoff is the wait after a number of faults in a row: a second, doubling up to a ceiling.

@@ -34,12 +34,12 @@ func (m meter) Generate(ctx context.Context, req agent.Request, onText func(stri
 }
 
 func (m meter) check(r storage.Reader) error {
-	start := dayStart(r.Now, m.person, 0)
+	start := DayStart(r.Now, m.person, 0)
 	spending, err := r.SpendingSince(m.person.ID, start)
 	if err != nil {
 		return err
 	}
-	spent := &budgetSpent{resets: dayStart(r.Now, m.person, 1)}
+	spent := &budgetSpent{resets: DayStart(r.Now, m.person, 1)}
 	if total(spending).Tokens >= m.bot.DailyTokens {
 		spent.key = m.person.ID
 		spent.notice = fmt.Sprintf("You have used today's budget of %s tokens (CHIEF_DAILY_TOKENS), so I cannot use the model for you until midnight. "+
@@ -65,8 +65,8 @@ func total(spending []storage.Spending) storage.Spending {
 	return sum
 }
 
-// dayStart is when the person's day begins, the given number of days from now.
-func dayStart(now time.Time, person storage.Person, days int) time.Time {
+// DayStart is when the person's day begins, the given number of days from now.
+func DayStart(now time.Time, person storage.Person, days int) time.Time {
 	y, m, d := now.In(person.Location()).Date()
 	noon := time.Date(y, m, d+days, 12, 0, 0, 0, person.Location())
 	start := time.Date(y, m, d+days, 0, 0, 0, 0, person.Location())

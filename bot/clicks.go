@@ -4,8 +4,10 @@ import (
 	"context"
 	"strings"
 
+	"chief/notes"
 	"chief/scheduler"
 	"chief/storage"
+	"chief/todo"
 )
 
 // ClickText is the Input.Text of a click on a button.
@@ -20,11 +22,12 @@ var buttons = map[storage.Verb]handler{
 	storage.Resume:  order.resume,
 	storage.RunNow:  onTask(scheduler.RunNow),
 	storage.Delete:  onTask(scheduler.Delete),
-	storage.Undo:    onCard(storage.Undo, scheduler.Undo),
-	storage.Snooze:  onCard(storage.Snooze, scheduler.Snooze),
-	storage.Finish: onCard(storage.Finish, func(tx *storage.Tx, _ storage.Actor, card storage.Card) error {
-		return tx.Settle(card.Subject, "Done.")
-	}),
+	storage.Undo:    onCard(storage.Undo, order.undo),
+	storage.Snooze:  onCard(storage.Snooze, func(o order, card storage.Card) error { return scheduler.Snooze(o.tx, o.actor, card) }),
+	storage.Share:   onCard(storage.Share, order.shareResult),
+	storage.Finish:  order.finish,
+	storage.Forward: order.turnPage,
+	storage.Back:    order.turnPage,
 }
 
 func (b *Bot) click(ctx context.Context, run *storage.Run, person storage.Person) error {
@@ -33,20 +36,43 @@ func (b *Bot) click(ctx context.Context, run *storage.Run, person storage.Person
 	if !ok {
 		return storage.Refusal("That button no longer does anything.")
 	}
-	return b.obey(ctx, run, person, handle, target)
+	return b.obey(ctx, run, person, func(o order, target string) (string, error) {
+		if run.Input.InPlace && storage.Verb(verb) != storage.Delete { // Only a receipt can bring a deleted task back.
+			o.actor.RunID = 0
+		}
+		return handle(o, target)
+	}, target)
 }
 
-func onCard(verb storage.Verb, act func(*storage.Tx, storage.Actor, storage.Card) error) handler {
+// shownInPlace reports whether what was clicked will itself be rewritten to show the outcome.
+func (o order) shownInPlace() bool { return o.run.Input.Ref != "" || o.run.Input.InPlace }
+
+func (o order) undo(card storage.Card) error {
+	switch {
+	case strings.HasPrefix(card.Subject, todo.Subject):
+		return todo.Undo(o.tx, o.actor, card)
+	case strings.HasPrefix(card.Subject, notes.Subject):
+		return notes.Undo(o.tx, o.actor, card)
+	}
+	return scheduler.Undo(o.tx, o.actor, card)
+}
+
+// finish is Done, on a reminder's card, whose id is a number, or on a todo.
+func (o order) finish(target string) (string, error) {
+	if strings.Trim(target, "0123456789") != "" {
+		return o.done(target)
+	}
+	return onCard(storage.Finish, func(o order, card storage.Card) error { return o.tx.Settle(card.Subject, "Done.") })(o, target)
+}
+
+func onCard(verb storage.Verb, act func(order, storage.Card) error) handler {
 	return func(o order, id string) (string, error) {
 		card, err := o.tx.OpenCard(o.actor.Person.ID, id, verb)
 		if err != nil {
 			return "", err
 		}
-		if err := act(o.tx, o.actor, card); err != nil {
+		if err := act(o, card); err != nil || o.shownInPlace() {
 			return "", err
-		}
-		if o.run.Input.Ref != "" {
-			return "", nil // The card itself is rewritten to show the outcome.
 		}
 		card, err = o.tx.Card(card.ID)
 		return card.Outcome, err

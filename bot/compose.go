@@ -2,6 +2,8 @@ package bot
 
 import (
 	"cmp"
+	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,7 +25,35 @@ func compose(turn agent.Turn) storage.Body {
 	case turn.Steps[len(turn.Steps)-1].Reply.Truncated:
 		text += "\n\n*(The answer was cut off here, at the model's length limit.)*"
 	}
-	return storage.Body{Markdown: words.Paragraphs(text, sources(text, outcome.Sources))}
+	return storage.Body{Markdown: words.Paragraphs(text, limitsReached(outcome), sources(text, outcome.Sources), teamFiles(text, outcome.TeamFiles))}
+}
+
+// enclose gives a body the files that its run made, and the results that its placeholders stand for.
+func enclose(r storage.Reader, run *storage.Run, body *storage.Body) (err error) {
+	if body.Files, err = r.FilesMadeBy(run.ID); err != nil {
+		return err
+	}
+	body.Fills, err = r.Placeholders(run.Audience(), body.Markdown)
+	if _, unknown := errors.AsType[storage.Refusal](err); unknown {
+		return nil // That placeholder is shown as it was written.
+	}
+	return err
+}
+
+func limitsReached(outcome tools.Outcome) string {
+	var lines []string
+	for _, channel := range outcome.Cut {
+		lines = append(lines, "*(I read only the latest "+words.Number(tools.MaxTranscript)+" messages of "+channel+", which is my limit.)*")
+	}
+	return words.Paragraphs(slices.Compact(lines)...)
+}
+
+// teamFiles names the team's files that were consulted, if the answer names none of them itself.
+func teamFiles(text string, names []string) string {
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, path.Base(name)) }) {
+		return ""
+	}
+	return "Consulted: `" + strings.Join(names[:min(len(names), maxSources)], "`, `") + "`"
 }
 
 const maxSources = 10
@@ -36,10 +66,10 @@ func sources(text string, read []tools.Source) string {
 	if len(read) == 0 || slices.ContainsFunc(read, cited) {
 		return ""
 	}
-	list := "Sources:"
+	list := []string{"Sources:"}
 	for _, source := range read[:min(len(read), maxSources)] {
 		target := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(source.URL)
-		list += "\n- [" + linkText.Replace(words.Line(cmp.Or(source.Title, source.URL), 80)) + "](" + target + ")"
+		list = append(list, "- ["+linkText.Replace(words.Line(cmp.Or(source.Title, source.URL), 80))+"]("+target+")")
 	}
-	return list
+	return words.Lines(list...)
 }

@@ -2,13 +2,10 @@ package bot
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
-	"chief/agent"
 	"chief/storage"
-	"chief/tools"
 	"chief/words"
 )
 
@@ -54,7 +51,7 @@ func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 	if d.Body.Late != "" && len(d.Progress.Refs) == 0 && r.Now.After(d.Body.LateAfter) {
 		d.Body.Note, d.Body.Late = words.Lines(d.Body.Note, d.Body.Late), ""
 	}
-	parcel, err := pack(r, d)
+	parcel, err := b.pack(r, d)
 	if err != nil {
 		return err
 	}
@@ -67,10 +64,14 @@ func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 	return sender.Send(ctx, parcel)
 }
 
-func pack(r storage.Reader, d *storage.Delivery) (p *Parcel, err error) {
+func (b *Bot) pack(r storage.Reader, d *storage.Delivery) (p *Parcel, err error) {
 	p = &Parcel{Delivery: d}
 	if p.From, err = r.Person(d.Owner); err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
+	}
+	if d.Purpose == storage.Overview {
+		p.Overview, err = b.overview(r, p.From)
+		return p, err
 	}
 	for _, ref := range d.Body.Files {
 		file, err := r.File(ref)
@@ -87,6 +88,12 @@ func pack(r storage.Reader, d *storage.Delivery) (p *Parcel, err error) {
 		}
 		shown, p.Original = &original, &original
 	}
+	filled, err := r.Fill(shown.Body.Markdown, shown.Body.Fills)
+	if err != nil {
+		return nil, err
+	}
+	p.Content, p.Charts = shown.Body, filled.Charts
+	p.Content.Markdown = filled.Markdown
 	p.Cards, err = r.Cards(shown.ID)
 	return p, err
 }
@@ -101,38 +108,10 @@ func (b *Bot) delivered(tx *storage.Tx, d *storage.Delivery) error {
 	if err := tx.Settle(d.Subject(), "Sent."); err != nil {
 		return err
 	}
+	if err := openRelays(tx, d); err != nil {
+		return err
+	}
 	return b.join(tx, d)
-}
-
-// join makes what chief said unasked part of the conversation where it landed, so that a reply to it is understood.
-func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
-	said := words.Paragraphs(d.Body.Note, d.Body.Markdown)
-	if said == "" || len(d.Progress.Refs) == 0 {
-		return nil
-	}
-	place := d.Place
-	if place.Thread == "" {
-		place.Thread = d.Progress.Refs[0]
-	}
-	var run storage.Run
-	if d.RunID != 0 {
-		var err error
-		if run, err = tx.Run(d.RunID); err != nil {
-			return err
-		}
-		if err := tools.CarryOver(tx, &run, place, said); err != nil {
-			return err
-		}
-	}
-	lead, err := b.Prompts.Render("landed", run.TaskID)
-	if err != nil {
-		return err
-	}
-	messages, err := json.Marshal([]agent.Message{agent.Text(agent.User, lead), agent.Text(agent.Assistant, said)})
-	if err != nil {
-		return err
-	}
-	return tx.AddTurn(place, storage.Turn{Messages: messages})
 }
 
 // undelivered sets a delivery aside for another attempt, or ends it and tells its owner.

@@ -10,8 +10,11 @@ import (
 // fallBack takes what could not reach its place to its owner, with the reason:
 // to their DM or, if that is what failed, to their mailbox.
 func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) error {
+	if failed.Purpose == storage.Edit || failed.Purpose == storage.Overview {
+		return nil // They say nothing new.
+	}
 	owner, err := tx.Person(failed.Owner)
-	if errors.Is(err, storage.ErrNotFound) || failed.Purpose == storage.Edit {
+	if errors.Is(err, storage.ErrNotFound) {
 		return nil
 	} else if err != nil {
 		return err
@@ -20,7 +23,7 @@ func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) 
 		return err
 	}
 	d := storage.Delivery{Purpose: storage.Notice, Owner: owner.ID, Place: owner.Home(), Body: failed.Body}
-	d.Body.Mention, d.Body.To, d.Body.Cc, d.Body.Late = "", nil, nil, ""
+	d.Body.Mention, d.Body.To, d.Body.Cc, d.Body.Late, d.Body.Answers, d.Body.RepliesTo = "", nil, nil, "", "", storage.Place{}
 	if err := filesForOwner(tx, failed, &d.Body); err != nil {
 		return err
 	}
@@ -63,6 +66,9 @@ func filesForOwner(tx *storage.Tx, failed *storage.Delivery, body *storage.Body)
 	if failed.Place.Surface != storage.Mail { // An upload failed, and another would too. Text will not.
 		file, err := tx.File(body.Files[0])
 		body.Files, body.Markdown = nil, file.Markdown
+		if file.Kind != storage.Document { // This text joins the history, which a result's cells must not.
+			body.Markdown, body.Fills = "{{table:"+file.ID+"}}", []storage.FileRef{file.FileRef}
+		}
 		return err
 	}
 	run, err := tx.Run(failed.RunID)

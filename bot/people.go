@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,9 +27,7 @@ func (b *Bot) identify(ctx context.Context, id, surface string) (storage.Person,
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return known, err
 	}
-	if surface == "" {
-		surface = known.Surface
-	}
+	surface = cmp.Or(known.Surface, surface) // Wherever they write from, only their own surface can vouch for them.
 	source, ok := b.Sources[surface]
 	if !ok {
 		return known, notConfigured(surface)
@@ -38,10 +37,10 @@ func (b *Bot) identify(ctx context.Context, id, surface string) (storage.Person,
 		if !known.Active || r.Now.Sub(known.CheckedAt) > trustFor {
 			return known, err
 		}
-		known.Active = b.allowed(id)
+		known.Active = b.allowed(known)
 		return known, nil
 	}
-	person.Active = person.Active && b.allowed(id)
+	person.Active = person.Active && b.allowed(person)
 	if zone, err := when.Zone(person.Zone); err == nil {
 		person.Zone = zone.String()
 	} else {
@@ -53,8 +52,20 @@ func (b *Bot) identify(ctx context.Context, id, surface string) (storage.Person,
 	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return scheduler.UpdateOwner(tx, person) })
 }
 
-func (b *Bot) allowed(id string) bool {
-	return len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, id)
+// ErrNotAllowed is what anyone who may not use chief is told.
+const ErrNotAllowed = storage.Refusal("Sorry, I work only for full members of this workspace who have been given access.")
+
+// Authorise returns a person of a surface as they are now, or ErrNotAllowed.
+func (b *Bot) Authorise(ctx context.Context, surface, id string) (storage.Person, error) {
+	person, err := b.identify(ctx, id, surface)
+	if err == nil && !person.Active {
+		err = ErrNotAllowed
+	}
+	return person, err
+}
+
+func (b *Bot) allowed(p storage.Person) bool {
+	return p.Surface != storage.Slack || len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, p.ID)
 }
 
 func notConfigured(surface string) error {
@@ -78,7 +89,8 @@ func (b *Bot) turnAway(ctx context.Context, run *storage.Run) error {
 		if run.Kind == storage.TaskRun {
 			return tx.EndRun(run, storage.Cancelled, "Its owner lost access to chief.")
 		}
-		if err := tx.RefuseRun(run); err != nil || run.Kind == storage.ProfileRun || run.Input.Overheard {
+		asked := run.Input.Text != "" || len(run.Input.Attachments) > 0 || run.Kind == storage.CommandRun || run.Input.Named
+		if err := tx.RefuseRun(run); err != nil || !asked || run.Input.Overheard {
 			return err
 		}
 		place := run.Place
@@ -86,7 +98,7 @@ func (b *Bot) turnAway(ctx context.Context, run *storage.Run) error {
 			place = asideAt(run)
 		}
 		return tx.Deliver(&storage.Delivery{Purpose: storage.Answer, Owner: run.Person, RunID: run.ID, Place: place, Body: storage.Body{
-			Note: "Sorry, I work only for full members of this workspace who have been given access.", Answers: run.Input.Ref,
-		}})
+			Note: string(ErrNotAllowed), Answers: run.Input.Ref,
+		}, Progress: run.Preview})
 	})
 }

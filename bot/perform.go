@@ -31,9 +31,9 @@ func (b *Bot) perform(ctx context.Context, run *storage.Run, owner storage.Perso
 	if err := failure(outcome, watch); err != nil {
 		return err
 	}
-	return b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
+	return b.Store.Write(ctx, func(tx *storage.Tx) error {
 		body := compose(turn)
-		if body.Files, err = tx.DocumentsBy(run.ID); err != nil {
+		if err := enclose(tx.Reader, run, &body); err != nil {
 			return err
 		}
 		return scheduler.Succeed(tx, run, body, !watch || outcome.Finish.Notify)

@@ -25,6 +25,8 @@ type Reading struct {
 	Cut, Unreadable bool
 	// RoomName is what people call the channel.
 	RoomName string
+	// Attachments have their content, or a Problem.
+	Attachments []storage.Attachment
 }
 
 // Mention ties a name in a message to its id.
@@ -48,11 +50,16 @@ type Sender interface {
 // Parcel is a delivery with everything that it refers to.
 type Parcel struct {
 	*storage.Delivery
-	Cards []storage.Card
-	Files []storage.File
+	// Content is the Body as people read it, with its placeholders filled in from the Charts and results.
+	Content storage.Body
+	Charts  []storage.File
+	Cards   []storage.Card
+	Files   []storage.File
+	// Overview is set for a delivery with that purpose.
+	Overview *Overview
 	// From is the delivery's owner.
 	From storage.Person
-	// Original is the delivery that an edit rewrites. The Cards are then its cards.
+	// Original is the delivery that an edit rewrites. The Content and the Cards are then its own.
 	Original *storage.Delivery
 	// Save makes the delivery's Progress durable.
 	Save func() error

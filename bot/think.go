@@ -13,6 +13,7 @@ import (
 // The limits on one run. At the first three the model must answer with what it has.
 const (
 	maxSteps     = 24
+	maxPlanSteps = 60 // in place of maxSteps, once there is a plan
 	maxRunTokens = 600_000
 	maxRepeats   = 3
 	maxAttempt   = 30 * time.Minute
@@ -31,18 +32,23 @@ func (b *Bot) think(ctx context.Context, run *storage.Run, person storage.Person
 		return turn, err
 	}
 	turn.History = history
+	if err := b.attachMedia(ctx, run, &turn); err != nil {
+		return turn, err
+	}
+	show, endPreview := b.preview(ctx, run)
+	defer endPreview()
 	loop := agent.Agent[*storage.Tx]{
 		Model:       meter{b, run, person},
 		System:      b.system,
-		Tools:       b.Tools.Open(run, person),
-		Stop:        agent.Any(tools.Ends, agent.MaxSteps(maxSteps), agent.MaxTokens(maxRunTokens), agent.Repeated(maxRepeats)),
+		Tools:       b.Tools.Open(run, person, b.helper(run, person)),
+		Stop:        agent.Any(tools.Ends, stepLimit, agent.MaxTokens(maxRunTokens), agent.Repeated(maxRepeats)),
 		Journal:     journal{b.Store, run},
 		Wording:     b.wording,
 		ToolTimeout: tools.Timeout,
 		Review: func(ctx context.Context, steps []agent.Step) (string, error) {
 			return b.review(ctx, run, agent.Turn{Prompt: turn.Prompt, Steps: steps})
 		},
-		OnEvent: func(e agent.Event) { b.logEvent(run, e) },
+		OnEvent: func(e agent.Event) { b.logEvent(run, e); show(e) },
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxAttempt)
 	defer cancel()
@@ -51,6 +57,13 @@ func (b *Bot) think(ctx context.Context, run *storage.Run, person storage.Person
 		err = storage.Refusef("It took more than %.0f minutes.", maxAttempt.Minutes())
 	}
 	return turn, err
+}
+
+func stepLimit(steps []agent.Step) agent.Verdict {
+	if tools.Planned(steps) {
+		return agent.MaxSteps(maxPlanSteps)(steps)
+	}
+	return agent.MaxSteps(maxSteps)(steps)
 }
 
 // review objects to an answer that would break chief's promise.

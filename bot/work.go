@@ -26,16 +26,36 @@ func (b *Bot) work(ctx context.Context, id int64) error {
 	} else if err != nil {
 		return err
 	}
-	err = contain(func() error { return b.attempt(ctx, &run) })
-	if ctx.Err() != nil || errors.Is(err, storage.ErrStale) {
-		return nil // chief is stopping, and the next start resumes the run; or another attempt has it.
+	err = b.attemptUntilStopped(ctx, &run)
+	select {
+	case <-ctx.Done():
+		return nil // chief is stopping, and the next start resumes the run.
+	default:
 	}
-	if err != nil {
-		if err := b.setback(ctx, &run, err); err != nil {
-			return err
-		}
+	if err != nil && !errors.Is(err, storage.ErrStale) {
+		err = b.setback(ctx, &run, err)
+	}
+	if errors.Is(err, storage.ErrStale) {
+		return nil // Another attempt has it.
+	} else if err != nil {
+		return err
 	}
 	return b.sendAnswer(ctx, run.ID)
+}
+
+func (b *Bot) attemptUntilStopped(ctx context.Context, run *storage.Run) error {
+	if run.Stop {
+		return errStopped
+	}
+	ctx, halt := context.WithCancelCause(ctx)
+	defer halt(nil)
+	b.atWork.Store(run.ID, halt)
+	defer b.atWork.Delete(run.ID)
+	err := contain(func() error { return b.attempt(ctx, run) })
+	if err != nil && errors.Is(context.Cause(ctx), errStopped) {
+		return errStopped
+	}
+	return err
 }
 
 // attempt returns nil once it has ended the run.
@@ -46,6 +66,9 @@ func (b *Bot) attempt(ctx context.Context, run *storage.Run) error {
 	person, err := b.identify(ctx, run.Person, run.Place.Surface)
 	if err != nil {
 		return err
+	}
+	if run.Kind == storage.RelayRun {
+		return b.relay(ctx, run, person)
 	}
 	if !person.Active {
 		return b.turnAway(ctx, run)
@@ -59,6 +82,10 @@ func (b *Bot) attempt(ctx context.Context, run *storage.Run) error {
 		return b.command(ctx, run, person)
 	case storage.ClickRun:
 		return b.click(ctx, run, person)
+	case storage.StopRun:
+		return b.stop(ctx, run)
+	case storage.HomeRun:
+		return b.obey(ctx, run, person, order.turnPage, "")
 	}
 	return b.Store.Write(ctx, func(tx *storage.Tx) error { return tx.EndRun(run, storage.Done, "") })
 }
@@ -88,6 +115,9 @@ func diagnose(err error) trouble {
 
 // setback sets a run aside for another attempt, or ends it and says why.
 func (b *Bot) setback(ctx context.Context, run *storage.Run, cause error) error {
+	if errors.Is(cause, errStopped) {
+		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return b.stopped(tx, run) })
+	}
 	if spent, ok := errors.AsType[*budgetSpent](cause); ok {
 		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return b.overBudget(tx, run, spent) })
 	}
@@ -100,6 +130,9 @@ func (b *Bot) setback(ctx context.Context, run *storage.Run, cause error) error 
 		if err != nil {
 			return err
 		}
+		if stored.Stop {
+			return b.stopped(tx, run)
+		}
 		if next, ok := retryAt(&stored, t, tx.Now); ok {
 			return tx.DelayRun(run, next, t.reason)
 		}
@@ -109,7 +142,7 @@ func (b *Bot) setback(ctx context.Context, run *storage.Run, cause error) error 
 
 func retryAt(run *storage.Run, t trouble, now time.Time) (time.Time, bool) {
 	patience, since := livePatience, now
-	if run.Kind == storage.TaskRun {
+	if run.Kind == storage.TaskRun || run.Kind == storage.RelayRun {
 		patience = scheduledPatience
 	}
 	if run.Faults > 0 {
@@ -123,7 +156,7 @@ func (b *Bot) giveUp(tx *storage.Tx, run *storage.Run, t trouble) error {
 	switch run.Kind {
 	case storage.TaskRun:
 		return scheduler.Fail(tx, run, t.reason, t.lasting)
-	case storage.ProfileRun:
+	case storage.ProfileRun, storage.HomeRun:
 		return tx.EndRun(run, storage.Failed, t.reason)
 	case storage.MessageRun:
 		return b.conclude(tx, run, storage.Failed, storage.Body{Note: "I could not finish this. " + t.reason})
@@ -147,7 +180,7 @@ func answer(tx *storage.Tx, run *storage.Run, state storage.State, body storage.
 	if run.Kind == storage.MessageRun {
 		body.Answers = run.Input.Ref
 	}
-	d := storage.Delivery{Purpose: storage.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body}
+	d := storage.Delivery{Purpose: storage.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
 	if err := tx.Post(&d); err != nil {
 		return err
 	}

@@ -6,31 +6,28 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-co-op/gocron/v2"
 	"golang.org/x/sync/errgroup"
 
-	"chief/agent/gemini"
 	"chief/bot"
-	"chief/bot/email"
-	"chief/bot/email/smtp"
-	"chief/bot/slack"
 	"chief/config"
-	"chief/prompts"
 	"chief/storage"
-	"chief/tools"
-	"chief/tools/page"
-	"chief/tools/search"
+	"chief/tools/knowledge"
 )
 
 // Environment is what the application takes from the world besides its settings. Only Log is required.
 type Environment struct {
 	Log *slog.Logger
 	Now func() time.Time
+	// Out is where the owner's sign-in link is printed.
+	Out io.Writer
 	// Roots are the certificate authorities for mail.
 	Roots *x509.CertPool
 	// SlackSilence is how long a silent socket is kept.
@@ -46,10 +43,19 @@ const defaultStopGrace = 5 * time.Second
 type App struct {
 	Store *storage.Store
 	Bot   *bot.Bot
+	// Knowledge is nil without a knowledge folder.
+	Knowledge *knowledge.Index
 	// Addr is where HTTP is served.
 	Addr net.Addr
 
-	slack *slack.Surface
+	// What the parts have added: HTTP routes, work that lasts until chief stops,
+	// periodic work, conditions for being ready, and what to close at the end.
+	routes   *http.ServeMux
+	services []func(context.Context) error
+	chores   []chore
+	checks   []func() error
+	closers  []func() error
+
 	log   *slog.Logger
 	grace time.Duration
 	clock gocron.Scheduler
@@ -61,67 +67,27 @@ func Start(ctx context.Context, cfg config.Config, env Environment) (_ *App, err
 	if env.Now == nil {
 		env.Now = time.Now
 	}
-	app := &App{log: env.Log, grace: cmp.Or(env.StopGrace, defaultStopGrace)}
+	app := &App{log: env.Log, grace: cmp.Or(env.StopGrace, defaultStopGrace), routes: http.NewServeMux()}
 	if app.Store, err = storage.Open(ctx, cfg.DataDir, env.Now, env.Log); err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, app.Store.Close())
-		}
-	}()
-	if err := app.wire(ctx, cfg, env); err != nil {
-		return nil, err
-	}
+	app.closers = append(app.closers, app.Store.Close)
 	listener, err := net.Listen("tcp", cfg.HTTPAddr)
 	if err != nil {
-		return nil, fmt.Errorf("cannot serve HTTP (%w): set CHIEF_HTTP_ADDR to a free address", err)
+		return nil, errors.Join(fmt.Errorf("cannot serve HTTP (%w): set CHIEF_HTTP_ADDR to a free address", err), app.close())
 	}
 	app.Addr = listener.Addr()
-	if err := app.run(ctx, listener); err != nil {
-		return nil, errors.Join(err, listener.Close())
+	if err = app.wire(ctx, cfg, env); err == nil {
+		err = app.run(ctx, listener)
+	}
+	if err != nil {
+		return nil, errors.Join(err, listener.Close(), app.close())
 	}
 	app.log.Info("chief is running", "version", version(), "data", cfg.DataDir, "http", app.Addr)
 	for _, missing := range cfg.Missing() {
 		app.log.Info(missing)
 	}
 	return app, nil
-}
-
-// wire builds the bot from whatever is configured.
-func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) error {
-	words, err := prompts.Load(cfg.PromptsDir)
-	if err != nil {
-		return err
-	}
-	box := &tools.Box{Store: a.Store, Prompts: words, Pages: page.NewReader(cfg.FetchAllow), Mail: cfg.SMTP.On()}
-	options := bot.Options{
-		Store: a.Store, Prompts: words, Tools: box, Sources: map[string]bot.Source{}, Senders: map[string]bot.Sender{},
-		AllowedUsers: cfg.AllowedUsers, Zone: cfg.Zone, DailyTokens: cfg.DailyTokens, TaskDailyTokens: cfg.TaskDailyTokens, Log: env.Log,
-	}
-	if s := cfg.Search; s.On() {
-		box.Search, err = search.New(search.Config{
-			Providers: s.Providers, DuckDuckGoURL: s.DuckDuckGoURL, TavilyURL: s.TavilyURL, TavilyKey: s.TavilyKey.Reveal(),
-			BraveURL: s.BraveURL, BraveKey: s.BraveKey.Reveal(), SearXNGURL: s.SearXNGURL, Now: env.Now,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if g := cfg.Gemini; g.On() {
-		if options.Model, err = gemini.New(ctx, gemini.Config{APIKey: g.APIKey.Reveal(), Model: g.Model, BaseURL: g.BaseURL}); err != nil {
-			return err
-		}
-	}
-	if cfg.SMTP.On() {
-		options.Senders[storage.Mail] = email.Sender{Client: smtp.New(cfg.SMTP, env.Roots)}
-	}
-	if cfg.Slack.On() {
-		a.slack = slack.New(cfg.Slack, cmp.Or(env.SlackSilence, slack.DefaultSilence), env.Now, env.Log)
-		options.Sources[storage.Slack], options.Senders[storage.Slack], box.Directory = a.slack, a.slack, a.slack
-	}
-	a.Bot, err = bot.New(options)
-	return err
 }
 
 // run starts the workers first and the intake last.
@@ -135,7 +101,8 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 	}
 	a.clock.Start()
 
-	server := &http.Server{Handler: a.health(), ReadHeaderTimeout: 10 * time.Second}
+	a.addProbes()
+	server := &http.Server{Handler: a.routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	context.AfterFunc(ctx, func() { _ = server.Close() }) // Its error would only repeat Serve's.
 	a.group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -143,8 +110,8 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 		}
 		return nil
 	})
-	if a.slack != nil {
-		a.group.Go(func() error { return a.slack.Listen(ctx, a.Bot) })
+	for _, service := range a.services {
+		a.group.Go(func() error { return service(ctx) })
 	}
 	return nil
 }
@@ -154,9 +121,12 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 func (a *App) Wait() error {
 	err := a.group.Wait()
 	a.log.Info("stopping")
-	err = errors.Join(err, a.clock.Shutdown(), a.Store.Stop(a.grace))
-	if a.slack != nil {
-		a.slack.Close()
+	return errors.Join(err, a.clock.Shutdown(), a.Store.Stop(a.grace), a.close())
+}
+
+func (a *App) close() (err error) {
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
 	}
-	return errors.Join(err, a.Store.Close())
+	return err
 }

@@ -21,7 +21,11 @@ import (
 
 type commands struct {
 	Serve    serveCommand    `cmd:"" default:"1" help:"Run everything that is configured."`
+	Chat     chatCommand     `cmd:"" help:"Talk to the running chief."`
+	Token    tokenCommand    `cmd:"" help:"Print a new API token for the local owner."`
+	Eval     evalCommand     `cmd:"" help:"Score the configured model on the bundled requests."`
 	When     whenCommand     `cmd:"" help:"Print when a schedule would fire."`
+	Table    tableCommand    `cmd:"" help:"Run SQL over CSV, TSV or XLSX files."`
 	Manifest manifestCommand `cmd:"" help:"Print the Slack app manifest."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
@@ -58,7 +62,7 @@ func (serveCommand) Run(c console) error {
 
 	log := NewLog(cfg, c.err)
 	slog.SetDefault(log)
-	app, err := Start(ctx, cfg, Environment{Log: log})
+	app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out})
 	if err == nil {
 		err = app.Wait()
 	}
@@ -68,10 +72,16 @@ func (serveCommand) Run(c console) error {
 	return nil
 }
 
-type manifestCommand struct{}
+type manifestCommand struct {
+	Plain bool `help:"Leave out Slack's agent view."`
+}
 
-func (manifestCommand) Run(c console) error {
-	_, err := io.WriteString(c.out, slack.Manifest)
+func (m manifestCommand) Run(c console) error {
+	manifest := slack.Manifest
+	if m.Plain {
+		manifest = slack.PlainManifest()
+	}
+	_, err := io.WriteString(c.out, manifest)
 	return err
 }
 

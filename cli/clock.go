@@ -8,6 +8,13 @@ import (
 	"github.com/go-co-op/gocron/v2"
 )
 
+// chore is periodic work.
+type chore struct {
+	name  string
+	every time.Duration
+	run   func(context.Context) error
+}
+
 // newClock returns the scheduler that drives everything periodic. It holds a
 // few jobs, however many tasks there are: their times are in the database.
 func (a *App) newClock(ctx context.Context) (gocron.Scheduler, error) {
@@ -15,14 +22,10 @@ func (a *App) newClock(ctx context.Context) (gocron.Scheduler, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, job := range []struct {
-		name  string
-		every time.Duration
-		run   func(context.Context) error
-	}{
-		{"tick", 250 * time.Millisecond, a.Bot.Tick},
-		{"recheck owners", time.Minute, a.Bot.RecheckOwners},
-	} {
+	for _, job := range append(a.chores,
+		chore{"tick", 250 * time.Millisecond, a.Bot.Tick},
+		chore{"recheck owners", time.Minute, a.Bot.RecheckOwners},
+	) {
 		task := gocron.NewTask(func() {
 			if err := job.run(ctx); err != nil && ctx.Err() == nil {
 				a.log.Error("periodic work failed", "job", job.name, "error", err)

@@ -7,17 +7,16 @@ import (
 	"net/http"
 )
 
-// health serves /healthz, which says that the process works, and /readyz, which says that messages can reach it too.
-func (a *App) health() *http.ServeMux {
-	mux := http.NewServeMux()
-	mux.Handle("GET /healthz", probe(a.alive))
-	mux.Handle("GET /readyz", probe(func(ctx context.Context) error {
-		if err := a.alive(ctx); err != nil || a.slack == nil {
-			return err
+// addProbes serves /healthz, which says that the process works, and /readyz, which says that messages can reach it too.
+func (a *App) addProbes() {
+	a.routes.Handle("GET /healthz", probe(a.alive))
+	a.routes.Handle("GET /readyz", probe(func(ctx context.Context) error {
+		err := a.alive(ctx)
+		for _, check := range a.checks {
+			err = errors.Join(err, check())
 		}
-		return a.slack.Ready()
+		return err
 	}))
-	return mux
 }
 
 func (a *App) alive(ctx context.Context) error {

@@ -34,6 +34,13 @@ func (w *world) dm(user fakeslack.User, text string) post {
 	return w.only(w.news())
 }
 
+// attach writes to chief with files, and returns all that it then posts.
+func (w *world) attach(user fakeslack.User, text string, files ...fakeslack.File) []post {
+	w.t.Helper()
+	w.slack.Say(fakeslack.Post{User: user.ID, Text: text, Files: files})
+	return w.news()
+}
+
 // mention starts a thread in a channel and returns chief's one answer.
 func (w *world) mention(user fakeslack.User, channel fakeslack.Channel, text string) post {
 	w.t.Helper()

@@ -72,9 +72,9 @@ func TestALastingFaultEndsInAPlainSentence(t *testing.T) {
 		"unknown model": {env: settings{"GEMINI_MODEL": "gemini-nope"}, want: "GEMINI_MODEL", calls: 1},
 		"no model":      {env: settings{"GEMINI_API_KEY": ""}, want: "GEMINI_API_KEY"},
 		"blocked":       {reply: fakegemini.Finish("SAFETY"), want: "filters blocked", calls: 1},
-		"daily quota":   {reply: fakegemini.OutOfQuota(), want: "quota", calls: 1},
+		"daily quota":   {reply: fakegemini.OutOfQuota(), want: "quota", calls: 2},
 		"always empty":  {reply: fakegemini.Empty(), want: "no usable answer", calls: 3},
-		"always busy":   {reply: fakegemini.Overloaded(), want: "overloaded", calls: 6},
+		"always busy":   {reply: fakegemini.Overloaded(), want: "overloaded", calls: 12},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, c.env)

@@ -14,11 +14,13 @@ import (
 	"time"
 
 	"chief/e2e/fakesmtp"
+	"chief/tools/table"
 )
 
 var buildDir string
 
 func TestMain(m *testing.M) {
+	table.ServeIfChild()
 	var err error
 	if buildDir, err = os.MkdirTemp("", "chief-e2e"); err != nil {
 		panic(err)

@@ -115,7 +115,7 @@ func TestALastingFaultPausesATaskAtOnceWithOneNotice(t *testing.T) {
 func TestAFailedOneTimeTaskCanBeResumed(t *testing.T) {
 	w := newWorld(t)
 	w.schedule(ana, `{"title": "Once", "instructions": "once", "mode": "run", "in": "1h"}`)
-	w.inTurn(fakegemini.OutOfQuota(), say("Result."))
+	w.inTurn(fakegemini.OutOfQuota(), fakegemini.OutOfQuota(), say("Result.")) // Both models are out.
 	notice := w.only(w.travel("2027-01-05 10:00"))
 	has(t, w.command(ana, "tasks").Text, "Once", "Paused")
 	has(t, transcript(w.click(ana, notice, "Resume")), "Result.")

@@ -115,6 +115,7 @@ type world struct {
 	clock   *clock
 	app     *cli.App
 	stop    func()
+	out     lockedBuffer // what chief prints
 	silence time.Duration
 	read    map[string]bool // the posts that the test has looked at
 }
@@ -147,7 +148,7 @@ func (w *world) launch(ctx context.Context) (*cli.App, error) {
 		return nil, err
 	}
 	return cli.Start(ctx, cfg, cli.Environment{
-		Log: cli.NewLog(cfg, w.log), Now: w.clock.Now, Roots: w.smtp.Roots(), SlackSilence: w.silence, StopGrace: time.Millisecond,
+		Log: cli.NewLog(cfg, w.log), Out: &w.out, Now: w.clock.Now, Roots: w.smtp.Roots(), SlackSilence: w.silence, StopGrace: time.Millisecond,
 	})
 }
 

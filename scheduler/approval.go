@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"encoding/json"
 	"strings"
 
 	"chief/storage"
@@ -8,9 +9,14 @@ import (
 
 // propose asks the owner to approve a spec for a task.
 func propose(tx *storage.Tx, actor storage.Actor, task storage.Task, spec storage.TaskSpec) error {
+	proposal, err := json.Marshal(spec)
+	if err != nil {
+		return err
+	}
 	approval := storage.Approval{
+		Kind: storage.Scheduling, Target: task.ID, Proposal: proposal,
 		Owner: task.Owner, RunID: actor.RunID, Conversation: actor.Here.Conversation(),
-		Topic: "task:" + strings.ToLower(spec.Title), Title: "the task “" + spec.Title + "”", TaskID: task.ID, Proposal: spec,
+		Topic: "task:" + strings.ToLower(spec.Title), Title: "the task “" + spec.Title + "”",
 	}
 	if err := withdrawEarlierDraft(tx, approval); err != nil {
 		return err
@@ -55,15 +61,22 @@ func takeDraft(tx *storage.Tx, actor storage.Actor, task storage.Task) (storage.
 		return task.Spec, err
 	}
 	for _, a := range pending {
-		if a.TaskID != task.ID {
+		if a.Target != task.ID {
 			continue
 		}
 		if a.Conversation == actor.Here.Conversation() {
-			task.Spec = a.Proposal
+			if task.Spec, err = proposed(a); err != nil {
+				return task.Spec, err
+			}
 		}
 		return task.Spec, tx.Decide(a, storage.Withdrawn)
 	}
 	return task.Spec, nil
+}
+
+func proposed(a storage.Approval) (spec storage.TaskSpec, err error) {
+	err = json.Unmarshal(a.Proposal, &spec)
+	return spec, err
 }
 
 // Decide settles an approval that holds a task's proposed spec, and brings the task into line.
@@ -71,7 +84,7 @@ func Decide(tx *storage.Tx, a storage.Approval, decision storage.Decision) error
 	if err := tx.Decide(a, decision); err != nil {
 		return err
 	}
-	task, err := tx.Task(a.TaskID)
+	task, err := tx.Task(a.Target)
 	if err != nil {
 		return err
 	}
@@ -91,7 +104,11 @@ func Decide(tx *storage.Tx, a storage.Approval, decision storage.Decision) error
 		return err
 	}
 	task.Room = asked.Audience().Room
-	if err := adopt(tx, &task, a.Proposal); err != nil {
+	spec, err := proposed(a)
+	if err != nil {
+		return err
+	}
+	if err := adopt(tx, &task, spec); err != nil {
 		return err
 	}
 	if task.State == storage.TaskFinished {

@@ -34,7 +34,10 @@ func save(tx *storage.Tx, task storage.Task, outcome string) error {
 	return tx.SaveTask(task)
 }
 
-func subject(taskID string) string { return "task:" + taskID }
+// Subject begins the subject of every card about a task.
+const Subject = "task:"
+
+func subject(taskID string) string { return Subject + taskID }
 
 // require refuses a task that is not in the given state.
 func require(task storage.Task, state storage.TaskState) error {
@@ -51,6 +54,9 @@ var stateWords = map[storage.TaskState]string{
 	storage.TaskFinished: "finished",
 	storage.TaskDeleted:  "deleted",
 }
+
+// ErrUnchanged refuses an edit that would leave a task as it is.
+const ErrUnchanged = storage.Refusal("That changes nothing: the task is already so.")
 
 // Edit gives a task the spec that revise makes of its present one. It reports
 // whether the change waits for approval, in which case the task goes on as it was.
@@ -69,7 +75,7 @@ func Edit(tx *storage.Tx, actor storage.Actor, name string, revise func(*storage
 		return task, false, err
 	}
 	if task.State != storage.TaskPending && reflect.DeepEqual(spec, task.Spec) {
-		return task, false, storage.Refusal("That changes nothing: the task is already so.")
+		return task, false, ErrUnchanged
 	}
 	if task.State == storage.TaskFinished && spec.Schedule == task.Spec.Schedule {
 		return task, false, storage.Refusal("That task has finished. Give it a new time to use it again.")

@@ -73,6 +73,9 @@ func address(run *storage.Run, owner storage.Person, place storage.Place, body s
 	default:
 		body.Note = spec.Title + ", on behalf of " + owner.Name
 	}
+	if toOther {
+		body = body.Relayed(owner, owner.Home())
+	}
 	if spec.Mode == storage.Remind {
 		grace = reminderGrace
 	}
@@ -97,14 +100,18 @@ func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner storage.P
 		return "", nil
 	}
 	title := run.Firing.Spec.Title
-	approval := storage.Approval{Owner: owner.ID, RunID: run.ID, Title: "the result of “" + title + "”"}
+	approval := storage.Approval{Kind: storage.Sending, Owner: owner.ID, RunID: run.ID, Title: "the result of “" + title + "”"}
 	if err := tx.AddApproval(&approval); err != nil {
+		return "", err
+	}
+	filled, err := tx.Fill(body.Markdown, body.Fills)
+	if err != nil {
 		return "", err
 	}
 	face := storage.Face{
 		Title: "Send this result? " + title,
 		Lines: []string{"To: " + strings.Join(others, ", ")},
-		Quote: words.Lines(body.Note, body.Markdown),
+		Quote: words.Lines(body.Note, filled.Markdown),
 	}
 	for _, file := range body.Files {
 		face.Lines = append(face.Lines, "Attached: "+file.Name)

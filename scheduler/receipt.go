@@ -36,7 +36,7 @@ func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
 	if err := json.Unmarshal(card.Memo, &memo); err != nil {
 		return err
 	}
-	task, err := tx.Task(strings.TrimPrefix(card.Subject, subject("")))
+	task, err := tx.Task(strings.TrimPrefix(card.Subject, Subject))
 	if err != nil {
 		return err
 	}

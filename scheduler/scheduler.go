@@ -112,10 +112,10 @@ func next(spec storage.TaskSpec, after time.Time) time.Time {
 func check(spec *storage.TaskSpec, now time.Time) error {
 	spec.Title, spec.Instructions = words.Line(spec.Title, MaxTitle), strings.TrimSpace(spec.Instructions)
 	switch {
-	case spec.Title == "" || spec.Instructions == "":
-		return storage.Refusal("A task needs a title and instructions.")
-	case utf8.RuneCountInString(spec.Instructions) > MaxInstructions:
-		return storage.Refusef("A task's instructions can have at most %s characters.", words.Number(MaxInstructions))
+	case spec.Title == "":
+		return storage.FieldRefusal{Field: "title", Refusal: "A task needs a title."}
+	case spec.Instructions == "" || utf8.RuneCountInString(spec.Instructions) > MaxInstructions:
+		return storage.FieldRefusal{Field: "instructions", Refusal: storage.Refusal("A task needs instructions of at most " + words.Number(MaxInstructions) + " characters.")}
 	case len(spec.Destinations) > MaxDestinations:
 		return storage.Refusef("A task can go to at most %d places.", MaxDestinations)
 	case !spec.Schedule.Recurring():
@@ -124,9 +124,9 @@ func check(spec *storage.TaskSpec, now time.Time) error {
 	gap := spec.Schedule.ShortestGap(now)
 	switch {
 	case spec.Mode == storage.Remind && gap < MinReminderGap:
-		return storage.Refusal("A reminder can repeat at most every minute.")
+		return storage.FieldRefusal{Field: "when", Refusal: "A reminder can repeat at most every minute."}
 	case spec.Mode != storage.Remind && gap < MinRunGap:
-		return storage.Refusef("A task that uses the model can run at most every %.0f minutes.", MinRunGap.Minutes())
+		return storage.FieldRefusal{Field: "when", Refusal: "A task that uses the model can run at most every 5 minutes."}
 	}
 	return nil
 }
@@ -146,8 +146,8 @@ func needsApproval(actor storage.Actor, spec storage.TaskSpec) bool {
 // DefaultDestination is where a task goes when nobody said: the thread, except
 // that a recurring task made in a DM posts there at the top level.
 func DefaultDestination(actor storage.Actor, recurring bool) storage.Place {
-	if actor.Here.Aside || actor.Here.Surface == "" || recurring && actor.Room == "" {
-		return actor.Person.Home()
+	if actor.Here.Aside || actor.Here.Surface == "" || recurring && actor.Room == "" && actor.Here.Surface != storage.Mail {
+		return actor.Home()
 	}
 	return actor.Here
 }

@@ -19,6 +19,14 @@ func (run *Run) Actor(person Person) Actor {
 	return Actor{Person: person, Here: run.Place, Room: run.Audience().Room, RunID: run.ID}
 }
 
+// Home is the person's home or, while they are in the web page, its inbox.
+func (a Actor) Home() Place {
+	if a.Here.Surface == Web {
+		return Place{Surface: Web, Person: a.Person.ID}
+	}
+	return a.Person.Home()
+}
+
 // Outward reports whether sending to a place would reach anyone who cannot already read this request's answer.
 func (a Actor) Outward(to Place) bool {
 	sameRoom := to.Surface == a.Here.Surface && to.Room() != "" && to.Room() == a.Room
@@ -33,6 +41,8 @@ func (a Actor) Label(p Place) string {
 		return "this thread"
 	case p.Person == a.Person.ID && p.Surface == Mail:
 		name = "your mailbox"
+	case p.Person == a.Person.ID && p.Surface == Web:
+		name = "your web page"
 	case p.Person == a.Person.ID:
 		name = "your DM"
 	case name == "":

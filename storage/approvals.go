@@ -19,19 +19,29 @@ const (
 	Expired   Decision = "expired"
 )
 
-// Approval is a question to a person: may this go out? It holds either
-// deliveries or a task's proposed form. Decided rows stay, as the log.
+// ApprovalKind is what an approval holds back.
+type ApprovalKind string
+
+// The kinds of approval.
+const (
+	Sending    ApprovalKind = "send"  // deliveries
+	Scheduling ApprovalKind = "task"  // a task's proposed spec
+	Sharing    ApprovalKind = "share" // the proposed readers of a list
+)
+
+// Approval is a question to a person: may this go out? Decided rows stay, as the log.
 type Approval struct {
 	ID    string `db:"id"`
 	Owner string `db:"owner"`
 	RunID int64  `db:"run_id"`
 	// Conversation and Topic tell which earlier draft a new one replaces.
-	Conversation string `db:"conversation"`
-	Topic        string `db:"topic"`
-	Title        string `db:"title"`
-	// TaskID and Proposal are set when approval makes or changes a task.
-	TaskID    string    `db:"task_id"`
-	Proposal  TaskSpec  `db:"proposal"`
+	Conversation string       `db:"conversation"`
+	Topic        string       `db:"topic"`
+	Title        string       `db:"title"`
+	Kind         ApprovalKind `db:"kind"`
+	// Target and Proposal are what approval would change, and how.
+	Target    string    `db:"target"`
+	Proposal  JSON      `db:"proposal"`
 	State     Decision  `db:"state"`
 	CreatedAt time.Time `db:"created_at"`
 	ExpiresAt time.Time `db:"expires_at"`
@@ -51,11 +61,12 @@ func (tx *Tx) AddApproval(a *Approval) (err error) {
 	if a.ID, err = tx.newID("approvals", 'a'); err != nil {
 		return err
 	}
+	tx.Touch(a.Owner)
 	a.State, a.CreatedAt, a.ExpiresAt = Pending, tx.Now, tx.Now.Add(ApprovalLife)
 	return tx.exec(`INSERT INTO approvals
-		(id, owner, run_id, conversation, topic, title, task_id, proposal, state, created_at, expires_at, decided_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
-		a.ID, a.Owner, a.RunID, a.Conversation, a.Topic, a.Title, a.TaskID, asJSON(a.Proposal), a.State, a.CreatedAt, a.ExpiresAt, a.DecidedAt)
+		(id, owner, run_id, conversation, topic, title, kind, target, proposal, state, created_at, expires_at, decided_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+		a.ID, a.Owner, a.RunID, a.Conversation, a.Topic, a.Title, a.Kind, a.Target, a.Proposal, a.State, a.CreatedAt, a.ExpiresAt, a.DecidedAt)
 }
 
 // Approval returns a person's own approval, or a Refusal.
@@ -67,6 +78,11 @@ func (r Reader) Approval(owner, id string) (Approval, error) {
 // PendingApprovals lists what waits for a person, oldest first.
 func (r Reader) PendingApprovals(owner string) ([]Approval, error) {
 	return many[Approval](r, `SELECT * FROM approvals WHERE owner = $1 AND state = 'pending' ORDER BY created_at, id`, owner)
+}
+
+// ApprovalCard returns the card that asks for a pending approval.
+func (r Reader) ApprovalCard(a Approval) (Card, error) {
+	return one[Card](r, `SELECT * FROM cards WHERE subject = $1 AND outcome = ''`, a.subject())
 }
 
 // OverdueApprovals lists pending approvals whose time has run out.
@@ -90,6 +106,7 @@ func (tx *Tx) Decide(a Approval, decision Decision) error {
 	} else if !first {
 		return Refusef("That request is already %s.", a.State)
 	}
+	tx.Touch(a.Owner)
 	if err := tx.Settle(a.subject(), decisionWords[decision]); err != nil {
 		return err
 	}

@@ -27,9 +27,12 @@ type Face struct {
 	Title string   `json:"title,omitempty"`
 	Lines []string `json:"lines,omitempty"`
 	// Quote is shown whole and character for character.
-	Quote   string   `json:"quote,omitempty"`
-	Status  string   `json:"status,omitempty"`
-	Buttons []Button `json:"buttons,omitempty"`
+	Quote string `json:"quote,omitempty"`
+	// Table and Remarks hold cells of the person's data, and must never reach the model.
+	Table   [][]string `json:"table,omitempty"`
+	Remarks []string   `json:"remarks,omitempty"`
+	Status  string     `json:"status,omitempty"`
+	Buttons []Button   `json:"buttons,omitempty"`
 }
 
 // Scan implements sql.Scanner.
@@ -49,6 +52,10 @@ const (
 	Undo    Verb = "Undo"
 	Snooze  Verb = "Snooze"
 	Finish  Verb = "Done"
+	Change  Verb = "Edit"
+	Share   Verb = "Share with the model"
+	Forward Verb = "Next"
+	Back    Verb = "Previous"
 )
 
 // Button applies a verb to the thing with the id Target. Without a target it applies to its own card.
@@ -61,6 +68,11 @@ type Button struct {
 func (tx *Tx) AddCard(c Card) error {
 	return tx.exec(`INSERT INTO cards (owner, subject, run_id, delivery_id, face, memo) VALUES ($1, $2, $3, $4, $5, $6)`,
 		c.Owner, c.Subject, c.RunID, c.DeliveryID, asJSON(c.Face), c.Memo)
+}
+
+// DropReceipt removes a card that has not been shown yet.
+func (tx *Tx) DropReceipt(runID int64, subject string) error {
+	return tx.exec(`DELETE FROM cards WHERE delivery_id = 0 AND run_id = $1 AND subject = $2`, runID, subject)
 }
 
 // Receipts lists the cards that wait for a run's answer.

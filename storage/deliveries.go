@@ -19,6 +19,8 @@ const (
 	Notice Purpose = "notice"
 	// Edit brings the cards of an earlier delivery up to date.
 	Edit Purpose = "edit"
+	// Overview shows a person the present state of their things.
+	Overview Purpose = "overview"
 )
 
 // Delivery is one message on its way out. Nothing leaves chief any other way.
@@ -53,6 +55,13 @@ type Body struct {
 	Note     string    `json:"note,omitempty"`
 	Markdown string    `json:"markdown,omitempty"`
 	Files    []FileRef `json:"files,omitempty"`
+	// Fills are the table results that the Markdown's placeholders stand for.
+	// They are filled in on the way out, so that the model never reads them.
+	Fills []FileRef `json:"fills,omitempty"`
+	// Quoted marks a Note that passes on someone else's words.
+	Quoted bool `json:"quoted,omitempty"`
+	// RepliesTo, if set, is where replies to this message are passed back to.
+	RepliesTo Place `json:"replies_to,omitzero"`
 	// Title is a mail's subject, and names the delivery in a notice about it.
 	Title string `json:"title,omitempty"`
 	// To and Cc are the recipients of a mail that goes to more than its Place.
@@ -77,6 +86,32 @@ type Progress struct {
 	Upload string `json:"upload,omitempty"`
 	// Started is set from just before an effect that cannot be read back until it is known to have failed.
 	Started bool `json:"started,omitempty"`
+	// Stream is what was shown while the answer was being written.
+	Stream Stream `json:"stream,omitzero"`
+}
+
+// Stream is the messages of a preview. The answer takes them over, and removes any that it does not need.
+type Stream struct {
+	Refs []string `json:"refs,omitempty"`
+	// Opening is set while a message may exist that is not in Refs.
+	Opening  bool      `json:"opening,omitempty"`
+	OpenedAt time.Time `json:"opened_at,omitzero"`
+	// Status is set if the thread shows that chief is at work.
+	Status bool `json:"status,omitempty"`
+	// Exact is set if the one message holds just Text, in Size bytes with its
+	// task cards, and can simply be continued. Tasks are the cards that it has yet to get.
+	Exact bool       `json:"exact,omitempty"`
+	Text  string     `json:"text,omitempty"`
+	Size  int        `json:"size,omitempty"`
+	Tasks []TaskCard `json:"tasks,omitempty"`
+}
+
+// TaskCard shows a tool call or a step of a plan in a preview.
+type TaskCard struct {
+	ID      string `json:"id"`
+	Title   string `json:"title"`
+	Status  string `json:"status"`
+	Details string `json:"details,omitempty"`
 }
 
 // Scan implements sql.Scanner.
@@ -91,16 +126,20 @@ func (tx *Tx) Deliver(d *Delivery, cards ...Card) (err error) {
 	case d.Purpose == Answer:
 		d.Queue = queueAnswers
 	}
-	if d.Place.Aside || d.Purpose == Edit {
-		d.Lane = "side:" + d.Lane // These must not hold up the thread, nor wait for it.
+	switch { // These must not hold up the thread, nor wait for it.
+	case d.Purpose == Edit || d.Purpose == Overview:
+		d.Lane = string(d.Purpose) + ":" + d.Lane
+	case d.Place.Aside:
+		d.Lane = "aside:" + d.Lane
 	}
 	if d.ApprovalID != "" {
 		d.State = Held
 	}
 	d.ID, err = one[int64](tx.Reader, `INSERT INTO deliveries
-		(token, purpose, owner, run_id, approval_id, revises, place, body, lane, queue, state, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id`,
-		d.Token, d.Purpose, d.Owner, d.RunID, d.ApprovalID, d.Revises, asJSON(d.Place), asJSON(d.Body), d.Lane, d.Queue, d.State, tx.Now)
+		(token, purpose, owner, run_id, approval_id, revises, place, body, progress, lane, queue, state, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id`,
+		d.Token, d.Purpose, d.Owner, d.RunID, d.ApprovalID, d.Revises, asJSON(d.Place), asJSON(d.Body), asJSON(d.Progress),
+		d.Lane, d.Queue, d.State, tx.Now)
 	if err != nil {
 		return err
 	}
@@ -120,7 +159,7 @@ func (tx *Tx) Post(d *Delivery, cards ...Card) error {
 	if d.Place.Surface != Mail {
 		for _, file := range d.Body.Files {
 			upload := *d
-			upload.Body = Body{Title: file.Name, Files: []FileRef{file}}
+			upload.Body, upload.Progress = Body{Title: file.Name, Files: []FileRef{file}}, Progress{}
 			if err := tx.Deliver(&upload); err != nil {
 				return err
 			}
@@ -149,6 +188,11 @@ func (r Reader) Deliveries(runID int64) ([]Delivery, error) {
 	return many[Delivery](r, `SELECT * FROM deliveries WHERE run_id = $1 ORDER BY id`, runID)
 }
 
+// Sending reports whether something is on its way to a place.
+func (r Reader) Sending(place Place) (bool, error) {
+	return one[bool](r, `SELECT EXISTS (SELECT 1 FROM deliveries WHERE lane = $1 AND `+isOpen+`)`, place.Key())
+}
+
 // ClaimDelivery takes a queued delivery for the caller, or returns ErrStale.
 func (s *Store) ClaimDelivery(ctx context.Context, id int64) (Delivery, error) {
 	return claim[Delivery](ctx, s, deliveries, id)
@@ -171,6 +215,9 @@ func (tx *Tx) DelayDelivery(d *Delivery, until time.Time, reason string) error {
 func (tx *Tx) EndDelivery(d *Delivery, state State, reason string) error {
 	if err := tx.SaveProgress(d); err != nil {
 		return err
+	}
+	if d.Purpose == Result {
+		tx.Touch(d.Owner) // A task's last outcome has changed.
 	}
 	return deliveries.end(tx, &d.Ticket, state, reason)
 }

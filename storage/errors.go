@@ -23,6 +23,14 @@ func Refusef(format string, args ...any) error {
 	return Refusal(fmt.Sprintf(format, args...))
 }
 
+// FieldRefusal is a Refusal that is about one field of a form or a request.
+type FieldRefusal struct {
+	Field string
+	Refusal
+}
+
+func (f FieldRefusal) Unwrap() error { return f.Refusal }
+
 // orMissing words ErrNotFound. Something that belongs to another person gets
 // the same answer as something that never existed.
 func orMissing(err error, kind, name string) error {

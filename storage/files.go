@@ -1,6 +1,23 @@
 package storage
 
-import "time"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// FileKind is where a file came from, which decides what the model may learn of it.
+type FileKind string
+
+// The kinds of file.
+const (
+	Document FileKind = "document" // chief wrote it
+	Upload   FileKind = "upload"   // a person sent it for the model to read
+	// Of the next three, the model learns only the shape.
+	Table       FileKind = "table"  // a person sent it
+	TableResult FileKind = "result" // a transform made it
+	Chart       FileKind = "chart"  // a transform drew it
+)
 
 // FileRef pins one revision of a file, so that what was approved is what is sent.
 type FileRef struct {
@@ -12,30 +29,44 @@ type FileRef struct {
 // FileInfo is a file without its content.
 type FileInfo struct {
 	FileRef
-	Owner string `db:"owner"`
+	Kind  FileKind `db:"kind"`
+	Owner string   `db:"owner"`
 	// Room is the channel that the file was made in; empty if it is private.
-	Room  string `db:"room"`
-	RunID int64  `db:"run_id"`
-	Title string `db:"title"`
-	MIME  string `db:"mime"`
+	Room         string `db:"room"`
+	RunID        int64  `db:"run_id"`
+	Conversation string `db:"conversation"`
+	Title        string `db:"title"`
+	MIME         string `db:"mime"`
 	// Format is what a document was rendered as.
-	Format    string    `db:"format"`
-	Size      int       `db:"size"`
+	Format string `db:"format"`
+	Size   int    `db:"size"`
+	// Shape describes a table or a result. Shared is set once its owner has let the model read a result.
+	Shape     JSON      `db:"shape"`
+	Shared    bool      `db:"shared"`
 	CreatedAt time.Time `db:"created_at"`
 }
 
-// File is one revision of a document. Revisions never change.
+// File is one revision of a file. Its content never changes.
 type File struct {
 	FileInfo
-	// Markdown is the source that Data was rendered from.
+	// Markdown is a document's source, an upload's text, or the first rows of a result.
 	Markdown string `db:"markdown"`
 	Data     []byte `db:"data"`
 }
 
 const (
-	selectFileInfo = `SELECT id, revision, name, owner, room, run_id, title, mime, format, size, created_at FROM files WHERE `
+	fileColumns    = `id, revision, name, kind, owner, room, run_id, conversation, title, mime, format, size, shape, shared, created_at`
+	selectFileInfo = `SELECT ` + fileColumns + ` FROM files WHERE `
 	isLatest       = `revision = (SELECT max(revision) FROM files AS later WHERE later.id = files.id)`
 )
+
+// NewFile starts a file that belongs to the actor, where they are.
+func (a Actor) NewFile(kind FileKind, name, mime string, data []byte) File {
+	return File{Data: data, FileInfo: FileInfo{
+		FileRef: FileRef{Name: name}, Kind: kind, Title: name, MIME: mime,
+		Owner: a.Person.ID, Room: a.Room, RunID: a.RunID, Conversation: a.Here.Conversation(),
+	}}
+}
 
 // AddFile stores the next revision of f.ID, or a new file if that is empty, and completes f.
 func (tx *Tx) AddFile(f *File) (err error) {
@@ -44,10 +75,18 @@ func (tx *Tx) AddFile(f *File) (err error) {
 			return err
 		}
 	}
+	searchable := f.Title
+	if f.Kind == Document {
+		searchable += " " + f.Markdown
+	}
 	f.Size, f.CreatedAt = len(f.Data), tx.Now
-	f.Revision, err = one[int](tx.Reader, `INSERT INTO files (id, revision, owner, room, run_id, title, name, mime, format, size, created_at, markdown, data)
-		VALUES ($1, (SELECT coalesce(max(revision), 0) + 1 FROM files WHERE id = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING revision`,
-		f.ID, f.Owner, f.Room, f.RunID, f.Title, f.Name, f.MIME, f.Format, f.Size, f.CreatedAt, f.Markdown, f.Data)
+	tx.Touch(f.Owner)
+	f.Revision, err = one[int](tx.Reader, `INSERT INTO files
+		(id, revision, kind, owner, room, run_id, conversation, title, name, mime, format, size, shape, created_at, terms, markdown, data)
+		VALUES ($1, (SELECT coalesce(max(revision), 0) + 1 FROM files WHERE id = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+		RETURNING revision`,
+		f.ID, f.Kind, f.Owner, f.Room, f.RunID, f.Conversation, f.Title, f.Name, f.MIME, f.Format, f.Size, f.Shape, f.CreatedAt,
+		" "+strings.Join(Terms(searchable), " "), f.Markdown, f.Data)
 	return err
 }
 
@@ -55,23 +94,45 @@ func (tx *Tx) AddFile(f *File) (err error) {
 func (r Reader) FindFile(a Audience, id string) (FileInfo, error) {
 	visible, who := a.filter()
 	info, err := one[FileInfo](r, selectFileInfo+visible+` AND id = $2 ORDER BY revision DESC LIMIT 1`, who, searchKey(id))
-	return info, orMissing(err, "Document", id)
+	return info, orMissing(err, "File", id)
 }
 
 // File returns the revision that a reference pins.
 func (r Reader) File(ref FileRef) (File, error) {
-	return one[File](r, `SELECT * FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
+	return one[File](r, `SELECT `+fileColumns+`, markdown, data FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
 }
 
-// RecentFiles lists the newest files that the audience may see.
-func (r Reader) RecentFiles(a Audience, limit int) ([]FileInfo, error) {
+// Files lists the files that the audience may see, newest first.
+func (r Reader) Files(a Audience, offset, limit int) ([]FileInfo, error) {
 	visible, who := a.filter()
-	return many[FileInfo](r, selectFileInfo+visible+` AND `+isLatest+` ORDER BY created_at DESC LIMIT $2`, who, limit)
+	return many[FileInfo](r, selectFileInfo+visible+` AND `+isLatest+` ORDER BY seq DESC LIMIT $2 OFFSET $3`, who, limit, offset)
 }
 
-// DocumentsBy lists the documents that a run wrote, each at the last revision that it made.
-func (r Reader) DocumentsBy(runID int64) ([]FileRef, error) {
-	return many[FileRef](r, `SELECT id, revision, name FROM files WHERE run_id = $1 AND format <> ''
-		AND revision = (SELECT max(revision) FROM files AS later WHERE later.id = files.id AND later.run_id = $1)
-		ORDER BY created_at, name`, runID)
+// SearchFiles lists the files that the audience may see and that have words beginning with the most of the terms.
+func (r Reader) SearchFiles(a Audience, terms []string, limit int) ([]FileInfo, error) {
+	visible, who := a.filter()
+	score, args := []string{"0"}, []any{who, limit}
+	for _, term := range terms {
+		args = append(args, containing(" "+term))
+		score = append(score, `CASE WHEN terms LIKE $`+strconv.Itoa(len(args))+` ESCAPE '\' THEN 1 ELSE 0 END`)
+	}
+	matches := strings.Join(score, " + ")
+	return many[FileInfo](r, selectFileInfo+visible+` AND `+isLatest+` AND `+matches+` > 0 ORDER BY `+matches+` DESC, seq DESC LIMIT $2`, args...)
+}
+
+// FilesMadeBy lists what a run wrote, drew or computed, each at the last revision that it made.
+func (r Reader) FilesMadeBy(runID int64) ([]FileRef, error) {
+	return many[FileRef](r, `SELECT id, revision, name FROM files WHERE run_id = $1 AND kind IN ('document', 'result', 'chart')
+		AND revision = (SELECT max(revision) FROM files AS later WHERE later.id = files.id AND later.run_id = $1) ORDER BY seq`, runID)
+}
+
+// LatestTables lists the tables and results of a conversation that the audience may see, newest first.
+func (r Reader) LatestTables(a Audience, conversation string, limit int) ([]FileInfo, error) {
+	visible, who := a.filter()
+	return many[FileInfo](r, selectFileInfo+visible+` AND conversation = $2 AND kind IN ('table', 'result') ORDER BY seq DESC LIMIT $3`, who, conversation, limit)
+}
+
+// ShareResult lets the model read a result.
+func (tx *Tx) ShareResult(id string) error {
+	return tx.exec(`UPDATE files SET shared = TRUE WHERE id = $1 AND kind = 'result'`, id)
 }

@@ -18,6 +18,8 @@ type Person struct {
 	CheckedAt time.Time `db:"checked_at"`
 }
 
+const selectPeople = `SELECT id, surface, name, email, zone, active, checked_at FROM people WHERE `
+
 // Home is where the person is told things: their DM.
 func (p Person) Home() Place { return Place{Surface: p.Surface, Person: p.ID} }
 
@@ -32,7 +34,7 @@ func (p Person) Location() *time.Location {
 
 // Person returns a person, or ErrNotFound.
 func (r Reader) Person(id string) (Person, error) {
-	return one[Person](r, `SELECT * FROM people WHERE id = $1`, id)
+	return one[Person](r, selectPeople+`id = $1`, id)
 }
 
 // SavePerson stores a person as checked now.
@@ -44,7 +46,7 @@ func (tx *Tx) SavePerson(p Person) error {
 
 // OwnersCheckedBefore lists people with an active task, least recently checked first.
 func (r Reader) OwnersCheckedBefore(t time.Time, limit int) ([]Person, error) {
-	return many[Person](r, `SELECT * FROM people WHERE checked_at < $1
+	return many[Person](r, selectPeople+`checked_at < $1
 		AND EXISTS (SELECT 1 FROM tasks WHERE owner = people.id AND state = 'active')
 		ORDER BY checked_at LIMIT $2`, t, limit)
 }

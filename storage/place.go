@@ -9,6 +9,9 @@ import (
 const (
 	Slack = "slack"
 	Mail  = "mail"
+	Web   = "web"
+	// Tool is a connected tool that writes. The Channel is its name.
+	Tool = "tool"
 )
 
 // Place is where a message came from, or where one goes.
@@ -39,9 +42,9 @@ func (p Place) Room() string {
 	return p.Channel
 }
 
-// Conversation names the history that the place belongs to: a whole DM, or one thread of a channel.
+// Conversation names the history that the place belongs to: a whole DM, or else one thread.
 func (p Place) Conversation() string {
-	if p.Person != "" {
+	if p.Person != "" && p.Surface == Slack {
 		return p.Surface + ":" + p.Person
 	}
 	return p.Key()

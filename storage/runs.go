@@ -18,6 +18,12 @@ const (
 	TaskRun    RunKind = "task"
 	// ProfileRun only looks its person up again, because their surface said that they changed.
 	ProfileRun RunKind = "profile"
+	// HomeRun shows a person their overview.
+	HomeRun RunKind = "home"
+	// StopRun stops its person's runs in its place.
+	StopRun RunKind = "stop"
+	// RelayRun passes a reply back to the person on whose behalf chief had written.
+	RelayRun RunKind = "relay"
 )
 
 // Run is one thing that chief accepted: a message, a command, a click or a task's firing.
@@ -38,6 +44,10 @@ type Run struct {
 	Firing Firing `db:"firing"`
 	// Summary is the gist of a task's result, for its next runs.
 	Summary string `db:"summary"`
+	// Preview is what a surface has shown of the answer so far. The answer's delivery goes on from it.
+	Preview Progress `db:"preview"`
+	// Stop is set once the person has asked for the run to stop.
+	Stop bool `db:"stop"`
 }
 
 // Input is what a person sent.
@@ -49,6 +59,28 @@ type Input struct {
 	Ref string `json:"ref,omitempty"`
 	// Overheard marks a reply in a channel that did not name chief.
 	Overheard bool `json:"overheard,omitempty"`
+	// Named is set if the message mentions chief, and Elsewhere if it calls on someone else.
+	Named     bool `json:"named,omitempty"`
+	Elsewhere bool `json:"elsewhere,omitempty"`
+	// InPlace marks a click in a view that will show its effect, and so needs no receipt.
+	InPlace bool `json:"in_place,omitempty"`
+
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// Attachment is a file or a table that came with a message.
+type Attachment struct {
+	Name string `json:"name"`
+	MIME string `json:"mime,omitempty"`
+	Size int    `json:"size,omitempty"`
+	// Source is how the surface finds the content. Without it, the content is Rows or Data.
+	Source string     `json:"source,omitempty"`
+	Rows   [][]string `json:"rows,omitempty"`
+	Data   []byte     `json:"data,omitempty"`
+	// Problem says why the content could not be had.
+	Problem string `json:"problem,omitempty"`
+	// Earlier marks one that came with an earlier message of the thread.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // Scan implements sql.Scanner.
@@ -89,7 +121,7 @@ func (tx *Tx) AddRun(run *Run) (bool, error) {
 		run.Lane = run.Place.Conversation()
 	case TaskRun:
 		run.Lane, run.Queue = taskLane(run.TaskID), queueScheduled
-	case CommandRun, ClickRun, ProfileRun:
+	default:
 		run.Lane = "commands:" + run.Person // Never behind a run that waits for the model.
 	}
 	if run.CreatedAt = tx.Now; run.State != "" {
@@ -105,7 +137,9 @@ func (tx *Tx) AddRun(run *Run) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	run.ID = id
+	if run.ID = id; run.Kind == TaskRun {
+		tx.Touch(run.Person)
+	}
 	if run.State != "" {
 		return true, nil
 	}
@@ -124,9 +158,32 @@ func (s *Store) ClaimRun(ctx context.Context, id int64) (Run, error) {
 	return claim[Run](ctx, s, runs, id)
 }
 
-// SavePrompt stores the run's Prompt, and what has been learnt of its Place.
+// SavePrompt stores the run's Prompt, what has been learnt of its Place, and what is still needed of its Input.
 func (tx *Tx) SavePrompt(run *Run) error {
-	return runs.update(tx, &run.Ticket, `prompt = $3, place = $4`, run.Prompt, asJSON(run.Place))
+	return runs.update(tx, &run.Ticket, `prompt = $3, place = $4, input = $5`, run.Prompt, asJSON(run.Place), asJSON(run.Input))
+}
+
+// SavePreview stores what has been shown of the run's answer.
+func (tx *Tx) SavePreview(run *Run, preview Progress) error {
+	return runs.update(tx, &run.Ticket, `preview = $3`, asJSON(preview))
+}
+
+// OpenRuns lists a person's unfinished runs in the conversation of a place.
+func (r Reader) OpenRuns(person string, place Place) ([]Run, error) {
+	return many[Run](r, `SELECT * FROM runs WHERE lane = $1 AND `+isOpen+` AND person = $2 ORDER BY id`, place.Conversation(), person)
+}
+
+// RequestStop asks a run to stop. One that is waiting to try again is woken, to say so.
+func (tx *Tx) RequestStop(id int64) error {
+	if err := tx.exec(`UPDATE runs SET stop = TRUE WHERE id = $1`, id); err != nil {
+		return err
+	}
+	return runs.enqueue(tx, `id = $1 AND state = 'delayed'`, id)
+}
+
+// StoppingRuns lists the runs that have been asked to stop and are still at work.
+func (r Reader) StoppingRuns() ([]int64, error) {
+	return many[int64](r, `SELECT id FROM runs WHERE stop AND state = 'running'`)
 }
 
 // DelayRun sets a run aside until a time. A reason marks the delay as a passing fault.
@@ -136,6 +193,9 @@ func (tx *Tx) DelayRun(run *Run, until time.Time, reason string) error {
 
 // EndRun closes a run with its Summary, and lets the next in its lane start.
 func (tx *Tx) EndRun(run *Run, state State, reason string) error {
+	if run.Kind == TaskRun || run.Kind == MessageRun {
+		tx.Touch(run.Person) // Their last outcome and their usage have changed.
+	}
 	if run.Summary != "" {
 		if err := runs.update(tx, &run.Ticket, `summary = $3`, run.Summary); err != nil {
 			return err

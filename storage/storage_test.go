@@ -126,7 +126,8 @@ func TestLanesKeepTheirOrder(t *testing.T) {
 		heads, _ := s.Read(t.Context()).Backlog()
 		if err != nil || len(heads) > 4 {
 			t.Fatalf("%d heads for 4 lanes, %v", len(heads), err)
-		} else if len(heads) > 0 {
+		}
+		if len(heads) > 0 {
 			work(heads[random.IntN(len(heads))], random.IntN(4))
 		} else if step >= 150 {
 			break

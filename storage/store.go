@@ -31,6 +31,7 @@ type Store struct {
 
 	mu      sync.Mutex
 	changed chan struct{}
+	feeds   feeds
 }
 
 // Reader runs queries, inside a transaction or outside any.
@@ -45,6 +46,8 @@ type Reader struct {
 type Tx struct {
 	Reader
 	jobs []river.InsertManyParams
+	// touched are the people whose things the transaction changed.
+	touched map[string]bool
 }
 
 // Now reads the injected clock.
@@ -71,8 +74,11 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	}
 	defer sqlTx.Rollback() //nolint:errcheck // A no-op after the commit; before it, the first error is the one to report.
 
-	tx := &Tx{Reader: Reader{ctx: ctx, db: sqlTx, Now: s.Now()}}
+	tx := &Tx{Reader: Reader{ctx: ctx, db: sqlTx, Now: s.Now()}, touched: map[string]bool{}}
 	if err := fn(tx); err != nil {
+		return err
+	}
+	if err := tx.markHomesStale(); err != nil {
 		return err
 	}
 	if len(tx.jobs) > 0 {
@@ -84,6 +90,9 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 		return fmt.Errorf("storage: commit: %w", err)
 	}
 	s.announce()
+	for person := range tx.touched {
+		s.Publish(person, nil)
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"chief/scheduler/when"
@@ -80,6 +79,7 @@ func (tx *Tx) AddTask(t *Task) (err error) {
 		return err
 	}
 	t.CreatedAt = tx.Now
+	tx.Touch(t.Owner)
 	return tx.exec(`INSERT INTO tasks (id, owner, room, run_id, title_key, spec, chain, state, pause_reason, failures, next_at, resume_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', 0, $9, $10, $11)`,
 		t.ID, t.Owner, t.Room, t.RunID, searchKey(t.Spec.Title), asJSON(t.Spec), t.Chain, t.State, t.NextAt, t.ResumeAt, t.CreatedAt)
@@ -87,18 +87,9 @@ func (tx *Tx) AddTask(t *Task) (err error) {
 
 // SaveTask stores the changes to a task that was read in the same transaction.
 func (tx *Tx) SaveTask(t Task) error {
+	tx.Touch(t.Owner)
 	return tx.exec(`UPDATE tasks SET room = $2, title_key = $3, spec = $4, state = $5, pause_reason = $6, failures = $7, next_at = $8, resume_at = $9
 		WHERE id = $1`, t.ID, t.Room, searchKey(t.Spec.Title), asJSON(t.Spec), t.State, t.PauseReason, t.Failures, t.NextAt, t.ResumeAt)
-}
-
-// searchKey is text as it is matched against what a person types.
-func searchKey(text string) string {
-	return strings.Trim(strings.ToLower(strings.Join(strings.Fields(text), " ")), "`\"'“”*")
-}
-
-// containing is a LIKE pattern, for use with ESCAPE '\', that matches key anywhere.
-func containing(key string) string {
-	return "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(key) + "%"
 }
 
 // Task returns any task by its id. It is for chief's own use; what a person or
@@ -111,36 +102,10 @@ func (r Reader) Task(id string) (Task, error) {
 // id, or a title that fits only one. Otherwise it returns a Refusal.
 func (r Reader) FindTask(a Audience, name string) (Task, error) {
 	visible, who := a.filter()
-	key := searchKey(name)
-	if key == "" {
-		return Task{}, Refusal("Which task? Give its id or title.")
-	}
-	for _, try := range []struct{ match, value string }{
-		{`id = $2 AND state <> 'deleted'`, key},
-		{`title_key = $2 AND ` + isLive, key},
-		{`title_key LIKE $2 ESCAPE '\' AND ` + isLive, containing(key)},
-		{`title_key = $2 AND state = 'finished'`, key},
-		{`title_key LIKE $2 ESCAPE '\' AND state = 'finished'`, containing(key)},
-	} {
-		tasks, err := many[Task](r, selectTasks+visible+` AND `+try.match+` ORDER BY created_at DESC LIMIT 5`, who, try.value)
-		switch {
-		case err != nil:
-			return Task{}, err
-		case len(tasks) == 1:
-			return tasks[0], nil
-		case len(tasks) > 1:
-			return Task{}, ambiguous(name, tasks, func(t Task) string { return t.ID + " (" + t.Spec.Title + ")" })
-		}
-	}
-	return Task{}, orMissing(ErrNotFound, "Task", name)
-}
-
-func ambiguous[T any](name string, matches []T, label func(T) string) error {
-	var labels []string
-	for _, match := range matches {
-		labels = append(labels, label(match))
-	}
-	return Refusef("%q fits more than one. Use an id: %s.", name, strings.Join(labels, ", "))
+	return finder[Task]{
+		kind: "Task", query: selectTasks + visible, keyColumn: "title_key", current: isLive, past: `state = 'finished'`,
+		label: func(t Task) string { return t.ID + " (" + t.Spec.Title + ")" },
+	}.find(r, who, name)
 }
 
 // OwnTask is FindTask for a change, which only the owner may make.

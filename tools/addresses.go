@@ -83,3 +83,17 @@ func (s *Session) keepAddresses(tx *storage.Tx, spec *storage.TaskSpec) (barred 
 	}
 	return barred, nil
 }
+
+// Rewrite gives a task instructions that its owner has typed. Its runs may open
+// the addresses that they added, and those that could be opened before.
+func Rewrite(spec *storage.TaskSpec, instructions string) {
+	if instructions == spec.Instructions {
+		return
+	}
+	has := func(urls []string, url string) bool {
+		return slices.ContainsFunc(urls, func(other string) bool { return page.Key(other) == page.Key(url) })
+	}
+	before, allowed := page.Addresses(spec.Instructions), spec.Addresses
+	spec.Instructions = instructions
+	spec.Addresses = slices.DeleteFunc(page.Addresses(instructions), func(url string) bool { return has(before, url) && !has(allowed, url) })
+}

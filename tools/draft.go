@@ -9,7 +9,7 @@ import (
 
 // draft is a message that a live run wants sent.
 type draft struct {
-	kind  string // what to call it: "mail"
+	kind  string // what to call it: "mail" or "message"
 	place storage.Place
 	body  storage.Body
 	// face describes it, short of its text.
@@ -24,13 +24,22 @@ type sendOutput struct {
 	Withdrawn  []string `json:"withdrawn_drafts,omitempty"`
 }
 
-// send queues a draft, or holds it for approval if it would reach anyone new.
+// send queues a draft, or holds it for approval if anyone else would get it.
 func (s *Session) send(tx *storage.Tx, m draft) (sendOutput, error) {
+	filled, fills, err := s.fill(tx.Reader, m.body.Markdown)
+	if err != nil {
+		return sendOutput{}, err
+	}
+	if m.body.Fills = fills; m.place.Surface != storage.Mail {
+		for _, chart := range filled.Charts {
+			m.body.Files = append(m.body.Files, chart.FileRef)
+		}
+	}
 	if err := s.checkSends(tx, m); err != nil {
 		return sendOutput{}, err
 	}
 	d := storage.Delivery{Purpose: storage.Result, Owner: s.actor.Person.ID, RunID: s.run.ID, Place: m.place, Body: m.body}
-	if !s.actor.Outward(m.place) {
+	if m.place.Person == s.actor.Person.ID {
 		if err := tx.Post(&d); err != nil {
 			return sendOutput{}, err
 		}
@@ -38,7 +47,7 @@ func (s *Session) send(tx *storage.Tx, m draft) (sendOutput, error) {
 		return sendOutput{Status: "being sent"}, tx.Receipt(s.actor, storage.Card{Subject: d.Subject(), Face: m.face})
 	}
 	approval := storage.Approval{
-		Owner: d.Owner, RunID: d.RunID, Conversation: s.actor.Here.Conversation(), Topic: m.place.Key(),
+		Kind: storage.Sending, Owner: d.Owner, RunID: d.RunID, Conversation: s.actor.Here.Conversation(), Topic: m.place.Key(),
 		Title: "the " + m.kind + " “" + m.body.Title + "” to " + s.actor.Label(m.place),
 	}
 	withdrawn, err := withdrawReplaced(tx, approval, m.replaces)
@@ -52,7 +61,7 @@ func (s *Session) send(tx *storage.Tx, m draft) (sendOutput, error) {
 	if err := tx.Post(&d); err != nil {
 		return sendOutput{}, err
 	}
-	m.face.Title, m.face.Quote = "Send this "+m.kind+"?", m.body.Markdown
+	m.face.Title, m.face.Quote = "Send this "+m.kind+"?", filled.Markdown
 	output := sendOutput{Status: "not sent: waiting for the person's approval", ApprovalID: approval.ID, Withdrawn: withdrawn}
 	return output, tx.Receipt(s.actor, approval.Card(m.face))
 }
@@ -89,7 +98,7 @@ func withdrawReplaced(tx *storage.Tx, next storage.Approval, named string) ([]st
 	var withdrawn []string
 	for _, a := range pending {
 		byDefault := named == "" && a.Topic == next.Topic && (a.RunID != next.RunID || a.Title == next.Title)
-		if a.Conversation != next.Conversation || a.TaskID != "" || a.ID != named && !byDefault {
+		if a.Conversation != next.Conversation || a.Kind != storage.Sending || a.ID != named && !byDefault {
 			continue
 		}
 		if err := tx.Decide(a, storage.Withdrawn); err != nil {

@@ -17,7 +17,7 @@ const (
 )
 
 var manageTask = spec{
-	name: "manage_task",
+	name: "manage_task", doing: "Tasks",
 	bind: typed((*Session).manageTask),
 	snapshot: func(s *Session, r storage.Reader) (string, error) {
 		list, err := s.listTasks(r, tasksInState)

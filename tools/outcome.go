@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"chief/agent"
 )
@@ -24,10 +26,19 @@ type Outcome struct {
 	// failed with none working in a later step.
 	Looked bool
 	Blind  string
+	// Cut names the channels of which only the latest messages were read.
+	Cut []string
+	// TeamFiles are the team's files that were read, or that a search put first.
+	TeamFiles []string
+	// Did says what was done, call by call.
+	Did []string
 }
 
 // Source is a page that a run read.
-type Source struct{ Title, URL string }
+type Source struct {
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url"`
+}
 
 // OutcomeOf reads the outcome from a run's steps.
 func OutcomeOf(steps []agent.Step) Outcome {
@@ -42,7 +53,7 @@ func OutcomeOf(steps []agent.Step) Outcome {
 				o.succeeded(calls[i], *result)
 			case result.Name == scheduleTask.name:
 				o.Refused = true
-			case result.Name == readPage.name || result.Name == webSearch.name:
+			case result.Name == readPage.name || result.Name == webSearch.name || result.Name == readSlack.name:
 				blind = result.Error
 			}
 		}
@@ -54,6 +65,9 @@ func OutcomeOf(steps []agent.Step) Outcome {
 }
 
 func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
+	if did := Activity(call); did != "" {
+		o.Did = append(o.Did, did)
+	}
 	switch call.Name {
 	case finishTask.name:
 		if finish := new(Finish); json.Unmarshal(call.Args, finish) == nil {
@@ -66,13 +80,49 @@ func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
 	case manageTask.name:
 		var task taskOutput
 		o.Scheduled = o.Scheduled || json.Unmarshal(result.Output, &task) != nil || task.ID != "" // Not for a mere list.
+	case todos.name:
+		o.Scheduled = o.Scheduled || bytes.Contains(result.Output, []byte("due ")) // A due todo nudges.
 	case webSearch.name:
-		o.Looked, o.Blind = true, ""
+		o.saw()
 	case readPage.name:
-		o.Looked, o.Blind = true, ""
-		var source Source
-		if json.Unmarshal(result.Output, &source) == nil && !slices.Contains(o.Sources, source) {
+		o.saw(decoded[Source](result))
+	case delegateName:
+		for _, found := range decoded[[]finding](result) {
+			if found.Error == "" {
+				o.saw(found.Sources...)
+			} else {
+				o.Blind = found.Error
+			}
+		}
+	case readSlack.name:
+		if o.saw(); decoded[transcriptOutput](result).Cut {
+			o.Cut = append(o.Cut, decoded[transcriptOutput](result).Channel)
+		}
+	case recall.name:
+		best := decoded[recalled](result)
+		if team := decoded[recallOutput](result).Team; len(team) > 0 {
+			best = team[0]
+		}
+		if name, ok := strings.CutPrefix(best.ID, teamFile); ok && !slices.Contains(o.TeamFiles, name) {
+			o.TeamFiles = append(o.TeamFiles, name)
+		}
+	}
+}
+
+func (o *Outcome) saw(sources ...Source) {
+	o.Looked, o.Blind = true, ""
+	for _, source := range sources {
+		if !slices.Contains(o.Sources, source) {
 			o.Sources = append(o.Sources, source)
 		}
 	}
 }
+
+// decoded reads back an output that a tool of this package wrote.
+func decoded[T any](result agent.Result) (output T) {
+	_ = json.Unmarshal(result.Output, &output)
+	return output
+}
+
+// Planned reports whether the model keeps a plan in these steps.
+func Planned(steps []agent.Step) bool { return agent.Called(plan.name)(steps) == agent.End }

@@ -6,7 +6,7 @@ import (
 	"chief/storage"
 )
 
-var readPage = spec{name: "read_page", bind: typed((*Session).readPage)}
+var readPage = spec{name: "read_page", doing: "Reading", readOnly: true, bind: typed((*Session).readPage)}
 
 type pageInput struct {
 	URL    string `json:"url"`

@@ -11,7 +11,7 @@ import (
 	"chief/storage"
 )
 
-var scheduleTask = spec{name: "schedule_task", bind: typed((*Session).scheduleTask)}
+var scheduleTask = spec{name: "schedule_task", doing: "Scheduling", bind: typed((*Session).scheduleTask)}
 
 // arrangement is when a task fires and where it goes, as making and editing one both take it.
 type arrangement struct {
@@ -139,8 +139,6 @@ func (s *Session) destination(ctx context.Context, name string) (storage.Place, 
 		return s.actor.Person.Home(), nil
 	case keyword == "email" || strings.Contains(strings.TrimLeft(name, "<@"), "@"):
 		return s.mailbox(name)
-	case s.Directory == nil:
-		return storage.Place{}, storage.Refusef("%q is no destination. Use here, dm, email or a mail address.", name)
 	}
-	return s.Directory.Place(ctx, s.actor.Person.ID, name)
+	return s.place(ctx, name)
 }

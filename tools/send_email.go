@@ -21,7 +21,7 @@ const (
 
 // Scheduled runs have no send_email: they deliver only to their stored destinations.
 var sendEmail = spec{
-	name:    "send_email",
+	name: "send_email", doing: "Preparing a mail",
 	offered: func(s *Session) bool { return s.Mail && s.live() },
 	bind:    typed((*Session).sendEmail),
 }

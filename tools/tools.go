@@ -7,24 +7,39 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"chief/agent"
 	"chief/prompts"
 	"chief/storage"
+	"chief/tools/knowledge"
 	"chief/tools/page"
 	"chief/tools/search"
 )
 
-func all() []spec {
-	return []spec{
+// registry is filled by init because delegate, which is in it, also reads it.
+var registry []spec
+
+func init() {
+	registry = []spec{
 		webSearch,
 		readPage,
 		createDocument,
 		sendEmail,
+		sendSlack,
+		find,
+		readSlack,
 		scheduleTask,
 		manageTask,
+		todos,
+		remember,
+		recall,
+		transformTable,
+		plan,
+		delegate,
 		continuePrivately,
 		finishTask,
 	}
@@ -41,6 +56,10 @@ func output(v any) commit { return agent.Output[*storage.Tx](v) }
 // spec declares a tool.
 type spec struct {
 	name string
+	// doing says what a call does, for whoever is watching.
+	doing string
+	// readOnly tools are also given to sub-agents.
+	readOnly bool
 	// offered says whether a run gets the tool. Nil means always.
 	offered func(*Session) bool
 	// snapshot describes the state that the tool manages, if any.
@@ -50,20 +69,14 @@ type spec struct {
 
 type binder func(s *Session, name string, prompt prompts.Tool) Tool
 
-// Directory looks up where a message can be sent.
-type Directory interface {
-	// Place returns the channel or the person's DM with the given id, or a
-	// storage.Refusal if the asker cannot have chief post there.
-	Place(ctx context.Context, asker, id string) (storage.Place, error)
-}
-
 // Box holds what tools work with.
 type Box struct {
 	Store   *storage.Store
 	Prompts *prompts.Set
 	Pages   *page.Reader
-	// Search and Directory are nil, and Mail false, where that is not configured.
+	// The rest are nil or false where they are not configured.
 	Search    *search.Engine
+	Knowledge *knowledge.Index
 	Directory Directory
 	Mail      bool
 
@@ -72,9 +85,9 @@ type Box struct {
 
 // Prepare reads the tools' prompts. It must be called once, before Open.
 func (b *Box) Prepare() (err error) {
-	limits := struct{ MaxLinks int }{maxLinks}
+	limits := struct{ MaxLinks, MaxHelpers int }{maxLinks, maxHelpers}
 	b.described = map[string]prompts.Tool{}
-	for _, tool := range all() {
+	for _, tool := range registry {
 		if b.described[tool.name], err = b.Prompts.Tool(tool.name, limits); err != nil {
 			return err
 		}
@@ -87,21 +100,33 @@ type Session struct {
 	*Box
 	run   *storage.Run
 	actor storage.Actor
+
+	helper        Helper
+	helpersAtWork chan struct{}
 }
 
 // Open returns the tools that a run may use. One that is not configured or not allowed is absent.
-func (b *Box) Open(run *storage.Run, person storage.Person) []Tool {
-	s := &Session{Box: b, run: run, actor: run.Actor(person)}
+func (b *Box) Open(run *storage.Run, person storage.Person, helper Helper) []Tool {
+	s := b.session(run, person)
+	s.helper, s.helpersAtWork = helper, make(chan struct{}, maxHelpers)
+	return s.tools(func(spec) bool { return true })
+}
+
+func (b *Box) session(run *storage.Run, person storage.Person) *Session {
+	return &Session{Box: b, run: run, actor: run.Actor(person)}
+}
+
+func (s *Session) tools(wanted func(spec) bool) []Tool {
 	var offered []spec
 	var tools []Tool
-	for _, tool := range all() {
-		if tool.offered == nil || tool.offered(s) {
+	for _, tool := range registry {
+		if wanted(tool) && (tool.offered == nil || tool.offered(s)) {
 			offered = append(offered, tool)
-			tools = append(tools, tool.bind(s, tool.name, b.described[tool.name]))
+			tools = append(tools, tool.bind(s, tool.name, s.described[tool.name]))
 		}
 	}
 	// The state is one block, so one tool carries it for all.
-	tools[0].Snapshot = func(ctx context.Context) (string, error) { return s.state(b.Store.Read(ctx), offered) }
+	tools[0].Snapshot = func(ctx context.Context) (string, error) { return s.state(s.Store.Read(ctx), offered) }
 	return tools
 }
 
@@ -132,7 +157,7 @@ func (s *Session) live() bool { return s.run.Kind != storage.TaskRun }
 // typed makes a tool of a method whose argument is the tool's input.
 func typed[In any](run func(*Session, context.Context, In) (commit, error)) binder {
 	return func(s *Session, name string, prompt prompts.Tool) Tool {
-		return agent.NewTool(name, prompt.Description, prompt.Arguments, func(ctx context.Context, in In) (commit, error) {
+		return lenient(agent.NewTool(name, prompt.Description, prompt.Arguments, func(ctx context.Context, in In) (commit, error) {
 			write, err := run(s, ctx, in)
 			if err != nil {
 				return nil, forModel(err)
@@ -141,8 +166,30 @@ func typed[In any](run func(*Session, context.Context, In) (commit, error)) bind
 				output, err := write(tx)
 				return output, forModel(err)
 			}, nil
-		})
+		}))
 	}
+}
+
+// lenient takes a lone string where a list is wanted. Its meaning is plain, and a correction would cost a step.
+func lenient(tool Tool) Tool {
+	run := tool.Run
+	tool.Run = func(ctx context.Context, args json.RawMessage) (commit, error) {
+		var fields map[string]json.RawMessage
+		if json.Unmarshal(args, &fields) != nil {
+			return run(ctx, args)
+		}
+		for name, value := range fields {
+			if want := tool.Schema.Properties[name]; want != nil && want.Type == "array" && value[0] == '"' && len(value) > 2 {
+				fields[name] = slices.Concat([]byte("["), value, []byte("]"))
+			}
+		}
+		args, err := json.Marshal(fields)
+		if err != nil {
+			return nil, err
+		}
+		return run(ctx, args)
+	}
+	return tool
 }
 
 // forModel hands a refusal back to the model. Any other error ends the attempt, and the run is retried.
@@ -161,5 +208,5 @@ func refuse(ctx context.Context, err error) error {
 	return storage.Refusal(err.Error())
 }
 
-// Timeout bounds one call of a tool.
-const Timeout = time.Minute
+// Timeout bounds one call of a tool. It is meant for sub-agents; the engines have shorter limits of their own.
+const Timeout = 10 * time.Minute

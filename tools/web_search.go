@@ -9,7 +9,7 @@ import (
 )
 
 var webSearch = spec{
-	name:    "web_search",
+	name: "web_search", doing: "Searching", readOnly: true,
 	offered: func(s *Session) bool { return s.Search != nil },
 	bind:    typed((*Session).webSearch),
 }

@@ -59,6 +59,14 @@ func Capital(text string) string {
 // Lines joins the texts that are not empty, one to a line.
 func Lines(texts ...string) string { return join(texts, "\n") }
 
+// Bullets writes the items as a plain-text list.
+func Bullets(items ...string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return "• " + strings.Join(items, "\n• ")
+}
+
 // Paragraphs joins the texts that are not empty, with a blank line between them.
 func Paragraphs(texts ...string) string { return join(texts, "\n\n") }
 

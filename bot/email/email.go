@@ -55,7 +55,7 @@ func inDoubt(cause string) error {
 }
 
 func compose(p *bot.Parcel) (smtp.Message, error) {
-	text := words.Paragraphs(literal(p.Body.Note), p.Body.Markdown)
+	text := words.Paragraphs(literal(p.Content.Note), p.Content.Markdown)
 	m := smtp.Message{
 		ID: p.Token, Date: p.StartedAt, To: p.Body.To, Cc: p.Body.Cc, Subject: p.Body.Title,
 		Text: document.PlainText(text), HTML: document.MailHTML(text),

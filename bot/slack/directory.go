@@ -9,6 +9,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/storage"
+	"chief/tools"
 	"chief/words"
 )
 
@@ -124,14 +125,74 @@ func (s *Surface) channelOf(ctx context.Context, person, id string) (*slack.Chan
 }
 
 func (s *Surface) isIn(ctx context.Context, person, channel string) (bool, error) {
-	params := &slack.GetUsersInConversationParameters{ChannelID: channel, Limit: 1000}
-	for {
-		members, cursor, err := s.api.GetUsersInConversationContext(ctx, params)
-		if found := slices.Contains(members, person); err != nil || found || cursor == "" {
-			return found, err
+	for member, err := range s.members(ctx, channel) {
+		if err != nil || member == person {
+			return err == nil, err
 		}
-		params.Cursor = cursor
 	}
+	return false, nil
+}
+
+// Membership implements tools.Directory. It takes a channel's id or its name.
+func (s *Surface) Membership(ctx context.Context, asker, name string) (tools.Match, error) {
+	id, err := s.channelNamed(ctx, asker, name)
+	if err != nil {
+		return tools.Match{}, err
+	}
+	channel, err := s.channelOf(ctx, asker, id)
+	if err != nil {
+		return tools.Match{}, err
+	}
+	match := channelMatch(channel)
+	if !match.Private { // channelOf has checked the others.
+		if in, err := s.isIn(ctx, asker, id); err != nil {
+			return match, fault(err)
+		} else if !in {
+			return match, storage.Refusef("They are not in %s, so it cannot be read for them.", match.Name)
+		}
+	}
+	return match, nil
+}
+
+// Insiders implements tools.Directory. It asks Slack each time, since the answer decides access.
+func (s *Surface) Insiders(ctx context.Context, place storage.Place) (bool, error) {
+	if place.Person != "" {
+		person, err := s.Person(ctx, place.Person)
+		return person.Active, err
+	}
+	inside, err := s.onlyMembersIn(withPatience(ctx), place.Channel)
+	if lasting(err) {
+		return false, nil
+	}
+	return inside, fault(err)
+}
+
+func (s *Surface) onlyMembersIn(ctx context.Context, id string) (bool, error) {
+	self, err := s.identity(ctx)
+	if err != nil {
+		return false, err
+	}
+	channel, err := s.channel(ctx, id)
+	if err != nil || channel.IsExtShared || channel.IsPendingExtShared {
+		return false, err
+	}
+	unproven := map[string]bool{}
+	for member, err := range s.members(ctx, id) {
+		if err != nil {
+			return false, err
+		}
+		unproven[member] = true
+	}
+	for user, err := range s.users(ctx) {
+		if err != nil {
+			return false, err
+		}
+		if isMember(&user, self) || user.IsBot || user.Deleted || user.ID == "USLACKBOT" {
+			delete(unproven, user.ID)
+		}
+	}
+	delete(unproven, self.UserID)
+	return len(unproven) == 0, nil
 }
 
 // channelID returns the id that every method accepts for a place. Only posting can do without.

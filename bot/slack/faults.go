@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"context"
 	"errors"
 	"net"
 	"net/url"
@@ -80,4 +81,35 @@ func fault(err error) error {
 func lasting(err error) bool {
 	f, ok := errors.AsType[*bot.Fault](fault(err))
 	return ok && f.Kind == bot.Lasting
+}
+
+// paced returns how long Slack has asked chief to wait, if that is what the error is.
+func paced(err error) time.Duration {
+	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
+		return limited.RetryAfter
+	}
+	return 0
+}
+
+// patiently makes a call, and waits out Slack's rate limit as often as it has to.
+func patiently(ctx context.Context, call func() error) error {
+	for {
+		err := call()
+		if paced(err) == 0 {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(paced(err), 250*time.Millisecond)): // The gate keeps the time, and lets nothing out early.
+		}
+	}
+}
+
+var errNoMessage = errors.New("the answer names no message")
+
+// unknown reports whether a call that failed may yet have had its effect.
+func unknown(err error) bool {
+	f, ok := errors.AsType[*bot.Fault](fault(err))
+	return ok && f.Kind == bot.Unknown
 }

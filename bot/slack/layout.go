@@ -2,8 +2,8 @@ package slack
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/slack-go/slack"
 
@@ -26,7 +26,9 @@ type message struct {
 	// preview is the text of its notification.
 	preview string
 	// live is set if a card ends here, so that the post changes when that is settled.
-	live         bool
+	live bool
+	// only is set if the delivery takes no other post.
+	only         bool
 	weight, size int
 }
 
@@ -40,14 +42,19 @@ func layout(body storage.Body, cards []storage.Card) []message {
 		}
 		l.add(section(piece), 1, len(piece), piece)
 	}
-	for _, piece := range markdown.Split(body.Markdown) {
+	for _, piece := range markdown.Split(chartImage.ReplaceAllString(body.Markdown, "*(The chart is attached.)*")) {
 		l.add(slack.NewMarkdownBlock("", piece), markdown.Blocks(piece), len(piece), escape(words.Cut(piece, maxPreview)))
 	}
 	for _, card := range cards {
 		l.addCard(card)
 	}
+	if len(l) == 1 {
+		l[0].only = true
+	}
 	return l
 }
+
+var chartImage = regexp.MustCompile(`!\[Chart\]\(chart:\w+\)`)
 
 type messages []message
 
@@ -71,7 +78,7 @@ func (l *messages) addCard(card storage.Card) {
 			l.add(slack.NewDividerBlock(), 1, 0, "")
 		}
 	}
-	pieces := plainPieces(words.Lines(face.Lines...))
+	pieces := plainPieces(words.Lines(slices.Concat(face.Lines, face.Remarks)...))
 	if len(pieces) > 0 && len(title)+len(pieces[0]) < maxSectionBytes {
 		pieces[0] = words.Lines(title, pieces[0])
 	} else if title != "" {
@@ -80,9 +87,12 @@ func (l *messages) addCard(card storage.Card) {
 	for _, piece := range pieces {
 		l.add(section(piece), 1, len(piece), piece)
 	}
+	if len(face.Table) > 0 {
+		table, size := tableBlock(face.Table)
+		l.add(table, maxBlocks/2+1, size, "") // So heavy that no post gets two, which Slack may refuse.
+	}
 	for _, piece := range cut(markdown.Defuse(face.Quote), func(s string) int { return len(s) }) {
-		quote := &slack.RichTextQuote{Type: slack.RTEQuote, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(piece, nil)}}
-		l.add(slack.NewRichTextBlock("", quote), 1, len(piece), escape(words.Cut(piece, maxPreview)))
+		l.add(quote(piece), 1, len(piece), escape(words.Cut(piece, maxPreview)))
 	}
 	if face.Status == "" && len(face.Buttons) == 0 {
 		return
@@ -102,74 +112,6 @@ func cardFoot(card storage.Card) []slack.Block {
 		blocks = append(blocks, actions(card.Face.Buttons))
 	}
 	return blocks
-}
-
-func footnote(text string) slack.Block {
-	return slack.NewContextBlock("", slack.NewTextBlockObject(slack.MarkdownType, escape(words.Cut(text, 500)), false, true))
-}
-
-func actions(buttons []storage.Button) slack.Block {
-	var elements []slack.BlockElement
-	for _, b := range buttons {
-		button := slack.NewButtonBlockElement(string(b.Verb), b.Target, label(string(b.Verb)))
-		if b.Verb == storage.Approve {
-			button.Style = slack.StylePrimary
-		}
-		elements = append(elements, button)
-	}
-	return slack.NewActionBlock("", elements...)
-}
-
-func label(text string) *slack.TextBlockObject {
-	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
-}
-
-// section shows escaped text. It is not verbatim, so that addresses in it can be clicked.
-func section(text string) slack.Block {
-	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, false), nil, nil)
-}
-
-var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-// escape makes text safe as mrkdwn: it can mention nobody.
-func escape(text string) string { return entities.Replace(markdown.Defuse(text)) }
-
-// plainPieces escapes text, in pieces that each fit a section.
-func plainPieces(text string) []string {
-	pieces := cut(markdown.Defuse(text), func(s string) int { return len(entities.Replace(s)) })
-	for i, piece := range pieces {
-		pieces[i] = entities.Replace(piece)
-	}
-	return pieces
-}
-
-// cut divides text into pieces that fit a section, between lines where it can. It drops only blank pieces.
-func cut(text string, size func(string) int) []string {
-	var pieces []string
-	var piece strings.Builder
-	used := 0
-	flush := func() {
-		if strings.TrimSpace(piece.String()) != "" {
-			pieces = append(pieces, strings.TrimSuffix(piece.String(), "\n"))
-		}
-		piece.Reset()
-		used = 0
-	}
-	for line := range strings.Lines(text) {
-		units := []string{line}
-		if size(line) > maxSectionBytes {
-			units = strings.Split(line, "")
-		}
-		for _, unit := range units {
-			if used+size(unit) > maxSectionBytes {
-				flush()
-			}
-			piece.WriteString(unit)
-			used += size(unit)
-		}
-	}
-	flush()
-	return pieces
 }
 
 // options are the message's content, for posting or rewriting it.

@@ -3,6 +3,7 @@ package slack
 import (
 	_ "embed" // for the manifest
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,10 +15,15 @@ import (
 //go:embed manifest.json
 var Manifest string
 
+var agentLine = regexp.MustCompile(`(?m)^ *"(agent_view|assistant:write|agent_session_stopped)".*\n`)
+
+// PlainManifest is the Manifest without the agent view, which some workspaces lack, and which keeps guests from replying to chief.
+func PlainManifest() string { return agentLine.ReplaceAllString(Manifest, "") }
+
 // missingScopes compares the manifest with a comma-separated list of granted scopes.
 func missingScopes(granted string) []string {
 	var manifest slack.Manifest
-	if granted == "" || json.Unmarshal([]byte(Manifest), &manifest) != nil {
+	if granted == "" || json.Unmarshal([]byte(PlainManifest()), &manifest) != nil {
 		return nil
 	}
 	have := strings.Split(strings.ReplaceAll(granted, " ", ""), ",")

@@ -50,7 +50,7 @@ func (s *Surface) readBack(ctx context.Context, p *bot.Parcel, match func(slack.
 	}
 	// A reply to a parent that has been deleted lands in the channel, so look there too.
 	horizon, seen := timestamp(p.StartedAt.Add(-clockSlack)), 0
-	for m, err := range s.history(ctx, channel, "") {
+	for m, err := range s.history(ctx, channel) {
 		if err != nil || match(m) {
 			return channel, m.Timestamp, err
 		}

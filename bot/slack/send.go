@@ -3,7 +3,7 @@ package slack
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/slack-go/slack"
 
@@ -17,6 +17,8 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 	switch {
 	case p.Purpose == storage.Edit:
 		err = s.rewrite(ctx, p)
+	case p.Purpose == storage.Overview:
+		_, err = s.api.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: p.Owner, View: homeView(p.Overview)})
 	case len(p.Files) > 0:
 		err = s.upload(ctx, p)
 	case p.Place.Aside:
@@ -25,30 +27,39 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 		err = s.post(ctx, p)
 	}
 	if (err == nil || lasting(err)) && p.Body.Answers != "" && p.Place.Channel != "" {
-		s.showAnswered(ctx, p.Place.Channel, p.Body.Answers)
+		s.showAnswered(p.Place.Channel, p.Body.Answers)
+		if p.Progress.Stream.Status {
+			s.showStatus(threadOf(p.Place), "")
+		}
 	}
 	return fault(err)
 }
 
 // post sends the delivery's messages that are not there yet.
 func (s *Surface) post(ctx context.Context, p *bot.Parcel) error {
-	messages := layout(p.Body, p.Cards)
+	messages := layout(p.Content, p.Cards)
+	// If the thread cannot be read just now, the answer still goes first.
+	adoptErr := s.adopt(ctx, p)
 	for part := len(p.Progress.Refs); part < len(messages); part++ {
 		channel, ts, err := s.postOnce(ctx, p, part, messages[part])
 		if err != nil {
 			return err
 		}
 		p.Progress.Channel, p.Progress.Refs = channel, append(p.Progress.Refs, ts)
-		if part < len(messages)-1 {
+		p.Progress.Stream.Refs = slices.DeleteFunc(p.Progress.Stream.Refs, func(ref string) bool { return ref == ts })
+		if part < len(messages)-1 || len(p.Progress.Stream.Refs) > 0 {
 			if err := p.Save(); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	if adoptErr != nil {
+		return adoptErr
+	}
+	return s.clearPreview(ctx, p)
 }
 
-// postOnce posts one message, unless an earlier attempt turns out to have done so.
+// postOnce makes one message appear, unless an earlier attempt turns out to have done so.
 func (s *Surface) postOnce(ctx context.Context, p *bot.Parcel, part int, m message) (channel, ts string, err error) {
 	if p.Unsure {
 		if channel, ts, err = s.readBack(ctx, p, tagged(p.Token, part)); err != nil {
@@ -57,6 +68,9 @@ func (s *Surface) postOnce(ctx context.Context, p *bot.Parcel, part int, m messa
 		if p.Unsure = false; ts != "" {
 			return channel, ts, nil
 		}
+	}
+	if ts, err := s.takeOver(ctx, p, part, m); err != nil || ts != "" {
+		return p.Place.Channel, ts, err
 	}
 	if err := s.takeTurn(p); err != nil {
 		return "", "", err
@@ -69,9 +83,17 @@ func (s *Surface) postOnce(ctx context.Context, p *bot.Parcel, part int, m messa
 		channel, ts, err = s.api.PostMessageContext(ctx, to, options, m.withoutMarkdown().options())
 	}
 	if err == nil && ts == "" {
-		err = errors.New("the answer names no message")
+		err = errNoMessage
 	}
 	return channel, ts, err
+}
+
+func (s *Surface) update(ctx context.Context, channel, ts string, m message, options ...slack.MsgOption) error {
+	_, _, _, err := s.api.UpdateMessageContext(ctx, channel, ts, append(options, m.options())...)
+	if refusedBlocks(err) {
+		_, _, _, err = s.api.UpdateMessageContext(ctx, channel, ts, append(options, m.withoutMarkdown().options())...)
+	}
+	return err
 }
 
 func refusedBlocks(err error) bool {
@@ -100,15 +122,11 @@ func (s *Surface) takeTurn(p *bot.Parcel) error {
 // rewrite brings the cards of a posted delivery up to date. Doing that twice does no harm.
 func (s *Surface) rewrite(ctx context.Context, p *bot.Parcel) error {
 	posted := p.Original.Progress
-	for part, m := range layout(p.Original.Body, p.Cards) {
+	for part, m := range layout(p.Content, p.Cards) {
 		if !m.live || part >= len(posted.Refs) {
 			continue
 		}
-		_, _, _, err := s.api.UpdateMessageContext(ctx, posted.Channel, posted.Refs[part], m.options())
-		if refusedBlocks(err) {
-			_, _, _, err = s.api.UpdateMessageContext(ctx, posted.Channel, posted.Refs[part], m.withoutMarkdown().options())
-		}
-		if err != nil {
+		if err := s.update(ctx, posted.Channel, posted.Refs[part], m); err != nil {
 			return err
 		}
 	}

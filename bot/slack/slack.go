@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
+	"golang.org/x/time/rate"
 
 	"chief/config"
 )
@@ -26,6 +27,15 @@ type Surface struct {
 	names   memo[string]
 	dms     memo[string]
 	rooms   memo[*slack.Channel]
+	roster  memo[[]listed]
+
+	sessions sessions
+	// All streams share what Slack allows the workspace, and leave some of it for ending them.
+	streamStarts, streamAppends *rate.Limiter
+	// background counts the calls that nobody waits for, and closing ends them.
+	background sync.WaitGroup
+	closing    context.Context
+	close      context.CancelFunc
 
 	mu   sync.Mutex
 	self *slack.AuthTestResponse
@@ -38,6 +48,9 @@ const DefaultSilence = 30 * time.Second
 func New(cfg config.Slack, silence time.Duration, now func() time.Time, log *slog.Logger) *Surface {
 	s := &Surface{http: newGate(now), now: now, log: log}
 	s.link.silence = silence
+	s.streamStarts, s.streamAppends = rate.NewLimiter(13.0/60, 5), rate.NewLimiter(85.0/60, 10)
+	s.sessions.live, s.sessions.starts = map[thread]int{}, rate.NewLimiter(15.0/60, 8)
+	s.closing, s.close = context.WithCancel(context.Background())
 	s.api = slack.New(cfg.BotToken.Reveal(),
 		slack.OptionAppLevelToken(cfg.AppToken.Reveal()), slack.OptionAPIURL(cfg.APIURL), slack.OptionHTTPClient(s.http))
 	return s
@@ -57,8 +70,23 @@ func (s *Surface) identity(ctx context.Context) (*slack.AuthTestResponse, error)
 	return s.self, nil
 }
 
-// Close waits for what the surface still does in the background.
-func (s *Surface) Close() {
-	s.working.pending.Wait()
+// courtesy makes a call that nobody waits for. It is no part of the record, so a failure is let go.
+func (s *Surface) courtesy(limit time.Duration, call func(context.Context) error) {
+	s.background.Go(func() {
+		ctx, cancel := context.WithTimeout(s.closing, limit)
+		defer cancel()
+		if err := call(ctx); err != nil {
+			s.log.Debug("a courtesy call to Slack failed", "error", fault(err))
+		}
+	})
+}
+
+// Close gives what the surface still does in the background a moment to finish.
+func (s *Surface) Close() error {
+	timer := time.AfterFunc(time.Second, s.close)
+	s.background.Wait()
+	timer.Stop()
+	s.close()
 	s.http.client.CloseIdleConnections()
+	return nil
 }

@@ -11,16 +11,11 @@ import (
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 
-	"chief/storage"
+	"chief/bot"
 )
 
-// Acceptor stores what people send. It reports whether that is new work.
-type Acceptor interface {
-	Accept(ctx context.Context, run *storage.Run) (bool, error)
-}
-
 // Listen receives events until ctx ends. It returns early only for a fault that needs a person.
-func (s *Surface) Listen(ctx context.Context, inbox Acceptor) error {
+func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 	self, err := s.signIn(ctx)
 	if err != nil || ctx.Err() != nil {
 		return err

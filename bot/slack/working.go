@@ -11,20 +11,19 @@ import (
 )
 
 // A message gets this reaction when it is accepted, and loses it when it is
-// answered. That is a courtesy, not a record, so failures are let go.
+// answered.
 const (
 	workingReaction = "eyes"
 	courtesyTimeout = 3 * time.Second
 )
 
 type indicators struct {
-	pending sync.WaitGroup
 	// adding has a channel for each reaction on its way, so that its removal cannot overtake it.
 	adding sync.Map
 }
 
 // expectWork returns the function to call once it is known whether a message is new work.
-func (s *Surface) expectWork(ctx context.Context, run *storage.Run) func(isWork bool) {
+func (s *Surface) expectWork(run *storage.Run) func(isWork bool) {
 	message, added := slack.NewRefToMessage(run.Place.Channel, run.Input.Ref), make(chan struct{})
 	_, repeat := s.working.adding.LoadOrStore(message, added)
 	done := func() {
@@ -38,29 +37,19 @@ func (s *Surface) expectWork(ctx context.Context, run *storage.Run) func(isWork 
 			done()
 			return
 		}
-		s.courtesy(ctx, func(ctx context.Context) error {
+		s.courtesy(courtesyTimeout, func(ctx context.Context) error {
 			defer done()
 			return s.api.AddReactionContext(ctx, workingReaction, message)
 		})
 	}
 }
 
-func (s *Surface) showAnswered(ctx context.Context, channel, ts string) {
+func (s *Surface) showAnswered(channel, ts string) {
 	message := slack.NewRefToMessage(channel, ts)
-	s.courtesy(ctx, func(ctx context.Context) error {
+	s.courtesy(courtesyTimeout, func(ctx context.Context) error {
 		if added, ok := s.working.adding.Load(message); ok {
 			<-added.(chan struct{})
 		}
 		return s.api.RemoveReactionContext(ctx, workingReaction, message)
-	})
-}
-
-func (s *Surface) courtesy(ctx context.Context, call func(context.Context) error) {
-	s.working.pending.Go(func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), courtesyTimeout)
-		defer cancel()
-		if err := call(ctx); err != nil {
-			s.log.Debug("a sign of progress was not shown", "error", fault(err))
-		}
 	})
 }

@@ -9,8 +9,11 @@ CREATE TABLE people (
     email      TEXT NOT NULL,
     zone       TEXT NOT NULL,
     active     BOOLEAN NOT NULL,
-    checked_at TIMESTAMP NOT NULL
+    checked_at TIMESTAMP NOT NULL,
+    home_page  INTEGER NOT NULL DEFAULT 0,
+    home_stale BOOLEAN NOT NULL DEFAULT FALSE
 );
+CREATE INDEX people_with_stale_home ON people (id) WHERE home_stale;
 
 CREATE TABLE runs (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -24,6 +27,8 @@ CREATE TABLE runs (
     task_id       TEXT NOT NULL,
     firing        TEXT NOT NULL,
     summary       TEXT NOT NULL DEFAULT '',
+    preview       TEXT NOT NULL DEFAULT '{}',
+    stop          BOOLEAN NOT NULL DEFAULT FALSE,
     lane          TEXT NOT NULL,
     queue         TEXT NOT NULL,
     state         TEXT NOT NULL,
@@ -40,6 +45,7 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_open ON runs (lane, id) WHERE state IN ('waiting', 'queued', 'running', 'delayed');
 CREATE INDEX runs_delayed ON runs (wake_at) WHERE state = 'delayed';
+CREATE INDEX runs_stopping ON runs (id) WHERE stop AND state = 'running';
 CREATE INDEX runs_by_task ON runs (task_id, id);
 
 CREATE TABLE steps (
@@ -78,7 +84,7 @@ CREATE TABLE deliveries (
     revises       BIGINT NOT NULL,
     place         TEXT NOT NULL,
     body          TEXT NOT NULL,
-    progress      TEXT NOT NULL DEFAULT '{}',
+    progress      TEXT NOT NULL,
     unsure        BOOLEAN NOT NULL DEFAULT FALSE,
     lane          TEXT NOT NULL,
     queue         TEXT NOT NULL,
@@ -119,8 +125,9 @@ CREATE TABLE approvals (
     conversation TEXT NOT NULL,
     topic        TEXT NOT NULL,
     title        TEXT NOT NULL,
-    task_id      TEXT NOT NULL,
-    proposal     TEXT NOT NULL,
+    kind         TEXT NOT NULL,
+    target       TEXT NOT NULL,
+    proposal     TEXT,
     state        TEXT NOT NULL,
     created_at   TIMESTAMP NOT NULL,
     expires_at   TIMESTAMP NOT NULL,
@@ -151,24 +158,92 @@ CREATE INDEX tasks_by_room ON tasks (room, state);
 CREATE INDEX tasks_by_run ON tasks (run_id);
 
 CREATE TABLE files (
-    id         TEXT NOT NULL,
-    revision   INTEGER NOT NULL,
+    seq          INTEGER PRIMARY KEY AUTOINCREMENT,
+    id           TEXT NOT NULL,
+    revision     INTEGER NOT NULL,
+    kind         TEXT NOT NULL,
+    owner        TEXT NOT NULL,
+    room         TEXT NOT NULL,
+    run_id       BIGINT NOT NULL,
+    conversation TEXT NOT NULL,
+    title        TEXT NOT NULL,
+    name         TEXT NOT NULL,
+    mime         TEXT NOT NULL,
+    format       TEXT NOT NULL,
+    size         BIGINT NOT NULL,
+    shape        TEXT,
+    shared       BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at   TIMESTAMP NOT NULL,
+    terms        TEXT NOT NULL,
+    markdown     TEXT NOT NULL,
+    data         BYTEA NOT NULL,
+    UNIQUE (id, revision)
+);
+CREATE INDEX files_by_owner ON files (owner, seq);
+CREATE INDEX files_by_room ON files (room, seq);
+CREATE INDEX files_by_run ON files (run_id);
+CREATE INDEX files_by_conversation ON files (conversation, seq);
+
+CREATE TABLE transforms (
+    owner TEXT NOT NULL,
+    room  TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    job   TEXT NOT NULL,
+    PRIMARY KEY (owner, room, name)
+);
+
+CREATE TABLE lists (
+    id    TEXT PRIMARY KEY,
+    owner TEXT NOT NULL,
+    room  TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    UNIQUE (owner, room, name)
+);
+
+CREATE TABLE shares (
+    list_id TEXT NOT NULL REFERENCES lists ON DELETE CASCADE,
+    reader  TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    PRIMARY KEY (list_id, reader)
+);
+CREATE INDEX shares_by_reader ON shares (reader);
+
+CREATE TABLE todos (
+    id         TEXT PRIMARY KEY,
+    list_id    TEXT NOT NULL REFERENCES lists ON DELETE CASCADE,
+    owner      TEXT NOT NULL,
+    text       TEXT NOT NULL,
+    text_key   TEXT NOT NULL,
+    priority   INTEGER NOT NULL,
+    state      TEXT NOT NULL,
+    due_day    TEXT NOT NULL,
+    due_at     TIMESTAMP NOT NULL,
+    nudge      BOOLEAN NOT NULL,
+    created_at TIMESTAMP NOT NULL
+);
+CREATE INDEX todos_by_list ON todos (list_id, state);
+CREATE INDEX todos_to_nudge ON todos (due_at) WHERE nudge AND state = 'open';
+
+CREATE TABLE notes (
+    id         TEXT PRIMARY KEY,
     owner      TEXT NOT NULL,
     room       TEXT NOT NULL,
-    run_id     BIGINT NOT NULL,
-    title      TEXT NOT NULL,
-    name       TEXT NOT NULL,
-    mime       TEXT NOT NULL,
-    format     TEXT NOT NULL,
-    size       BIGINT NOT NULL,
-    created_at TIMESTAMP NOT NULL,
-    markdown   TEXT NOT NULL,
-    data       BYTEA NOT NULL,
-    PRIMARY KEY (id, revision)
+    text       TEXT NOT NULL,
+    created_at TIMESTAMP NOT NULL
 );
-CREATE INDEX files_by_owner ON files (owner, created_at);
-CREATE INDEX files_by_room ON files (room, created_at);
-CREATE INDEX files_by_run ON files (run_id);
+CREATE INDEX notes_by_owner ON notes (owner);
+CREATE INDEX notes_by_room ON notes (room);
+
+CREATE TABLE plans (
+    scope TEXT PRIMARY KEY,
+    body  TEXT NOT NULL
+);
+
+CREATE TABLE relays (
+    place TEXT PRIMARY KEY,
+    back  TEXT NOT NULL,
+    title TEXT NOT NULL
+);
 
 CREATE TABLE addresses (
     scope     TEXT NOT NULL,

@@ -118,8 +118,11 @@ func (x xoauth2) response() []byte {
 
 func (x xoauth2) Start() (string, []byte, error) { return "XOAUTH2", x.response(), nil }
 
-// Next acknowledges a challenge, which can only be the details of a refusal.
-func (xoauth2) Next([]byte) ([]byte, error) { return []byte{}, nil }
+// Next gives up at a challenge, which can only be the details of a refusal. The protocol asks for an empty line here,
+// which go-imap cannot send.
+func (xoauth2) Next(details []byte) ([]byte, error) {
+	return nil, &goimap.Error{Type: goimap.StatusResponseTypeNo, Text: string(details)}
+}
 
 // within hangs up on an exchange that takes too long: go-imap would wait for ever on a link that died in silence.
 func (s *session) within(limit time.Duration, exchange func() error) error {

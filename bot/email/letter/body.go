@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	maxDepth     = 12 // of parts within parts
-	maxParts     = 200
-	maxTextBytes = 10 << 20 // all text and HTML together
-	maxLogoBytes = 20_000   // an embedded image up to this size is decoration
+	maxDepth      = 12 // of parts within parts
+	maxQuoteDepth = 8  // deeper quotations are shown at this depth
+	maxParts      = 200
+	maxTextBytes  = 4 << 20 // all text and HTML together
+	maxLogoBytes  = 20_000  // an embedded image up to this size is decoration
 )
 
 // body collects what a mail holds beside its text.
@@ -189,5 +190,5 @@ func quoteMarks(depth int) string {
 	if depth == 0 {
 		return ""
 	}
-	return strings.Repeat(">", depth) + " "
+	return strings.Repeat(">", min(depth, maxQuoteDepth)) + " "
 }

@@ -10,7 +10,7 @@ import (
 
 const maxThread = 100
 
-var errNoHeader = errors.New("the mail has no readable header")
+var errNoHeader = errors.New("the mail has no readable header: it is empty, or not in lines of Name: value")
 
 var (
 	bracketedID    = regexp.MustCompile(`<\s*([!-;=?-~]+)\s*>`)

@@ -19,19 +19,27 @@ var (
 	hiddenStyle   = regexp.MustCompile(`(?i)display:\s*none|visibility:\s*hidden`)
 	indentStyle   = regexp.MustCompile(`(?i)border:\s*none`)
 	signatureName = regexp.MustCompile(`(?i)\b(gmail_signature|moz-signature|ms-outlook-mobile-signature)\b|^signature\b`)
+	formattingTag = regexp.MustCompile(`(?i)(</?)((?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])`)
 )
+
+// parseHTML renames formatting elements, a to x-a and so on. The parser copies every unclosed one into each later
+// paragraph, by which a small mail could fill the memory.
+func parseHTML(source string) (*html.Node, error) {
+	return html.Parse(strings.NewReader(formattingTag.ReplaceAllString(source, "${1}x-$2")))
+}
 
 // page writes HTML as a mail program would write its plain version, so that one set of rules finds the quoting in both.
 type page struct {
-	body   *body
-	lines  []string
-	line   strings.Builder
-	quotes int // open quotations
-	pre    int // open elements that keep their line breaks
+	body    *body
+	lines   []string
+	line    strings.Builder
+	written bool // a line has text
+	quotes  int  // open quotations
+	pre     int  // open elements that keep their line breaks
 }
 
 func (b *body) renderHTML(source string) string {
-	root, err := html.Parse(strings.NewReader(source))
+	root, err := parseHTML(source)
 	if err != nil {
 		b.damaged = true
 		return ""
@@ -55,9 +63,13 @@ func (p *page) node(n *html.Node) {
 		p.endBlock()
 	case slices.Contains(blocks, n.DataAtom):
 		p.block(n)
+	case n.Data == "x-a":
+		p.link(n)
+	case n.DataAtom == atom.Td || n.DataAtom == atom.Th:
+		p.children(n)
+		p.line.WriteByte(' ')
 	default:
 		p.children(n)
-		p.line.WriteString(inlineSuffix(n))
 	}
 }
 
@@ -101,8 +113,7 @@ func (p *page) block(n *html.Node) {
 
 // startsSignature is false while nothing is written: then the sender has typed inside the signature's element.
 func (p *page) startsSignature(n *html.Node) bool {
-	return p.quotes == 0 && signatureName.MatchString(attr(n, "id")+" "+attr(n, "class")) &&
-		slices.ContainsFunc(p.lines, func(line string) bool { return line != "" })
+	return p.quotes == 0 && p.written && signatureName.MatchString(attr(n, "id")+" "+attr(n, "class"))
 }
 
 func (p *page) list(n *html.Node) {
@@ -135,21 +146,19 @@ func (p *page) endBlock() {
 }
 
 func (p *page) endLine() {
-	p.lines = append(p.lines, quoteMarks(p.quotes)+oneLine(p.line.String()))
+	text := oneLine(p.line.String())
+	p.lines, p.written = append(p.lines, quoteMarks(p.quotes)+text), p.written || text != ""
 	p.line.Reset()
 }
 
-// inlineSuffix keeps cells apart, and shows a link's address unless its text does.
-func inlineSuffix(n *html.Node) string {
-	switch href := strings.TrimSpace(attr(n, "href")); {
-	case n.DataAtom == atom.Td || n.DataAtom == atom.Th:
-		return " "
-	case n.DataAtom == atom.A && strings.HasPrefix(href, "http"):
-		if text := textOf(n); text != "" && strings.TrimSuffix(text, "/") != strings.TrimSuffix(href, "/") {
-			return " <" + href + ">"
-		}
+// link shows an address after its text, unless the text is that address, or an image.
+func (p *page) link(n *html.Node) {
+	start := p.line.Len()
+	p.children(n)
+	text, href := strings.TrimSpace(p.line.String()[min(start, p.line.Len()):]), strings.TrimSpace(attr(n, "href"))
+	if text != "" && strings.HasPrefix(href, "http") && strings.TrimSuffix(text, "/") != strings.TrimSuffix(href, "/") {
+		p.line.WriteString(" <" + href + ">")
 	}
-	return ""
 }
 
 // textOf returns what an element shows, in one line.

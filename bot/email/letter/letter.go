@@ -45,8 +45,8 @@ type Attachment struct {
 // for that domain and every name below it. Without one, no letter is verified.
 func Parse(raw []byte, authServers ...string) (Letter, error) {
 	header, content, err := readMessage(raw)
-	if err != nil {
-		return Letter{}, err
+	if err != nil || !bytes.Contains(raw, []byte("\n")) {
+		return Letter{}, errNoHeader // the library's error would quote the mail
 	}
 	l := Letter{
 		MessageID: messageID(header),
@@ -85,7 +85,7 @@ func (l *Letter) readBody(root part) {
 func readMessage(raw []byte) (mail.Header, []byte, error) {
 	msg, err := mail.ReadMessage(bytes.NewReader(bytes.TrimPrefix(raw, []byte("\uFEFF"))))
 	if err != nil {
-		return nil, nil, errNoHeader // the library's error quotes the mail
+		return nil, nil, err
 	}
 	content, err := io.ReadAll(msg.Body)
 	return msg.Header, content, err

@@ -82,6 +82,14 @@ func TestKeyWithoutAMessageIDIgnoresTheRoute(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotAMailIsRefusedWithoutQuotingIt(t *testing.T) {
+	for _, raw := range []string{"", "SECRET\n", "From: a@example.com\rTo: SECRET\r\rHi"} {
+		if _, err := letter.Parse([]byte(raw)); err == nil || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%q: got %v", raw, err)
+		}
+	}
+}
+
 func TestAnyCharsetIsRead(t *testing.T) {
 	for raw, want := range map[string]string{
 		"Content-Type: text/plain; charset=ISO-8859-1\nContent-Transfer-Encoding: Quoted-Printable\n\n=80 f=\n=FCr": "€ für",
@@ -160,6 +168,7 @@ func TestFilesAndTablesStayOutOfTheText(t *testing.T) {
 		{beside("Content-Type: application/vnd.ms-excel; name=\"=?utf-8?Q?M=C3=A4rz.csv?=\""), "März.csv"},
 		{beside("Content-Disposition: attachment"), "attachment-1.txt"},
 		{both, "table-1.csv"},
+		{strings.Replace(beside("Content-Type: text/csv"), "\n", "\r\n", 3), "attachment-1.csv"},
 		{multi("mixed", plain("Sum it"), "Content-Type: message/rfc822\n\n"+from+both), "table-1.csv"},
 		{multi("mixed", plain("Sum it"), "Content-Type: application/octet-stream; name=a.EML\n\n"+from+beside("Content-Type: text/csv")), "attachment-1.csv"},
 		{multi("alternative", plain("Sum it"), multi("mixed", rich("Sum it"), "Content-Type: text/csv; name=a.csv\n\n"+rows)), "a.csv"},
@@ -215,12 +224,19 @@ func TestWhatCannotBeReadWholeIsLeftOutAndSaidSo(t *testing.T) {
 		"deep parts": deep,
 		"many parts": multi("mixed", slices.Repeat([]string{plain("Hi")}, 300)...),
 		"deep HTML":  multi("alternative", plain("SECRET"), rich(strings.Repeat("<div>", 1000)+"<table>")),
-		"long HTML":  multi("alternative", plain("SECRET"), rich(strings.Repeat("x", 11<<20))),
+		"long HTML":  multi("alternative", plain("SECRET"), rich(strings.Repeat("x", 5<<20))),
 		"vast table": rich("<table><tr><th colspan=999999>SECRET<tr><td>1<tr><td>2</table>"),
 	} {
 		if l := parse(t, from+raw); !l.Damaged || len(l.Attachments) > 0 || strings.Contains(l.Text, "SECRET") {
 			t.Errorf("%s: damaged %t, files %q, text %.20q", name, l.Damaged, names(l), l.Text)
 		}
+	}
+}
+
+func TestUnclosedFormattingIsNotMultiplied(t *testing.T) {
+	link := `<div><a href="https://example.com/` + strings.Repeat("a", 1000) + `">x</div>`
+	if text := parse(t, from+rich(link+strings.Repeat("<p>x", 1000))).Text; len(text) > 4000 {
+		t.Errorf("5 kB of HTML became %d bytes of text", len(text))
 	}
 }
 

@@ -6,12 +6,12 @@ import (
 	"encoding/base64"
 	"io"
 	"mime"
-	"mime/multipart"
 	"mime/quotedprintable"
 	"net/mail"
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -67,7 +67,8 @@ func (p part) fileName() string {
 func (p part) data() (data []byte, err error) {
 	switch keyword(p.header.Get("Content-Transfer-Encoding")) {
 	case "base64":
-		data, err = base64.RawStdEncoding.AppendDecode(nil, bytes.TrimRight(bytes.Join(bytes.Fields(p.encoded), nil), "="))
+		packed := slices.DeleteFunc(bytes.Clone(p.encoded), func(c byte) bool { return c <= ' ' })
+		data, err = base64.RawStdEncoding.AppendDecode(nil, bytes.TrimRight(packed, "="))
 	case "quoted-printable":
 		data, err = io.ReadAll(quotedprintable.NewReader(bytes.NewReader(p.encoded)))
 	default:
@@ -80,17 +81,36 @@ func (p part) data() (data []byte, err error) {
 }
 
 // children returns up to limit parts of a multipart, and whether that is all of it.
+//
+// mime/multipart misses a boundary whose line ends unlike the first one's, and would run a file into the text before it.
 func (p part) children(limit int) (parts []part, whole bool) {
-	reader := multipart.NewReader(bytes.NewReader(p.encoded), p.param("Content-Type", "boundary"))
-	for {
-		next, err := reader.NextRawPart()
-		if err != nil || len(parts) >= limit {
-			return parts, err == io.EOF //nolint:errorlint // a wrapped EOF is a mail that ends too soon
+	delimiter := []byte("--" + p.param("Content-Type", "boundary"))
+	start, offset := -1, 0 // of the open part, and of the next line
+	whole = true
+	add := func(raw []byte, cutOff bool) {
+		if header, encoded, err := readMessage(raw); err == nil {
+			parts = append(parts, part{header, encoded, cutOff, p.mediaType() == "multipart/related"})
+		} else if len(bytes.TrimSpace(raw)) > 0 {
+			whole = false
 		}
-		encoded, err := io.ReadAll(next)
-		parts = append(parts, part{
-			header: mail.Header(next.Header), encoded: encoded,
-			cutOff: err != nil, related: p.mediaType() == "multipart/related",
-		})
 	}
+	for line := range bytes.Lines(p.encoded) {
+		lineStart := offset
+		offset += len(line)
+		rest, found := bytes.CutPrefix(bytes.TrimRight(line, " \t\r\n"), delimiter)
+		if !found || len(rest) > 0 && string(rest) != "--" {
+			continue
+		}
+		if start >= 0 { // the line break before a boundary belongs to it
+			add(bytes.TrimSuffix(bytes.TrimSuffix(p.encoded[start:lineStart], []byte("\n")), []byte("\r")), false)
+		}
+		if last := len(rest) > 0; last || len(parts) >= limit {
+			return parts, whole && last
+		}
+		start = offset
+	}
+	if start >= 0 {
+		add(p.encoded[start:], true)
+	}
+	return parts, false
 }

@@ -27,7 +27,7 @@ var (
 		`@\S+ ?>\)?( ?님이)? ?` + wrote + `? ?[:：]$`)
 	startsAttribution = regexp.MustCompile(`(?i)^` + opener + `|^\S+, \d`)
 	fullDate          = regexp.MustCompile(`(19|20)\d\d|\d[./-]\d\d?[./-]\d\d`)
-	forwardLine       = regexp.MustCompile(`(?i)^(-{2,} ?` + forwarded + ` ?-{2,}|(\pL+ ){1,2}` + forwarded + ` ?:)$`)
+	forwardLine       = regexp.MustCompile(`(?i)^(-{2,} ?` + forwarded + ` ?-{2,}|\S+ (\S+ )?` + forwarded + ` ?:)$`)
 	originalLine      = regexp.MustCompile(`(?i)^-{2,} ?` + original + ` ?-{2,}$`)
 	rule              = regexp.MustCompile(`^(_{8,}|-{4,}.*-{4,})$`)
 	fromField         = field(`from|von|de|da|van|från|fra|od|от|lähettäjä|发件人|寄件者|差出人|보낸 ?사람`)

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -32,7 +31,7 @@ func mayHoldData(source string) bool {
 	if !tableTag.MatchString(source) {
 		return false
 	}
-	root, err := html.Parse(strings.NewReader(source))
+	root, err := parseHTML(source)
 	if err != nil {
 		return true
 	}

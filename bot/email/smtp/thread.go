@@ -8,10 +8,13 @@ import (
 	gomail "github.com/wneessen/go-mail"
 )
 
-const maxReferences = 20
+const (
+	maxReferences = 20
+	maxIDBytes    = 900 // an id cannot be folded, and must fit a header line
+)
 
 // foreignID is what another sender's Message-ID must look like to be repeated: printable ASCII without brackets.
-var foreignID = regexp.MustCompile(`^[!-;=?-~]{1,900}$`)
+var foreignID = regexp.MustCompile(`^[!-;=?-~]+$`)
 
 // setThread names the mail and its ancestors. Its own id ends References, from where replies copy it even if the
 // provider has replaced the Message-ID.
@@ -39,7 +42,7 @@ func setThread(msg *gomail.Msg, id string, m Message) {
 
 func bracketed(id string) (string, bool) {
 	id = strings.Trim(id, "<>")
-	return "<" + id + ">", foreignID.MatchString(id)
+	return "<" + id + ">", len(id) <= maxIDBytes && foreignID.MatchString(id)
 }
 
 func autoSubmitted(m Message) string {

@@ -1,0 +1,163 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"chief/agent"
+	"chief/storage"
+	"chief/tools"
+	"chief/tools/extract"
+	"chief/tools/table"
+	"chief/words"
+)
+
+// The limits on what comes with one message.
+const (
+	MaxFileSize = 25 << 20
+	MaxFiles    = 10
+	// Encoded, this is within what Gemini takes in one request.
+	maxMediaPerMessage = 60 << 20
+)
+
+// FileTooLarge is the Problem of an attachment that is larger than MaxFileSize.
+const FileTooLarge = "It is larger than 25 MB."
+
+// attached is an attachment as chief took it in. The exported fields are for the prompt.
+type attached struct {
+	ID, Name, Problem string
+	// Shape describes a table. Text is the beginning of a text, which goes on at Next.
+	Shape, Text string
+	Next        int
+
+	file  storage.File
+	media bool
+}
+
+// liftTables takes the tables that were pasted as text out of a reading, and
+// makes attachments of them, so that their cells do not reach the model either.
+func liftTables(reading *Reading) {
+	lift := func(text *string, earlier bool) {
+		rest, tables := table.FindInText(*text)
+		for _, rows := range tables {
+			*text = rest
+			reading.Attachments = append(reading.Attachments, storage.Attachment{Rows: rows, Earlier: earlier})
+		}
+	}
+	lift(&reading.Text, false)
+	for i := range slices.Backward(reading.Earlier) {
+		lift(&reading.Earlier[i].Text, true)
+	}
+}
+
+// examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
+func examine(ctx context.Context, actor storage.Actor, attachments []storage.Attachment) ([]attached, error) {
+	rank := map[bool]int{true: 1}
+	slices.SortStableFunc(attachments, func(a, b storage.Attachment) int { return rank[a.Earlier] - rank[b.Earlier] })
+	var all []attached
+	media, tables := 0, 0
+	for i, a := range attachments {
+		if a.Rows != nil {
+			a.Name, a.MIME, a.Data = "pasted table.csv", "text/csv", table.FromRows(a.Rows)
+		}
+		a.Name = words.Line(cmp.Or(a.Name, "file"), 200)
+		if i >= MaxFiles {
+			a.Problem = fmt.Sprintf("I read at most %d files with one message.", MaxFiles)
+		}
+		taken := examineOne(ctx, actor, a, table.SourceName(tables))
+		if taken.media {
+			if media += len(a.Data); media > maxMediaPerMessage {
+				taken.Problem = fmt.Sprintf("Images, PDFs and audio can total at most %d MB in one message.", maxMediaPerMessage>>20)
+			}
+		}
+		if taken.Shape != "" {
+			tables++
+		}
+		if !a.Earlier || taken.Problem == "" { // One that nobody asked about is not worth a complaint.
+			all = append(all, taken)
+		}
+	}
+	return all, ctx.Err()
+}
+
+func examineOne(ctx context.Context, actor storage.Actor, a storage.Attachment, source string) attached {
+	taken := attached{Name: a.Name, Problem: a.Problem, file: actor.NewFile(storage.Upload, a.Name, a.MIME, a.Data)}
+	var err error
+	switch media := mediaType(a); {
+	case a.Problem != "":
+	case len(a.Data) > MaxFileSize:
+		taken.Problem = FileTooLarge
+	case len(a.Data) == 0:
+		taken.Problem = "It is empty."
+	case table.IsTable(a.Name, a.MIME):
+		taken.Shape, err = tools.DescribeTable(ctx, &taken.file, source)
+	case media != "":
+		taken.media, taken.file.MIME = true, media
+	case extract.Reads(a.Name):
+		taken.file.Markdown, err = extract.Text(ctx, a.Name, a.Data)
+	case strings.HasPrefix(a.MIME, "text/") || slices.Contains(textTypes, a.MIME):
+		taken.file.Markdown, err = extract.Text(ctx, ".txt", a.Data)
+	default:
+		err = errors.New("I can read images, PDFs, audio, text, DOCX, CSV, TSV and XLSX, and it is none of those")
+	}
+	if err != nil {
+		taken.Problem = words.Sentence(err.Error())
+	}
+	taken.Text, taken.Next = tools.WindowOf(taken.file.Markdown, 0)
+	return taken
+}
+
+var textTypes = []string{"application/json", "application/xml", "application/yaml", "application/x-yaml", "application/javascript", "application/sql"}
+
+// mediaTypes are the files that a model reads as they are.
+var mediaTypes = map[string]string{
+	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp", ".heic": "image/heic", ".heif": "image/heif",
+	".wav": "audio/wav", ".mp3": "audio/mp3", ".aiff": "audio/aiff", ".aac": "audio/aac", ".ogg": "audio/ogg", ".flac": "audio/flac",
+	".m4a": "audio/mp4", ".pdf": "application/pdf",
+}
+
+func mediaType(a storage.Attachment) string {
+	for _, known := range mediaTypes {
+		if a.MIME == known {
+			return known
+		}
+	}
+	if known := mediaTypes[strings.ToLower(path.Ext(a.Name))]; known != "" || !strings.HasPrefix(a.MIME, "audio/") {
+		return known
+	}
+	return a.MIME // Slack records clips in whatever the browser has.
+}
+
+// store keeps the attachments that could be read, and tells the person about the rest.
+func store(tx *storage.Tx, actor storage.Actor, attachments []attached) error {
+	for i := range attachments {
+		a := &attachments[i]
+		var err error
+		if a.Problem != "" {
+			err = tx.Receipt(actor, storage.Card{Face: storage.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
+		} else {
+			err = tx.AddFile(&a.file)
+		}
+		if err != nil {
+			return err
+		}
+		a.ID = a.file.ID
+	}
+	return nil
+}
+
+// mediaParts stand for the files that the model reads directly.
+func mediaParts(attachments []attached) []agent.Part {
+	var parts []agent.Part
+	for _, a := range attachments {
+		if a.media && a.Problem == "" {
+			parts = append(parts, agent.Part{File: &agent.File{ID: a.ID, MIME: a.file.MIME}})
+		}
+	}
+	return parts
+}

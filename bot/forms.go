@@ -1,0 +1,82 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+
+	"chief/scheduler"
+	"chief/scheduler/when"
+	"chief/storage"
+	"chief/tools"
+	"chief/words"
+)
+
+// Do makes a change that a person is waiting on, such as a form's, and shows no receipt.
+// If the change needs their approval, the request goes to their home.
+func (b *Bot) Do(ctx context.Context, person storage.Person, change func(*storage.Tx, storage.Actor) error) error {
+	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+		run := storage.Run{Key: "form:" + rand.Text(), Kind: storage.ClickRun, Person: person.ID, Place: person.Home()}
+		run.State = storage.Done
+		if _, err := tx.AddRun(&run); err != nil {
+			return err
+		}
+		if err := change(tx, run.Actor(person)); err != nil {
+			return err
+		}
+		receipts, err := tx.Receipts(run.ID)
+		asks := func(c storage.Card) bool { return len(c.Face.Buttons) > 0 && c.Face.Buttons[0].Verb == storage.Approve }
+		if err != nil || !slices.ContainsFunc(receipts, asks) {
+			return err
+		}
+		d := storage.Delivery{Purpose: storage.Answer, Owner: person.ID, RunID: run.ID, Place: run.Place}
+		if err := tx.Deliver(&d); err != nil {
+			return err
+		}
+		return tx.AttachReceipts(run.ID, d.ID)
+	})
+}
+
+// TaskForm is what a person can change about a task without the model. An empty field stays as it is.
+type TaskForm struct {
+	Title, Instructions string
+	// When is in everyday English.
+	When string
+}
+
+// Apply edits one of the actor's tasks. It reports whether the change waits for
+// approval. What is wrong with one field is a storage.FieldRefusal.
+func (f TaskForm) Apply(tx *storage.Tx, actor storage.Actor, id string) (task storage.Task, held bool, err error) {
+	task, held, err = scheduler.Edit(tx, actor, id, func(spec *storage.TaskSpec) error {
+		spec.Title = cmp.Or(f.Title, spec.Title)
+		tools.Rewrite(spec, cmp.Or(f.Instructions, spec.Instructions))
+		if strings.TrimSpace(f.When) == "" {
+			return nil
+		}
+		zone := actor.Person.Location()
+		if spec.FixedZone {
+			zone = spec.Schedule.Location()
+		}
+		schedule, err := when.Phrase(f.When, tx.Now, zone)
+		if err != nil {
+			return storage.FieldRefusal{Field: "when", Refusal: storage.Refusal(words.Sentence(err.Error()))}
+		}
+		spec.Schedule, spec.FixedZone = schedule, spec.FixedZone || schedule.Location().String() != zone.String()
+		return nil
+	})
+	if errors.Is(err, scheduler.ErrUnchanged) {
+		err = nil
+	}
+	return task, held, err
+}
+
+// OwnTask returns one of a person's tasks, for a form to show.
+func (b *Bot) OwnTask(ctx context.Context, person storage.Person, id string) (storage.Task, error) {
+	return b.Store.Read(ctx).OwnTask(storage.Audience{Person: person.ID}, id)
+}
+
+// Explain returns what a person may be told of an error.
+func Explain(err error) string { return diagnose(err).reason }

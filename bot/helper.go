@@ -1,0 +1,61 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"chief/agent"
+	"chief/storage"
+	"chief/tools"
+)
+
+// The limits on one sub-agent. Its time is within the tools' own limit, so that a slow one cannot lose the others' findings.
+const (
+	maxHelperSteps  = 10
+	maxHelperTokens = 200_000
+	maxHelperTime   = tools.Timeout - 2*time.Minute
+)
+
+// helper returns how a run's sub-agents work. They spend the run's budget, and end with its context.
+func (b *Bot) helper(run *storage.Run, person storage.Person) tools.Helper {
+	return func(ctx context.Context, instructions string, readOnly []tools.Tool) (agent.Turn, error) {
+		loop := agent.Agent[*storage.Tx]{
+			Model:       meter{b, run, person},
+			System:      b.helperSystem,
+			Tools:       readOnly,
+			Stop:        agent.Any(agent.MaxSteps(maxHelperSteps), agent.MaxTokens(maxHelperTokens), agent.Repeated(maxRepeats)),
+			Journal:     scratch{b.Store},
+			Wording:     b.wording,
+			ToolTimeout: maxHelperTime,
+		}
+		ctx, cancel := context.WithTimeout(ctx, maxHelperTime)
+		defer cancel()
+		turn := agent.Turn{Prompt: agent.Text(agent.User, instructions)}
+		err := contain(func() (err error) {
+			turn, err = loop.Run(ctx, turn)
+			return err
+		})
+		switch _, spent := errors.AsType[*budgetSpent](err); {
+		case err == nil, spent:
+			return turn, err
+		case ctx.Err() != nil:
+			return turn, storage.Refusal("The helper ran out of time.")
+		}
+		b.Log.Warn("a sub-agent failed", "run", run.ID, "error", err)
+		return turn, storage.Refusal(diagnose(err).reason)
+	}
+}
+
+// scratch is the journal of a sub-agent. It keeps no steps: a sub-agent only
+// reads, so after a crash it can start again. What its tools learn about addresses is stored.
+type scratch struct{ store *storage.Store }
+
+func (scratch) SaveStep(context.Context, int, agent.Step) error { return nil }
+
+func (s scratch) SaveResult(ctx context.Context, _, _ int, produce func(*storage.Tx) (agent.Result, error)) error {
+	return s.store.Write(ctx, func(tx *storage.Tx) error {
+		_, err := produce(tx)
+		return err
+	})
+}

@@ -1,0 +1,113 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"chief/agent"
+	"chief/scheduler"
+	"chief/storage"
+	"chief/tools"
+	"chief/words"
+)
+
+// open reads the message and stores it as the run's prompt. It reports true if that was all there was to do.
+func (b *Bot) open(ctx context.Context, run *storage.Run, person storage.Person, turns []storage.Turn) (done bool, err error) {
+	if utf8.RuneCountInString(run.Input.Text) > MaxMessage {
+		return false, storage.Refusef("A message can have at most %s characters.", words.Number(MaxMessage))
+	}
+	seen := ""
+	for _, turn := range turns {
+		seen = cmp.Or(turn.Ref, seen)
+	}
+	reading, attachments, err := b.read(ctx, run, person, seen)
+	if err != nil {
+		return false, err
+	}
+	opened := *run // The run must not look opened unless the transaction commits.
+	opened.Place.Name, opened.Input.Attachments = cmp.Or(reading.RoomName, run.Place.Name), nil
+	actor := opened.Actor(person)
+	reminder, plain := plainReminder(reading.Text, run, person)
+	plain = plain && len(attachments) == 0
+	err = b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
+		if err := store(tx, actor, attachments); err != nil {
+			return err
+		}
+		if opened.Prompt, err = b.prompt(actor, reading, attachments); err != nil {
+			return err
+		}
+		if err := tx.SavePrompt(&opened); err != nil {
+			return err
+		}
+		if err := tools.Trust(tx, run, reading.byPeople()); err != nil || !plain {
+			return err
+		}
+		if err := b.remind(tx, actor, reminder, scheduler.DefaultDestination(actor, reminder.Schedule.Recurring())); err != nil {
+			return err
+		}
+		return b.conclude(tx, &opened, storage.Done, storage.Body{})
+	})
+	if err == nil {
+		*run = opened
+	}
+	return plain, err
+}
+
+// read gets a run's message from its surface, and examines what came with it.
+func (b *Bot) read(ctx context.Context, run *storage.Run, person storage.Person, since string) (Reading, []attached, error) {
+	source, ok := b.Sources[run.Place.Surface]
+	if !ok {
+		return Reading{}, nil, notConfigured(run.Place.Surface)
+	}
+	reading, err := source.Read(ctx, run, since)
+	if err != nil {
+		return reading, nil, err
+	}
+	liftTables(&reading)
+	attachments, err := examine(ctx, run.Actor(person), reading.Attachments)
+	return reading, attachments, err
+}
+
+// byPeople is all in a reading that people, not programs, wrote.
+func (r Reading) byPeople() string {
+	written := []string{r.Text}
+	for _, remark := range r.Earlier {
+		if remark.ByPerson {
+			written = append(written, remark.Text)
+		}
+	}
+	return words.Lines(written...)
+}
+
+// prompt is the message as the model gets it: its files and surroundings, then the person's own words.
+func (b *Bot) prompt(actor storage.Actor, reading Reading, attachments []attached) (storage.JSON, error) {
+	data := struct {
+		Reading
+		Files  []attached
+		Author string
+	}{Reading: reading, Files: attachments}
+	if !actor.Audience().Private() {
+		data.Author = actor.Person.Name
+	}
+	lead, err := b.Prompts.Render("message.md", data)
+	if err != nil {
+		return nil, err
+	}
+	text := reading.Text
+	if strings.TrimSpace(text) == "" {
+		if text, err = b.Prompts.Render("no_text", nil); err != nil {
+			return nil, err
+		}
+	}
+	return userMessage(lead, text, mediaParts(attachments)...)
+}
+
+func userMessage(lead, text string, parts ...agent.Part) (storage.JSON, error) {
+	if lead != "" {
+		parts = append(parts, agent.Part{Text: lead})
+	}
+	return json.Marshal(agent.Message{Role: agent.User, Parts: append(parts, agent.Part{Text: text})})
+}

@@ -1,0 +1,110 @@
+package slack
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/slack-go/slack"
+
+	"chief/bot/slack/markdown"
+	"chief/storage"
+	"chief/words"
+)
+
+func footnote(text string) slack.Block {
+	return slack.NewContextBlock("", slack.NewTextBlockObject(slack.MarkdownType, escape(words.Cut(text, 500)), false, true))
+}
+
+func actions(buttons []storage.Button) slack.Block {
+	var elements []slack.BlockElement
+	for _, b := range buttons {
+		button := slack.NewButtonBlockElement(string(b.Verb), b.Target, label(string(b.Verb)))
+		if b.Verb == storage.Approve {
+			button.Style = slack.StylePrimary
+		}
+		elements = append(elements, button)
+	}
+	return slack.NewActionBlock("", elements...)
+}
+
+func label(text string) *slack.TextBlockObject {
+	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
+}
+
+// section shows escaped text. It is not verbatim, so that addresses in it can be clicked.
+func section(text string) slack.Block {
+	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, false), nil, nil)
+}
+
+var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// escape makes text safe as mrkdwn: it can mention nobody.
+func escape(text string) string { return entities.Replace(markdown.Defuse(text)) }
+
+// plainPieces escapes text, in pieces that each fit a section.
+func plainPieces(text string) []string {
+	pieces := cut(markdown.Defuse(text), func(s string) int { return len(entities.Replace(s)) })
+	for i, piece := range pieces {
+		pieces[i] = entities.Replace(piece)
+	}
+	return pieces
+}
+
+// cut divides text into pieces that fit a section, between lines where it can. It drops only blank pieces.
+func cut(text string, size func(string) int) []string {
+	var pieces []string
+	var piece strings.Builder
+	used := 0
+	flush := func() {
+		if strings.TrimSpace(piece.String()) != "" {
+			pieces = append(pieces, strings.TrimSuffix(piece.String(), "\n"))
+		}
+		piece.Reset()
+		used = 0
+	}
+	for line := range strings.Lines(text) {
+		units := []string{line}
+		if size(line) > maxSectionBytes {
+			units = strings.Split(line, "")
+		}
+		for _, unit := range units {
+			if used+size(unit) > maxSectionBytes {
+				flush()
+			}
+			piece.WriteString(unit)
+			used += size(unit)
+		}
+	}
+	flush()
+	return pieces
+}
+
+// quote shows defused text character for character.
+func quote(text string) slack.Block {
+	elements := []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(text, nil)}
+	return slack.NewRichTextBlock("", &slack.RichTextQuote{Type: slack.RTEQuote, Elements: elements})
+}
+
+// How much of a table is shown, which is within what Slack takes.
+const (
+	maxTableRows    = 12
+	maxTableColumns = 10
+	maxTableCell    = 40
+)
+
+func tableBlock(rows [][]string) (table *slack.TableBlock, size int) {
+	table = slack.NewTableBlock("")
+	for _, row := range rows[:min(len(rows), maxTableRows)] {
+		var cells []slack.TableCell
+		for i, cell := range row[:min(len(row), maxTableColumns)] {
+			if i == maxTableColumns-1 && len(row) > maxTableColumns {
+				cell = "…"
+			}
+			cell = cmp.Or(markdown.Defuse(words.Line(cell, maxTableCell)), " ") // Slack refuses an empty one.
+			cells, size = append(cells, slack.NewTableRawTextCell(cell)), size+utf8.RuneCountInString(cell)
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	return table, size
+}

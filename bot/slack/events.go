@@ -1,0 +1,113 @@
+package slack
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"chief/storage"
+)
+
+type eventPayload struct {
+	ID    string `json:"event_id"`
+	Event event  `json:"event"`
+}
+
+type event struct {
+	Type        string `json:"type"`
+	Subtype     string `json:"subtype"`
+	User        userID `json:"user"`
+	BotID       string `json:"bot_id"`
+	Channel     string `json:"channel"`
+	ChannelType string `json:"channel_type"`
+	TS          string `json:"ts"`
+	Thread      string `json:"thread_ts"`
+	ClientID    string `json:"client_msg_id"`
+	Text        string `json:"text"`
+	Tab         string `json:"tab"`
+	carried
+}
+
+// userID is a user as events give one: an id, or an object that has one.
+type userID string
+
+func (u *userID) UnmarshalJSON(data []byte) error {
+	var object struct{ ID string }
+	if json.Unmarshal(data, &object) == nil {
+		*u = userID(object.ID)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(u))
+}
+
+func (in intake) event(envelope string, p eventPayload) *storage.Run {
+	e := p.Event
+	run := &storage.Run{Key: "slack:" + cmp.Or(p.ID, envelope), Person: string(e.User), Place: storage.Place{Surface: storage.Slack, Person: string(e.User)}}
+	switch e.Type {
+	case "message", "app_mention":
+		return in.message(e)
+	case "user_change":
+		run.Kind = storage.ProfileRun
+	case "app_home_opened":
+		if e.Tab != "home" {
+			in.suggest(e.Channel)
+			return nil
+		}
+		run.Kind = storage.HomeRun
+	case "agent_session_stopped":
+		run.Kind, run.Place.Channel, run.Place.Thread = storage.StopRun, e.Channel, e.Thread
+		if !strings.HasPrefix(e.Channel, "D") {
+			run.Place.Person = ""
+		}
+		in.showStatus(threadOf(run.Place), "") // In case no run is left to do it.
+	default:
+		return nil
+	}
+	return run
+}
+
+func (in intake) message(e event) *storage.Run {
+	written := e.Subtype == "" || e.Subtype == "file_share" || e.Subtype == "thread_broadcast"
+	if !written || e.BotID != "" || e.User == "" || string(e.User) == in.bot {
+		return nil
+	}
+	// One mention arrives as two events. Both have this key.
+	run := &storage.Run{
+		Key: "slack:" + e.Channel + ":" + e.TS, Kind: storage.MessageRun, Person: string(e.User),
+		Place: storage.Place{Surface: storage.Slack, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS)},
+		Input: storage.Input{Text: withoutLeadingMention(e.Text, in.bot), Ref: e.TS, Attachments: e.attachments()},
+	}
+	if e.ClientID != "" { // One send has been seen to arrive under two timestamps.
+		run.Alias = fmt.Sprintf("slack:%x", sha256.Sum256([]byte(e.Channel+e.Thread+e.ClientID+e.Text)))
+	}
+	run.Input.Named = e.Type == "app_mention" || strings.Contains(e.Text, "<@"+in.bot+">") || strings.Contains(e.Text, "<@"+in.bot+"|")
+	switch {
+	case e.ChannelType == "im":
+		run.Place.Person = run.Person
+	case run.Input.Named:
+	case e.Thread == "":
+		return nil
+	default:
+		run.Input.Overheard, run.Input.Elsewhere = true, toSomeoneElse.MatchString(e.Text)
+	}
+	return run
+}
+
+const someone = `<(?:@\w+|!here|!channel|!everyone|!subteam\^\w+)(?:\|[^>]*)?>`
+
+// toSomeoneElse matches a mention that calls on a person ("@Dana, can you look?",
+// "what do you think, @Dana?"), and not one that speaks of them ("mail it to @Dana").
+var toSomeoneElse = regexp.MustCompile(`(?im)(?:^|[.?!]\s)[\s\pP]*(?:(?:hey|hi|hello|thanks|thank you|ok|okay|cc|fyi|sorry|and|so|also)[\s\pP]+)*` + someone +
+	`|(?:,|\b(?:cc|fyi|thanks|thoughts|think|agree|you|please)\b[\s\pP]*)\s*` + someone + `[\s\pP]*$`)
+
+var leadingMention = regexp.MustCompile(`^\s*<@(\w+)(?:\|[^>]*)?>[\s\p{Z},:]*`)
+
+func withoutLeadingMention(text, user string) string {
+	if match := leadingMention.FindStringSubmatch(text); match != nil && match[1] == user {
+		return text[len(match[0]):]
+	}
+	return text
+}

@@ -1,0 +1,72 @@
+package slack
+
+import (
+	"errors"
+
+	"chief/bot"
+	"chief/storage"
+)
+
+type commandPayload struct {
+	User        string `json:"user_id"`
+	Channel     string `json:"channel_id"`
+	Text        string `json:"text"`
+	ResponseURL string `json:"response_url"`
+}
+
+func slashCommand(envelope string, p commandPayload) *storage.Run {
+	place := storage.Place{Surface: storage.Slack, Channel: p.Channel, ReplyURL: p.ResponseURL}
+	return &storage.Run{
+		Key: "slack:" + envelope, Kind: storage.CommandRun, Person: p.User,
+		Place: place.AsideFor(p.User), Input: storage.Input{Text: p.Text},
+	}
+}
+
+type interaction struct {
+	Type        string `json:"type"`
+	User        userID `json:"user"`
+	ResponseURL string `json:"response_url"`
+	Trigger     string `json:"trigger_id"`
+	Container   struct {
+		Channel   string `json:"channel_id"`
+		TS        string `json:"message_ts"`
+		Thread    string `json:"thread_ts"`
+		Ephemeral bool   `json:"is_ephemeral"`
+	} `json:"container"`
+	Actions []struct {
+		ID    string `json:"action_id"`
+		Value string `json:"value"`
+	} `json:"actions"`
+	View submittedView `json:"view"`
+}
+
+// errAnsweredLater means that an envelope is being dealt with, and will be acknowledged then.
+var errAnsweredLater = errors.New("answered later")
+
+func (in intake) interact(envelope string, p interaction) (*storage.Run, error) {
+	switch {
+	case p.Type == "view_submission" && p.View.Callback == editCallback:
+		in.submitEdit(envelope, string(p.User), p.View)
+		return nil, errAnsweredLater
+	case p.Type != "block_actions" || len(p.Actions) == 0:
+		return nil, nil
+	case p.Actions[0].ID == string(storage.Change):
+		in.openEditor(string(p.User), p.Trigger, p.Actions[0].Value)
+		return nil, nil
+	}
+	return click(envelope, p), nil
+}
+
+func click(envelope string, p interaction) *storage.Run {
+	user := string(p.User)
+	place := storage.Place{Surface: storage.Slack, Channel: p.Container.Channel, Thread: p.Container.Thread, ReplyURL: p.ResponseURL}
+	button := storage.Button{Verb: storage.Verb(p.Actions[0].ID), Target: p.Actions[0].Value}
+	run := &storage.Run{Key: "slack:" + envelope, Kind: storage.ClickRun, Person: user, Place: place.AsideFor(user), Input: storage.Input{Text: bot.ClickText(button)}}
+	switch {
+	case p.Container.Channel == "": // The Home tab.
+		run.Place, run.Input.InPlace = storage.Place{Surface: storage.Slack, Person: user}, true
+	case !p.Container.Ephemeral:
+		run.Input.Ref = p.Container.TS
+	}
+	return run
+}

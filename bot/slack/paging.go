@@ -1,0 +1,111 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/slack-go/slack"
+)
+
+// before compares two timestamps. They are decimals too long for a float.
+func before(a, b string) bool {
+	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) < 0
+}
+
+// pages yields the items of every page of a listing. page returns the next cursor, or "" after the last.
+func pages[T any](page func(cursor string) ([]T, string, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for cursor := ""; ; {
+			items, next, err := page(cursor)
+			if err != nil {
+				yield(*new(T), err)
+				return
+			}
+			for _, item := range items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if cursor = next; cursor == "" {
+				return
+			}
+		}
+	}
+}
+
+type patientKey struct{}
+
+// withPatience has listings wait out the rate limit between pages. One that starts again each time might never finish.
+func withPatience(ctx context.Context) context.Context {
+	return context.WithValue(ctx, patientKey{}, true)
+}
+
+func call(ctx context.Context, do func() error) error {
+	if ctx.Value(patientKey{}) != nil {
+		return patiently(ctx, do)
+	}
+	return do()
+}
+
+// replies yields a thread's parent and its replies after oldest, in order.
+func (s *Surface) replies(ctx context.Context, channel, thread, oldest string) iter.Seq2[slack.Message, error] {
+	return pages(func(cursor string) (page []slack.Message, next string, err error) {
+		params := &slack.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Oldest: oldest, Cursor: cursor, Limit: 500, IncludeAllMetadata: true}
+		err = call(ctx, func() (err error) {
+			page, _, next, err = s.api.GetConversationRepliesContext(ctx, params)
+			return err
+		})
+		repeatedParent := func(m slack.Message) bool { return cursor != "" && m.Timestamp == thread }
+		return slices.DeleteFunc(page, repeatedParent), next, err
+	})
+}
+
+// history yields a channel's top-level messages, newest first.
+func (s *Surface) history(ctx context.Context, channel string) iter.Seq2[slack.Message, error] {
+	return pages(func(cursor string) (page []slack.Message, next string, err error) {
+		params := &slack.GetConversationHistoryParameters{ChannelID: channel, Cursor: cursor, Limit: 200, IncludeAllMetadata: true}
+		err = call(ctx, func() error {
+			answer, err := s.api.GetConversationHistoryContext(ctx, params)
+			if err == nil {
+				page, next = answer.Messages, answer.ResponseMetaData.NextCursor
+			}
+			return err
+		})
+		return page, next, err
+	})
+}
+
+func (s *Surface) members(ctx context.Context, channel string) iter.Seq2[string, error] {
+	return pages(func(cursor string) (page []string, next string, err error) {
+		err = call(ctx, func() (err error) {
+			page, next, err = s.api.GetUsersInConversationContext(ctx, &slack.GetUsersInConversationParameters{ChannelID: channel, Cursor: cursor, Limit: 1000})
+			return err
+		})
+		return page, next, err
+	})
+}
+
+// channels yields the public channels, and the private ones that chief is in.
+func (s *Surface) channels(ctx context.Context) iter.Seq2[slack.Channel, error] {
+	return pages(func(cursor string) (page []slack.Channel, next string, err error) {
+		params := &slack.GetConversationsParameters{Cursor: cursor, Limit: 1000, ExcludeArchived: true, Types: []string{"public_channel", "private_channel"}}
+		err = call(ctx, func() (err error) {
+			page, next, err = s.api.GetConversationsContext(ctx, params)
+			return err
+		})
+		return page, next, err
+	})
+}
+
+func (s *Surface) users(ctx context.Context) iter.Seq2[slack.User, error] {
+	return pages(func(cursor string) (page []slack.User, next string, err error) {
+		err = call(ctx, func() error {
+			answer, err := s.api.GetUsersPaginated(slack.GetUsersOptionLimit(500), slack.GetUsersOptionCursor(cursor)).Next(ctx)
+			page, next = answer.Users, answer.Cursor
+			return err
+		})
+		return page, next, err
+	})
+}

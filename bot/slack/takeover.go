@@ -1,0 +1,107 @@
+package slack
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"chief/bot"
+	"chief/storage"
+)
+
+// An answer takes over the messages of its preview, and removes those that it
+// does not need. A message gets its tag only together with its final content,
+// so every step here can be repeated.
+
+// adopt looks for a stream whose start was never confirmed: a message of chief's
+// in the thread, after the request, with no tag and no file.
+func (s *Surface) adopt(ctx context.Context, p *bot.Parcel) error {
+	stream := &p.Progress.Stream
+	if !stream.Opening {
+		return nil
+	}
+	self, err := s.identity(ctx)
+	if err != nil {
+		return err
+	}
+	settled := s.now().Sub(stream.OpenedAt) >= storage.SettleTime
+	for m, err := range s.replies(ctx, p.Place.Channel, p.Place.Thread, p.Body.Answers) {
+		if lasting(err) {
+			break
+		} else if err != nil {
+			return err
+		}
+		known := slices.Contains(stream.Refs, m.Timestamp) || slices.Contains(p.Progress.Refs, m.Timestamp)
+		if m.User == self.UserID && before(p.Body.Answers, m.Timestamp) && m.Metadata.EventType == "" && len(m.Files) == 0 && !known {
+			stream.Refs, settled = append(stream.Refs, m.Timestamp), true
+		}
+	}
+	stream.Opening = !settled
+	return nil
+}
+
+// takeOver makes the next message of the preview into a part of the answer. It returns "" if the part must be posted instead.
+func (s *Surface) takeOver(ctx context.Context, p *bot.Parcel, part int, m message) (string, error) {
+	refs := p.Progress.Stream.Refs
+	if len(refs) == 0 || part > 0 && before(refs[0], p.Progress.Refs[part-1]) {
+		return "", nil
+	}
+	ts, channel := refs[0], p.Place.Channel
+	if rest, ok := s.continuation(p, m); ok {
+		_, _, err := s.api.StopStreamContext(ctx, channel, ts, rest, tag(p.Token, part))
+		if err == nil || unknown(err) {
+			return ts, err
+		}
+	}
+	err := s.endStream(ctx, channel, ts)
+	if err == nil {
+		err = s.update(ctx, channel, ts, m, tag(p.Token, part))
+	}
+	if lasting(err) || paced(err) > 0 {
+		return "", nil // The answer does not wait for its preview.
+	}
+	return ts, err
+}
+
+// continuation returns what would complete a stream that holds just the beginning of the answer.
+// It is worth the trouble because a rewritten message loses its task cards.
+func (s *Surface) continuation(p *bot.Parcel, m message) (slack.MsgOption, bool) {
+	stream := &p.Progress.Stream
+	exact := stream.Exact && p.Attempt == 1 && m.only
+	stream.Exact = false
+	text, isText := m.blocks[0].(*slack.MarkdownBlock)
+	if !exact || !isText {
+		return nil, false
+	}
+	rest, begun := strings.CutPrefix(text.Text, stream.Text)
+	if strings.TrimSpace(stream.Text) == text.Text {
+		rest, begun = "", true
+	}
+	last := update{text: rest, cards: stream.Tasks}
+	fits := stream.Size+last.size()+m.size-len(text.Text) <= maxStreamBytes && m.weight <= maxStreamBlocks
+	if len(m.blocks) == 1 {
+		return last.chunks(), begun && fits
+	}
+	return slack.MsgOptionCompose(last.chunks(), slack.MsgOptionBlocks(m.blocks[1:]...)), begun && fits
+}
+
+// clearPreview removes what is left of the preview.
+func (s *Surface) clearPreview(ctx context.Context, p *bot.Parcel) error {
+	stream := &p.Progress.Stream
+	for len(stream.Refs) > 0 {
+		err := s.endStream(ctx, p.Place.Channel, stream.Refs[0])
+		if err == nil {
+			_, _, err = s.api.DeleteMessageContext(ctx, p.Place.Channel, stream.Refs[0])
+		}
+		if err != nil && !lasting(err) {
+			return err
+		}
+		stream.Refs = stream.Refs[1:]
+	}
+	if stream.Opening {
+		return &bot.Fault{Kind: bot.Paced, Wait: storage.SettleTime} // It may still appear.
+	}
+	return nil
+}

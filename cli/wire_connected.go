@@ -1,0 +1,3 @@
+package cli
+
+func (w *wiring) addConnectedTools() error { return nil }

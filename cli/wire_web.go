@@ -1,0 +1,3 @@
+package cli
+
+func (w *wiring) addWeb() error { return nil }

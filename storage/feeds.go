@@ -1,0 +1,57 @@
+package storage
+
+import "sync"
+
+// feedBuffer is how far a subscriber may fall behind before it is cut off.
+const feedBuffer = 256
+
+// feeds carry live signals to whoever is watching a person's things. They are a
+// preview and never the record: a subscriber that is cut off reads the rows again.
+type feeds struct {
+	mu       sync.Mutex
+	byPerson map[string]map[chan JSON]bool
+}
+
+// Subscribe returns the signals for a person. An empty one says that their stored
+// things have changed. The channel is closed by cancel, or if it is not read in time.
+func (s *Store) Subscribe(person string) (signals <-chan JSON, cancel func()) {
+	f, feed := &s.feeds, make(chan JSON, feedBuffer)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.byPerson == nil {
+		f.byPerson = map[string]map[chan JSON]bool{}
+	}
+	if f.byPerson[person] == nil {
+		f.byPerson[person] = map[chan JSON]bool{}
+	}
+	f.byPerson[person][feed] = true
+	return feed, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.drop(person, feed)
+	}
+}
+
+func (f *feeds) drop(person string, feed chan JSON) {
+	if f.byPerson[person][feed] {
+		close(feed)
+		delete(f.byPerson[person], feed)
+	}
+	if len(f.byPerson[person]) == 0 {
+		delete(f.byPerson, person)
+	}
+}
+
+// Publish sends a signal to a person's subscribers. It never waits.
+func (s *Store) Publish(person string, signal JSON) {
+	f := &s.feeds
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for feed := range f.byPerson[person] {
+		select {
+		case feed <- signal:
+		default:
+			f.drop(person, feed)
+		}
+	}
+}

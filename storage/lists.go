@@ -1,0 +1,76 @@
+package storage
+
+// List is a named list of todos.
+type List struct {
+	ID    string `db:"id"`
+	Owner string `db:"owner"`
+	// Room is the channel that it was made in, which tells it from its owner's private list of the same name.
+	Room string `db:"room"`
+	Name string `db:"name"`
+	// Readers are who else can see and change its todos.
+	Readers []ListReader `db:"-"`
+}
+
+// ListReader is a person or a channel that a list is shared with.
+type ListReader struct {
+	ID   string `db:"reader" json:"id"`
+	Name string `db:"name"   json:"name"`
+}
+
+// lists is Audience.filter for lists, which are seen by their owner and where they are shared.
+func (a Audience) lists() (condition, value string) {
+	const shared = `id IN (SELECT list_id FROM shares WHERE reader = $1)`
+	if a.Private() {
+		return `(owner = $1 OR ` + shared + `)`, a.Person
+	}
+	return shared, a.Room
+}
+
+// Lists returns the lists that the audience may see, the person's own first.
+func (r Reader) Lists(a Audience) ([]List, error) {
+	visible, who := a.lists()
+	lists, err := many[List](r, `SELECT * FROM lists WHERE `+visible+` ORDER BY owner <> $2, room <> $3, name, id`, who, a.Person, a.Room)
+	for i := 0; err == nil && i < len(lists); i++ {
+		lists[i].Readers, err = many[ListReader](r, `SELECT reader, name FROM shares WHERE list_id = $1 ORDER BY name`, lists[i].ID)
+	}
+	return lists, err
+}
+
+// AddList stores a list with its readers, and sets its ID. If its owner has one of that name and room, it refuses.
+func (tx *Tx) AddList(l *List) (err error) {
+	if l.ID, err = tx.newID("lists", 'l'); err != nil {
+		return err
+	}
+	added, err := tx.changes(`INSERT INTO lists (id, owner, room, name) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, l.ID, l.Owner, l.Room, l.Name)
+	if err != nil {
+		return err
+	} else if !added {
+		return Refusef("The list %q is no longer shared here. Use another name.", l.Name)
+	}
+	return tx.SetReaders(l.ID, l.Readers)
+}
+
+// SetReaders replaces who a list is shared with.
+func (tx *Tx) SetReaders(listID string, readers []ListReader) error {
+	if err := tx.touchList(listID); err != nil {
+		return err
+	}
+	if err := tx.exec(`DELETE FROM shares WHERE list_id = $1`, listID); err != nil {
+		return err
+	}
+	for _, reader := range readers {
+		tx.Touch(reader.ID)
+		if err := tx.exec(`INSERT INTO shares (list_id, reader, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, listID, reader.ID, reader.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) touchList(id string) error {
+	people, err := many[string](tx.Reader, `SELECT owner FROM lists WHERE id = $1 UNION SELECT reader FROM shares WHERE list_id = $1`, id)
+	for _, person := range people {
+		tx.Touch(person)
+	}
+	return err
+}

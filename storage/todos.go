@@ -1,0 +1,112 @@
+package storage
+
+import (
+	"errors"
+	"time"
+)
+
+// TodoState is where a todo stands.
+type TodoState string
+
+// The states of a todo.
+const (
+	TodoOpen    TodoState = "open"
+	TodoDone    TodoState = "done"
+	TodoDeleted TodoState = "deleted" // kept so that it can be undone
+)
+
+// Todo is an item on a list. Whoever can see the list can change it.
+type Todo struct {
+	ID     string `db:"id"`
+	ListID string `db:"list_id"`
+	// Owner added it, and is nudged.
+	Owner string `db:"owner"`
+	Text  string `db:"text"`
+	// Priority is 1 for high, 0 for normal and -1 for low.
+	Priority int       `db:"priority"`
+	State    TodoState `db:"state"`
+	// DueAt is zero if there is no due date. DueDay is set if only a day was given: that is the same day in every zone.
+	DueAt  time.Time `db:"due_at"`
+	DueDay string    `db:"due_day"`
+	// Nudge is set while the owner is yet to be nudged.
+	Nudge     bool      `db:"nudge"`
+	CreatedAt time.Time `db:"created_at"`
+}
+
+const selectTodos = `SELECT id, list_id, owner, text, priority, state, due_at, due_day, nudge, created_at FROM todos WHERE `
+
+func (a Audience) todos() (condition, value string) {
+	lists, who := a.lists()
+	return `list_id IN (SELECT id FROM lists WHERE ` + lists + `)`, who
+}
+
+// AddTodo stores a todo and sets its ID.
+func (tx *Tx) AddTodo(t *Todo) (err error) {
+	if t.ID, err = tx.newID("todos", 'd'); err != nil {
+		return err
+	}
+	t.CreatedAt = tx.Now
+	err = tx.exec(`INSERT INTO todos (id, list_id, owner, text, text_key, priority, state, due_at, due_day, nudge, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		t.ID, t.ListID, t.Owner, t.Text, searchKey(t.Text), t.Priority, t.State, t.DueAt, t.DueDay, t.Nudge, t.CreatedAt)
+	if err != nil {
+		return err
+	}
+	return tx.touchList(t.ListID)
+}
+
+// SaveTodo stores the changes to a todo that was read in the same transaction.
+func (tx *Tx) SaveTodo(t Todo) error {
+	was, err := one[string](tx.Reader, `SELECT list_id FROM todos WHERE id = $1`, t.ID)
+	if err != nil {
+		return err
+	}
+	err = tx.exec(`UPDATE todos SET list_id = $2, text = $3, text_key = $4, priority = $5, state = $6, due_at = $7, due_day = $8, nudge = $9 WHERE id = $1`,
+		t.ID, t.ListID, t.Text, searchKey(t.Text), t.Priority, t.State, t.DueAt, t.DueDay, t.Nudge)
+	if err != nil {
+		return err
+	}
+	return errors.Join(tx.touchList(was), tx.touchList(t.ListID))
+}
+
+// Todo returns a todo that the audience may see, deleted or not; or a Refusal.
+func (r Reader) Todo(a Audience, id string) (Todo, error) {
+	visible, who := a.todos()
+	todo, err := one[Todo](r, selectTodos+visible+` AND id = $2`, who, id)
+	return todo, orMissing(err, "Todo", id)
+}
+
+// FindTodo returns the todo that the audience may see and that name means; or a Refusal.
+func (r Reader) FindTodo(a Audience, name string) (Todo, error) {
+	visible, who := a.todos()
+	return finder[Todo]{
+		kind: "Todo", query: selectTodos + visible, keyColumn: "text_key", current: `state = 'open'`, past: `state = 'done'`,
+		label: func(t Todo) string { return t.ID + " (" + t.Text + ")" },
+	}.find(r, who, name)
+}
+
+// TodoFilter narrows a listing of todos.
+type TodoFilter struct {
+	State TodoState
+	// ListID is empty for all lists.
+	ListID        string
+	Offset, Limit int
+}
+
+// Todos lists what the audience may see: by priority, then the soonest due, then the oldest.
+func (r Reader) Todos(a Audience, f TodoFilter) ([]Todo, error) {
+	visible, who := a.todos()
+	return many[Todo](r, selectTodos+visible+` AND state = $2 AND $3 IN ('', list_id)
+		ORDER BY priority DESC, due_at = $4, due_at, created_at, text_key, id LIMIT $5 OFFSET $6`, who, f.State, f.ListID, time.Time{}, f.Limit, f.Offset)
+}
+
+// CountTodos counts what Todos would list without a limit.
+func (r Reader) CountTodos(a Audience, f TodoFilter) (int, error) {
+	visible, who := a.todos()
+	return one[int](r, `SELECT count(*) FROM todos WHERE `+visible+` AND state = $2 AND $3 IN ('', list_id)`, who, f.State, f.ListID)
+}
+
+// DueTodos lists open todos whose owner is due a nudge.
+func (r Reader) DueTodos(limit int) ([]Todo, error) {
+	return many[Todo](r, selectTodos+`nudge AND state = 'open' AND due_at <= $1 ORDER BY due_at LIMIT $2`, r.Now, limit)
+}

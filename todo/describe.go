@@ -1,0 +1,82 @@
+package todo
+
+import (
+	"strings"
+	"time"
+
+	"chief/scheduler/when"
+	"chief/storage"
+)
+
+// Details says what is notable about a todo: its priority, when it is due, and whether it is done.
+func Details(actor storage.Actor, t storage.Todo, now time.Time) []string {
+	var details []string
+	if t.Priority != 0 {
+		details = append(details, Priority(t)+" priority")
+	}
+	if !t.DueAt.IsZero() {
+		zone := actor.Person.Location()
+		due, overdue := when.Format(t.DueAt, zone), t.DueAt.Before(now)
+		if day, err := time.Parse(time.DateOnly, t.DueDay); err == nil {
+			due, overdue = day.Format("Mon 2 Jan 2006"), t.DueDay < now.In(zone).Format(time.DateOnly)
+		}
+		if overdue && t.State == storage.TodoOpen {
+			due += " (overdue)"
+		}
+		details = append(details, "due "+due)
+	}
+	if t.State == storage.TodoDone {
+		details = append(details, "done")
+	}
+	return details
+}
+
+// Priority names a todo's priority.
+func Priority(t storage.Todo) string { return []string{"low", "normal", "high"}[t.Priority+1] }
+
+// Item is a todo as it is listed.
+type Item struct {
+	storage.Todo
+	// List is the list's label, and Details is as from that function.
+	List    string
+	Details []string
+}
+
+// Line describes an item on one line.
+func (i Item) Line() string {
+	parts := append([]string{i.ID, i.Text}, i.Details...)
+	if i.List != DefaultList {
+		parts = append(parts, "list: "+i.List)
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Listing is a page of todos.
+type Listing struct {
+	Items []Item
+	Total int
+}
+
+// List returns the todos that the actor can see. The filter's ListID may also be a list's name.
+func List(r storage.Reader, actor storage.Actor, filter storage.TodoFilter) (listing Listing, err error) {
+	shelf, err := Lists(r, actor)
+	if err != nil {
+		return listing, err
+	}
+	if filter.ListID != "" {
+		list, ok := shelf.Find(filter.ListID)
+		if !ok {
+			return listing, storage.Refusef("The list %q was not found.", filter.ListID)
+		}
+		filter.ListID = list.ID
+	}
+	todos, err := r.Todos(actor.Audience(), filter)
+	if err != nil {
+		return listing, err
+	}
+	for _, t := range todos {
+		listing.Items = append(listing.Items, Item{Todo: t, List: shelf.Name(t.ListID), Details: Details(actor, t, r.Now)})
+	}
+	listing.Total, err = r.CountTodos(actor.Audience(), filter)
+	return listing, err
+}

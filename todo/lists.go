@@ -1,0 +1,94 @@
+package todo
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"chief/storage"
+	"chief/words"
+)
+
+// DefaultList is where a todo goes when no list is named.
+const DefaultList = "todos"
+
+// Shelf is the lists that an actor can see.
+type Shelf struct {
+	Lists []storage.List
+	// names are the lists' labels, by id.
+	names map[string]string
+	actor storage.Actor
+}
+
+// Lists returns the lists that the actor can see from where they are.
+func Lists(r storage.Reader, actor storage.Actor) (Shelf, error) {
+	lists, err := r.Lists(actor.Audience())
+	shelf := Shelf{Lists: lists, names: map[string]string{}, actor: actor}
+	for _, list := range lists {
+		name := list.Name
+		if list.Owner != actor.Person.ID {
+			owner, err := r.Person(list.Owner)
+			if err != nil {
+				return shelf, err
+			}
+			name = owner.Name + "'s " + name
+		} else if i := slices.IndexFunc(list.Readers, func(r storage.ListReader) bool { return r.ID == list.Room }); i >= 0 && list.Room != actor.Room {
+			name += " in " + list.Readers[i].Name
+		}
+		shelf.names[list.ID] = name
+	}
+	return shelf, err
+}
+
+// Name returns what the actor calls a list.
+func (s Shelf) Name(id string) string { return s.names[id] }
+
+// Describe names a list and says whether others read it.
+func (s Shelf) Describe(id string) string {
+	list, _ := s.Find(id)
+	var readers []string
+	for _, reader := range list.Readers {
+		readers = append(readers, reader.Name)
+	}
+	switch {
+	case len(readers) == 0:
+		return s.names[id]
+	case list.Owner != s.actor.Person.ID || s.actor.Room != "": // Who else reads it is its owner's business.
+		return s.names[id] + " (shared)"
+	}
+	return s.names[id] + " (shared with " + strings.Join(readers, ", ") + ")"
+}
+
+// Find returns the list with the given id, label or name. The actor's own come first.
+func (s Shelf) Find(name string) (storage.List, bool) {
+	name = strings.Join(strings.Fields(name), " ")
+	for _, match := range []func(storage.List) bool{
+		func(l storage.List) bool { return l.ID == name || strings.EqualFold(s.names[l.ID], name) },
+		// Everyone has a default list, and a todo must never slip onto another's.
+		func(l storage.List) bool { return strings.EqualFold(l.Name, name) && l.Name != DefaultList },
+	} {
+		if i := slices.IndexFunc(s.Lists, match); i >= 0 {
+			return s.Lists[i], true
+		}
+	}
+	return storage.List{}, false
+}
+
+// findOrMakeList makes a list that is private, or, in a channel, shared with that channel.
+func findOrMakeList(tx *storage.Tx, actor storage.Actor, name string) (storage.List, error) {
+	shelf, err := Lists(tx.Reader, actor)
+	if list, ok := shelf.Find(name); err != nil || ok {
+		return list, err
+	}
+	list := storage.List{Owner: actor.Person.ID, Room: actor.Room, Name: strings.ToLower(words.Line(name, maxListName))}
+	own, err := tx.Lists(storage.Audience{Person: actor.Person.ID})
+	if err != nil {
+		return list, err
+	} else if len(slices.DeleteFunc(own, func(l storage.List) bool { return l.Owner != list.Owner })) >= MaxLists {
+		return list, storage.Refusef("One person can have at most %d lists.", MaxLists)
+	}
+	if actor.Room != "" {
+		list.Readers = []storage.ListReader{{ID: actor.Room, Name: cmp.Or(actor.Here.Name, "a channel")}}
+	}
+	return list, tx.AddList(&list)
+}

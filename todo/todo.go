@@ -1,0 +1,198 @@
+// Package todo is the one implementation of todos and their lists. Tools,
+// commands, buttons and the API all call it, inside a transaction of their own.
+package todo
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"chief/scheduler/when"
+	"chief/storage"
+	"chief/words"
+)
+
+// The limits on todos.
+const (
+	MaxText     = 500
+	MaxOpen     = 1000 // on one list
+	MaxLists    = 50   // of one person
+	maxListName = 60
+)
+
+// Fields are the parts of a todo, as people write them. Those left empty stay as they are.
+type Fields struct {
+	Text, List, Priority string
+	// Due is a date, a local time or a phrase; or "none".
+	Due string
+}
+
+// Add stores a todo and shows its receipt.
+func Add(tx *storage.Tx, actor storage.Actor, fields Fields) (storage.Todo, error) {
+	t := storage.Todo{Owner: actor.Person.ID, State: storage.TodoOpen}
+	fields.List = cmp.Or(strings.TrimSpace(fields.List), DefaultList)
+	if err := apply(tx, actor, &t, fields); err != nil {
+		return t, err
+	}
+	if n, err := tx.CountTodos(actor.Audience(), storage.TodoFilter{State: storage.TodoOpen, ListID: t.ListID}); err != nil {
+		return t, err
+	} else if n >= MaxOpen {
+		return t, storage.Refusef("A list can have at most %s open todos.", words.Number(MaxOpen))
+	}
+	if err := tx.AddTodo(&t); err != nil {
+		return t, err
+	}
+	before := t
+	before.State = storage.TodoDeleted
+	return t, receipt(tx, actor, "Todo added", before, t)
+}
+
+// Edit changes the given fields of a todo.
+func Edit(tx *storage.Tx, actor storage.Actor, name string, fields Fields) (storage.Todo, error) {
+	return change(tx, actor, name, "Changed", func(t *storage.Todo) error { return apply(tx, actor, t, fields) })
+}
+
+// Complete ticks a todo off.
+func Complete(tx *storage.Tx, actor storage.Actor, name string) (storage.Todo, error) {
+	return change(tx, actor, name, "Done", become(storage.TodoDone))
+}
+
+// Reopen takes a tick back.
+func Reopen(tx *storage.Tx, actor storage.Actor, name string) (storage.Todo, error) {
+	return change(tx, actor, name, "Reopened", become(storage.TodoOpen))
+}
+
+// Delete removes a todo.
+func Delete(tx *storage.Tx, actor storage.Actor, name string) (storage.Todo, error) {
+	return change(tx, actor, name, "Deleted", become(storage.TodoDeleted))
+}
+
+func become(state storage.TodoState) func(*storage.Todo) error {
+	return func(t *storage.Todo) error {
+		if t.State == state {
+			return storage.Refusef("“%s” is already %s.", t.Text, state)
+		}
+		t.State = state
+		return nil
+	}
+}
+
+func change(tx *storage.Tx, actor storage.Actor, name, verb string, edit func(*storage.Todo) error) (storage.Todo, error) {
+	before, err := tx.FindTodo(actor.Audience(), name)
+	if err != nil {
+		return before, err
+	}
+	t := before
+	if err := edit(&t); err != nil {
+		return before, err
+	}
+	if err := save(tx, t, verb+"."); err != nil {
+		return before, err
+	}
+	return t, receipt(tx, actor, verb, before, t)
+}
+
+// Subject begins the subject of every card about a todo.
+const Subject = "todo:"
+
+// save stores a todo and settles its earlier cards, whose buttons no longer apply.
+func save(tx *storage.Tx, t storage.Todo, outcome string) error {
+	if err := tx.Settle(Subject+t.ID, outcome); err != nil {
+		return err
+	}
+	return tx.SaveTodo(t)
+}
+
+func receipt(tx *storage.Tx, actor storage.Actor, verb string, before, after storage.Todo) error {
+	lists, err := Lists(tx.Reader, actor)
+	if err != nil {
+		return err
+	}
+	memo, err := json.Marshal(before)
+	if err != nil {
+		return err
+	}
+	return tx.Receipt(actor, storage.Card{Subject: Subject + after.ID, Memo: memo, Face: storage.Face{
+		Title:   verb + ": " + after.Text,
+		Lines:   []string{strings.Join(append([]string{after.ID, lists.Describe(after.ListID)}, Details(actor, after, tx.Now)...), " · ")},
+		Buttons: []storage.Button{{Verb: storage.Undo}},
+	}})
+}
+
+// Undo takes back the change that a todo's receipt shows.
+func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
+	var before storage.Todo
+	if err := json.Unmarshal(card.Memo, &before); err != nil {
+		return err
+	}
+	if _, err := tx.Todo(actor.Audience(), before.ID); err != nil {
+		return err // The list has been unshared since.
+	}
+	return save(tx, before, "Undone.")
+}
+
+var priorities = map[string]int{"urgent": 1, "high": 1, "medium": 0, "normal": 0, "low": -1}
+
+func apply(tx *storage.Tx, actor storage.Actor, t *storage.Todo, fields Fields) error {
+	t.Text = cmp.Or(strings.Join(strings.Fields(fields.Text), " "), t.Text)
+	if t.Text == "" || utf8.RuneCountInString(t.Text) > MaxText {
+		return storage.FieldRefusal{Field: "text", Refusal: storage.Refusal("A todo needs a text of at most " + words.Number(MaxText) + " characters.")}
+	}
+	if fields.Priority != "" {
+		priority, ok := priorities[strings.ToLower(fields.Priority)]
+		if !ok {
+			return storage.FieldRefusal{Field: "priority", Refusal: "A priority is high, normal or low."}
+		}
+		t.Priority = priority
+	}
+	if fields.Due != "" {
+		if err := setDue(t, fields.Due, tx.Now, actor.Person.Location()); err != nil {
+			return storage.FieldRefusal{Field: "due", Refusal: storage.Refusal(words.Sentence(err.Error()))}
+		}
+	}
+	if fields.List == "" {
+		return nil
+	}
+	list, err := findOrMakeList(tx, actor, fields.List)
+	t.ListID = list.ID
+	return err
+}
+
+// nudgeHour is when a todo with only a day is due.
+const nudgeHour = 9
+
+// setDue takes dates in the past too: a todo can be overdue from the start, and then needs no nudge.
+func setDue(t *storage.Todo, text string, now time.Time, zone *time.Location) error {
+	t.DueAt, t.DueDay, t.Nudge = time.Time{}, "", false
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
+	case "none":
+		return nil
+	case "today":
+		text = now.In(zone).Format(time.DateOnly)
+	}
+	due, err := readDue(text, now, zone)
+	if err != nil {
+		return err
+	}
+	if due = due.In(zone); due.Hour() == 0 && due.Minute() == 0 {
+		t.DueDay, due = due.Format(time.DateOnly), time.Date(due.Year(), due.Month(), due.Day(), nudgeHour, 0, 0, 0, zone)
+	}
+	t.DueAt, t.Nudge = due, due.After(now)
+	return nil
+}
+
+func readDue(text string, now time.Time, zone *time.Location) (time.Time, error) {
+	due, err := when.Moment(text, now, zone)
+	if err == nil {
+		return due, nil
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		if past, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return past, nil
+		}
+	}
+	return due, err
+}
