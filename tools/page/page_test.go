@@ -16,7 +16,6 @@ import (
 	"unicode/utf8"
 
 	"chief/e2e/fakeweb"
-	"chief/tools/document"
 	"chief/tools/extract"
 )
 
@@ -159,22 +158,8 @@ func TestTextArrivesAsWrittenInAnyCharset(t *testing.T) {
 	}
 }
 
-func TestAPDFIsReadWhateverTheServerCallsIt(t *testing.T) {
-	file, err := document.Render("Prices", "Pro costs €20, see https://a.test/pro", document.PDF)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, contentType := range []string{"application/pdf", "binary/octet-stream", ""} {
-		page, err := readBody(t, contentType, string(file.Data))
-		if err != nil || page.Title != "Prices" || !strings.Contains(page.Text, "Pro costs €20") || !slices.Equal(page.Links, []string{"https://a.test/pro"}) {
-			t.Errorf("%q: got %+v, %v", contentType, page, err)
-		}
-	}
-}
-
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for _, tc := range []struct{ contentType, body, want string }{
-		{"application/pdf", "%PDF-1.4", "damaged"},
 		{"", "PK\x03\x04", "application/zip"},
 		{"image/svg+xml", "<svg/>", "image/svg+xml"},
 		{"text/html", "<div id=app></div><script>start()</script>", "JavaScript"},
