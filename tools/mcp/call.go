@@ -143,6 +143,8 @@ func (s *server) send(ctx context.Context, link *link, params *sdk.CallToolParam
 		return "", s.unreachable(err)
 	case answered(err):
 		return "", &Error{Failed, s.describe(err)}
+	case errors.Is(err, sdk.ErrConnectionClosed) && len(s.calls) == 1:
+		link.drop(err) // The session's own end may come too late for the next call.
 	}
 	signal(s.recheck)
 	return "", &Error{Unknown, fmt.Sprintf("%s gave no complete answer: %s", s.Name, s.describe(cmp.Or(context.Cause(link.ctx), err)))}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bufio"
+	"errors"
 	"os"
 	"os/exec"
 	"strconv"
@@ -16,7 +17,7 @@ func watch(t *testing.T, pid string) func() bool {
 	t.Helper()
 	number, _ := strconv.Atoi(strings.TrimSpace(pid))
 	fd, err := unix.PidfdOpen(number, 0)
-	if err == unix.ENOSYS { //nolint:errorlint // A system call's error is never wrapped.
+	if errors.Is(err, unix.ENOSYS) {
 		t.Skip("this kernel cannot wait for another's child")
 	} else if err != nil {
 		t.Fatal(err)

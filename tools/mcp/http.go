@@ -9,9 +9,13 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
+
+// goodbyeTimeout keeps a busy server from holding up a shutdown.
+const goodbyeTimeout = time.Second
 
 // turnedAwayKey holds a call's *atomic.Pointer[bool]: true if the call cannot have reached its tool.
 type turnedAwayKey struct{}
@@ -41,12 +45,7 @@ type roundTripper struct {
 }
 
 func (t roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancel(req.Context())
-	unlink := context.AfterFunc(t.link, cancel)
-	release := func() { unlink(); cancel() }
-	if req.Method == http.MethodDelete { // It ends the session, after the link, within the SDK's own limit.
-		ctx = req.Context()
-	}
+	ctx, release := t.lifetime(req)
 	req = req.Clone(ctx)
 	for name, value := range t.headers {
 		req.Header.Set(name, value)
@@ -68,6 +67,16 @@ func (t roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	resp.Body = releasing{resp.Body, release}
 	return resp, nil
+}
+
+// lifetime ends a request with its link, except the one that ends the session, which comes after the link.
+func (t roundTripper) lifetime(req *http.Request) (_ context.Context, release func()) {
+	if req.Method == http.MethodDelete {
+		return context.WithTimeout(req.Context(), goodbyeTimeout)
+	}
+	ctx, cancel := context.WithCancel(req.Context())
+	unlink := context.AfterFunc(t.link, cancel)
+	return ctx, func() { unlink(); cancel() }
 }
 
 type releasing struct {
