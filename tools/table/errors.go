@@ -20,7 +20,7 @@ func explain(err error) *Error {
 	}
 	if fault, ok := errors.AsType[*query.Error](err); ok {
 		return &Error{
-			ForModel: "SQL error: " + words.Sentence(fault.Safe), ForPerson: "SQL error: " + words.Sentence(words.Line(fault.Detail, 300)),
+			ForModel: words.Sentence("SQL error: " + fault.Safe), ForPerson: words.Sentence("SQL error: " + words.Line(fault.Detail, 300)),
 			MissingColumn: fault.MissingColumn(),
 		}
 	}

@@ -96,6 +96,9 @@ func tabTable(lines []string) (rows [][]string, n int) {
 	}
 	inQuotes := false // A cell with a line break in it is pasted in quotes.
 	for i, line := range lines {
+		if strings.TrimSpace(line) == "" && i+1 < len(lines) && strings.Count(lines[i+1], "\t") == strings.Count(lines[0], "\t") {
+			continue // A blank row, as the table goes on below it.
+		}
 		if !inQuotes && !strings.Contains(line, "\t") {
 			break
 		}

@@ -40,7 +40,6 @@ func answer(req request) (Result, error) {
 	if w.db, err = query.Open(maxSQLiteHeap); err != nil {
 		return Result{}, err
 	}
-	defer w.db.Close()
 	outputs, err := w.compile()
 	if err != nil {
 		return Result{}, err
@@ -132,7 +131,7 @@ func (w *work) loadTable(s *source, table string) error {
 	}
 	return w.db.Load(table, names, func(yield func([]any) bool) {
 		values, n := make([]any, len(used)), 0
-		for row := range s.All() { // It was read once before, with no error.
+		for row := range s.All() {
 			for i, f := range used {
 				values[i] = f.value(row)
 			}

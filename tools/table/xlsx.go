@@ -49,7 +49,6 @@ func (w *workbookWriter) add(row []any) error {
 
 func (w *workbookWriter) finish() (File, error) {
 	w.book, w.styles = excelize.NewFile(), map[sheet.Format]int{}
-	defer w.book.Close()
 	var kept keptTags
 	if w.keepTags {
 		kept = findTags(w.columns, w.rows, w.fields)
@@ -78,7 +77,7 @@ func (w *workbookWriter) finish() (File, error) {
 
 func (w *workbookWriter) writeHeader(i int, tags sheet.Tags) error {
 	letter, _ := excelize.ColumnNumberToName(i + 1) // SQLite has fewer columns than a workbook.
-	style := &excelize.Style{Font: &excelize.Font{Bold: true}, Border: []excelize.Border{{Type: "bottom", Color: "808080", Style: 1}}}
+	style := &excelize.Style{Font: &excelize.Font{Bold: true, Family: "Calibri", Size: 11}, Border: []excelize.Border{{Type: "bottom", Color: "808080", Style: 1}}}
 	if typ := w.columns[i].typ; isNumeric(typ) || isCalendar(typ) {
 		style.Alignment = &excelize.Alignment{Horizontal: "right"}
 	}

@@ -84,6 +84,7 @@ func (d Data) Bar() ([]byte, error) {
 	option := charts.NewBarChartOptionWithData(values)
 	option.Theme, option.Padding, option.Title, option.Legend, option.Horizontal = theme, padding, d.title(), d.legend(), lying
 	option.CategoryAxis = charts.CategoryAxisOption{Labels: labels, LabelFontStyle: small, LabelCount: len(labels)}
+	option.BarSize = 0.7
 	option.ValueAxis = []charts.ValueAxisOption{d.scale(true).axis()}
 	return draw(tall, func(p *charts.Painter) error { return p.BarChart(option) })
 }
@@ -168,7 +169,10 @@ func (s scale) axis() charts.ValueAxisOption {
 }
 
 func (s scale) format(n float64) string {
-	if s.step >= 1 && math.Abs(n) < 1e15 {
+	if n < -s.step/2 {
+		return "−" + s.format(-n)
+	}
+	if n = math.Abs(n); s.step >= 1 && n < 1e15 {
 		return words.Number(int(math.Round(n)))
 	}
 	return strconv.FormatFloat(math.Round(n/s.step)*s.step, 'g', 6, 64)

@@ -17,8 +17,9 @@ import (
 
 // prepareConnections gives the FOLD collation to each connection that this process opens from now on.
 var prepareConnections = sync.OnceValue(func() error {
-	for r := range rune(len(C.chief_folded)) {
-		C.chief_folded[r] = C.uint16_t(foldRune(r))
+	folded := &C.chief_folded
+	for r := range folded {
+		folded[r] = C.uint16_t(foldRune(rune(r)))
 	}
 	if C.chief_prepare_connections() != 0 {
 		return errors.New("cannot extend SQLite")

@@ -30,7 +30,7 @@ type DB struct {
 	reads   map[[2]string]bool
 }
 
-// Open makes an empty database that may use so many bytes.
+// Open makes an empty database that may use so many bytes. It lasts as long as the process.
 func Open(memory int) (*DB, error) {
 	if err := prepareConnections(); err != nil {
 		return nil, err
@@ -45,9 +45,6 @@ func Open(memory int) (*DB, error) {
 	_, err = db.conn.Exec(fmt.Sprintf("PRAGMA hard_heap_limit=%d; PRAGMA temp_store=MEMORY; PRAGMA journal_mode=OFF", memory), nil)
 	return db, errors.Join(err, registerFunctions(db.conn))
 }
-
-// Close frees the database.
-func (db *DB) Close() error { return db.conn.Close() }
 
 const actionRecursive = 33 // go-sqlite3 has no name for it
 
@@ -110,7 +107,7 @@ func (db *DB) Check(s Statement) ([]Output, error) {
 	if err != nil {
 		return nil, db.explain(err)
 	}
-	defer rows.Close()
+	defer release(rows)
 	types := rows.DeclTypes()
 	outputs := make([]Output, len(types))
 	for i, name := range rows.Columns() {
@@ -153,7 +150,7 @@ func (db *DB) Load(table string, columns []string, rows iter.Seq[[]any]) error {
 	if err != nil {
 		return db.explain(err)
 	}
-	defer batch.Close()
+	defer release(batch)
 	var args []driver.NamedValue
 	for row := range rows {
 		for _, value := range row {
@@ -180,7 +177,7 @@ func (db *DB) Select(sql string, args ...driver.Value) iter.Seq2[[]any, error] {
 			yield(nil, db.explain(err))
 			return
 		}
-		defer rows.Close()
+		defer release(rows)
 		values := make([]driver.Value, len(rows.Columns()))
 		for {
 			err := rows.Next(values)
@@ -190,6 +187,9 @@ func (db *DB) Select(sql string, args ...driver.Value) iter.Seq2[[]any, error] {
 		}
 	}
 }
+
+// release closes a statement or its rows. An error would only repeat that of the last step.
+func release(c io.Closer) { c.Close() }
 
 func plainValues(values []driver.Value) []any {
 	row := make([]any, len(values))

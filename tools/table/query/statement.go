@@ -29,7 +29,7 @@ func Parse(sql string) Statement {
 		if strings.HasPrefix(t.text, "--") || strings.HasPrefix(t.text, "/*") {
 			continue
 		}
-		if q := t.text[:1]; len(t.text) > 1 && strings.Contains("'\"`[", q) {
+		if q := t.text[:1]; len(t.text) > 1 && strings.ContainsAny(q, "'\"`[") {
 			t = token{strings.ReplaceAll(t.text[1:len(t.text)-1], q+q, q), q[0]}
 		}
 		if s.tokens = append(s.tokens, t); !t.is(";") {

@@ -101,6 +101,9 @@ func (c *Column) float(cell Cell) (float64, bool) {
 }
 
 func (c *Column) date(cell Cell) (string, bool) {
+	if isSerial(cell.Text) {
+		cell.Text, _ = showing{date: true}.read(cell.Text, false)
+	}
 	d, ok := readDate(cell.Text)
 	t, exists := d.time(c.monthFirst)
 	if c.Type == Date {

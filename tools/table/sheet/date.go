@@ -17,6 +17,9 @@ type dateText struct {
 
 // readDate understands figures in any usual order, month names, weekdays and a time of day.
 func readDate(text string) (d dateText, ok bool) {
+	if isISODate(text) { // Most dates are, and this is several times quicker.
+		return d.set(text[:4], text[5:7], text[8:])
+	}
 	if len(text) < len("1/2/24") || len(text) > 50 {
 		return d, false
 	}
@@ -27,9 +30,17 @@ func readDate(text string) (d dateText, ok bool) {
 		}
 		text = text[:start-1]
 	}
+	return d.readDay(text)
+}
+
+func isISODate(text string) bool {
+	return len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && isDigits(text[:4]) && isDigits(text[5:7]) && isDigits(text[8:])
+}
+
+func (d dateText) readDay(text string) (dateText, bool) {
 	var figures [3]string
 	n := 0
-	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '-' || r == '/' || r == '.' || r == ' ' || r == ',' }) {
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("-/., ", r) }) {
 		if figure := withoutOrdinal(field); isDigits(figure) && n < len(figures) {
 			figures[n] = figure
 			n++
@@ -90,6 +101,11 @@ func readClock(text string) (since time.Duration, zoned, ok bool) {
 		}
 	}
 	return 0, false, false
+}
+
+// isSerial spots a date from 1982 to 2064 that has lost its format and shows as a count of days.
+func isSerial(text string) bool {
+	return len(text) == 5 && isDigits(text) && text >= "30000" && text < "60000"
 }
 
 func withoutOrdinal(field string) string {

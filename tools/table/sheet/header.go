@@ -51,6 +51,25 @@ func isShortData(row Row, below []Row) bool {
 	return len(below) > 1 && below[0].Line == row.Line+1 && judge(below[0], below[1:]) == isData && judge(row, below) == isData
 }
 
+// mayBeTitle spots a row that is narrower than the table, and not just for want of a last name.
+func mayBeTitle(row Row, below []Row, g *grid) bool {
+	width := usualWidth(below)
+	return row.extent() < width &&
+		(below[0].Line > row.Line+1 || 2*len(row.filled()) <= width || g.separator != 0 && len(row.Cells) < width)
+}
+
+var unitText = regexp.MustCompile(`^([(\[].{1,12}[)\]]|\p{Sc}|%|[A-Z]{3}|[kmc]?[gml]|s|h|min|pcs|°[CF])$`)
+
+// holdsUnits spots a row with nothing but units, each above figures.
+func holdsUnits(row Row, below []Row) bool {
+	for i, cell := range row.Cells {
+		if cell.Text != "" && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
+			return false
+		}
+	}
+	return true
+}
+
 // usualWidth is the most common extent of the rows that have several cells.
 func usualWidth(rows []Row) int {
 	counts := map[int]int{}

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // maxExactDigits is how many digits a spreadsheet keeps of a number.
@@ -22,6 +24,9 @@ var currencyCodes = strings.Fields("USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK 
 
 // readNumeral understands signs before and after, brackets, currencies and percentages.
 func readNumeral(text string) (n numeral, ok bool) {
+	if strings.Contains(text, "\xef\xbc") { // Full-width digits and signs start with these bytes.
+		text = width.Narrow.String(text)
+	}
 	start, end := 0, len(text)
 	for start < end && !isDigit(text[start]) {
 		start++
@@ -32,14 +37,17 @@ func readNumeral(text string) (n numeral, ok bool) {
 	if start == end {
 		return n, false
 	}
-	if start > 0 && text[start-1] == '.' && (start == 1 || !unicode.IsLetter(rune(text[start-2]))) {
+	if start > 0 && text[start-1] == '.' && (start == 1 || !isLetter(text[start-2])) {
 		start--
 	}
 	n.digits = text[start:end]
 	before, after := text[:start], text[end:]
-	if before == "" && after == "" {
-		return n, true
-	}
+	ok = before == "" && after == "" || n.takeAffixes(before, after)
+	return n, ok
+}
+
+// takeAffixes reads what stands around the digits, and reports whether it belongs to a number.
+func (n *numeral) takeAffixes(before, after string) bool {
 	if strings.Contains(before, "(") && strings.Contains(after, ")") {
 		before, after = strings.Replace(before, "(", "-", 1), strings.Replace(after, ")", "", 1)
 	}
@@ -60,8 +68,8 @@ func readNumeral(text string) (n numeral, ok bool) {
 		n.currency = string(unit)
 	}
 	// USD-12 is more likely a ticket than a debt.
-	isTicket := n.negative && before != "" && unicode.IsLetter(rune(before[0])) && !strings.ContainsAny(before, " $")
-	return n, signs <= 1 && !isTicket && (n.currency == "" || isCurrency(unit))
+	isTicket := n.negative && before != "" && isLetter(before[0]) && !strings.ContainsAny(before, " $")
+	return signs <= 1 && !isTicket && (n.currency == "" || isCurrency(unit))
 }
 
 func isCurrency(unit []rune) bool {
@@ -166,6 +174,8 @@ func isMissing(text string) bool {
 	}
 	return false
 }
+
+func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 

@@ -25,6 +25,7 @@ type profile struct {
 	decorated  bool // some number is more than bare digits
 	percent    bool
 	currencies []string
+	notSerials bool // some number is no spreadsheet's count of days
 
 	order              choice // day or month first
 	slashed            bool
@@ -78,11 +79,13 @@ func (p *profile) add(cell Cell, line int) {
 		p.hasCode = true
 	case cell.kind == exactNumber:
 		p.numbers++
+		p.notSerials = p.notSerials || !isSerial(cell.Text)
 		if strings.Contains(cell.Text, ".") {
 			p.fractions = [2]bool{true, true}
 		}
-	case p.addNumber(example):
+	case !isISODate(cell.Text) && p.addNumber(example):
 		p.numbers++
+		p.notSerials = p.notSerials || !isSerial(cell.Text)
 	case p.addDate(example):
 		p.dates++
 	case isMissing(cell.Text):
@@ -106,7 +109,7 @@ func (p *profile) addNumber(cell Example) bool {
 	for i, text := range []string{byPoint, byComma} {
 		p.fractions[i] = p.fractions[i] || !isDigits(text) && text != "" || len(text) > maxExactDigits
 	}
-	p.decorated = p.decorated || !isDigits(strings.TrimPrefix(cell.Text, "-"))
+	p.decorated = p.decorated || !isDigits(strings.TrimSuffix(strings.TrimPrefix(cell.Text, "-"), ".0"))
 	p.percent = p.percent || n.percent
 	if n.currency != "" && len(p.currencies) < 2 && !slices.Contains(p.currencies, n.currency) {
 		p.currencies = append(p.currencies, n.currency)
@@ -130,6 +133,8 @@ func (p *profile) addDate(cell Example) bool {
 var (
 	token      = regexp.MustCompile(`^[\w-]{10,}$`)
 	camelToken = regexp.MustCompile(`\d.*[a-z]\d*[A-Z]|[a-z]\d*[A-Z].*\d`)
+	dateName   = regexp.MustCompile(`(?i)(^|[ _])(date|datum)$`)
+	toDate     = regexp.MustCompile(`(?i)to[ _]date$`)
 	// labelName matches the names of columns in which 1.10 is not 1.1.
 	labelName = regexp.MustCompile(`(?i)(^|[^a-z])(id|zip|zipcode|postcode|code|plz|phone|tel|mobile|fax|sku|iban|isbn|ip|version)$`)
 )
@@ -152,6 +157,8 @@ type notation struct {
 func (p *profile) settle(c *Column, sheet notation) {
 	isLabel := labelName.MatchString(c.Name) && (p.decorated || p.texts > 0)
 	switch {
+	case p.numbers > 0 && !p.notSerials && p.texts == 0 && !p.hasCode && dateName.MatchString(c.Name) && !toDate.MatchString(c.Name):
+		p.settleDates(c, sheet)
 	case p.numbers > 0 && p.numbers >= p.texts && p.dates == 0 && !p.hasCode && !isLabel:
 		p.settleNumbers(c, sheet)
 	case p.dates > 0 && p.dates >= p.texts && p.numbers == 0 && !p.hasCode && !labelName.MatchString(c.Name):

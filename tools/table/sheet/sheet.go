@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -92,7 +93,7 @@ type grid struct {
 	tags
 }
 
-// Read finds a table in each sheet that has one.
+// Read finds a table in each sheet that has one. Cover sheets come last.
 func Read(data []byte, options Options) ([]*Table, error) {
 	grids, err := readGrids(data, 0)
 	if err != nil {
@@ -111,7 +112,15 @@ func Read(data []byte, options Options) ([]*Table, error) {
 	if tables == nil {
 		return nil, refuse("it is empty")
 	}
+	if i := slices.IndexFunc(tables, func(t *Table) bool { return !t.isCover() }); i > 0 {
+		tables = append(tables[i:], tables[:i]...)
+	}
 	return tables, nil
+}
+
+// isCover spots a sheet of a few lines of text, such as those that tell where an export came from.
+func (t *Table) isCover() bool {
+	return t.Rows == 0 || t.Rows < 5 && len(t.Columns) == 1 && t.Columns[0].Type == Text && t.Columns[0].Doubtful
 }
 
 // ReadExact reads a file that has one header row, commas if it is text, and columns of known types.
@@ -120,17 +129,22 @@ func ReadExact(data []byte, types []Type, rows int) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	for header, err := range grids[0].rows {
-		if err != nil || header.extent() != len(types) {
-			break
+	t := &Table{Rows: rows, grid: grids[0], exact: true}
+	for row, err := range t.grid.rows {
+		if err != nil {
+			return nil, err
 		}
-		t := &Table{Rows: rows, grid: grids[0], headerLine: header.Line, exact: true}
-		for i, typ := range types {
-			t.Columns = append(t.Columns, &Column{Name: header.Cells[i].Text, Type: typ, index: i, decimal: '.'})
+		if t.headerLine == 0 && row.extent() == len(types) {
+			t.headerLine = row.Line
+			for i, typ := range types {
+				t.Columns = append(t.Columns, &Column{Name: row.Cells[i].Text, Type: typ, index: i, decimal: '.'})
+			}
 		}
-		return t, nil
 	}
-	return nil, refuse("it is not the file of that result")
+	if t.headerLine != 1 {
+		return nil, refuse("it is not the file of that result")
+	}
+	return t, nil
 }
 
 // readGrids goes by what a file holds, as names are often wrong.

@@ -3,8 +3,6 @@ package sheet
 import (
 	"fmt"
 	"iter"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,25 +22,30 @@ type Table struct {
 	header     Row // empty if there is none
 	headerLine int // the rows start below this line
 	endLine    int // and stop above this one, if it is set
+	last       Row
 	exact      bool
 }
 
 // All yields the table's rows. Each is valid until the next.
-func (t *Table) All() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+func (t *Table) All() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
 		n := 0
-		for row, err := range t.grid.rows {
-			if err == nil && (row.Line <= t.headerLine || repeats(row, t.header)) {
-				continue
-			}
-			if n++; err == nil && t.endLine > 0 && row.Line >= t.endLine || !yield(row, err) {
+		for row, err := range t.body { // Any error was met, and reported, when the table was read.
+			if n++; err != nil || t.endLine > 0 && row.Line >= t.endLine || !yield(row) {
 				return
 			}
 		}
-		for ; t.exact && n < t.Rows; n++ { // A result's blank rows count too.
-			if !yield(Row{}, nil) {
-				return
-			}
+		for t.exact && n < t.Rows && yield(Row{}) { // A result's blank rows count too.
+			n++
+		}
+	}
+}
+
+// body yields what lies below the header.
+func (t *Table) body(yield func(Row, error) bool) {
+	for row, err := range t.grid.rows {
+		if (err != nil || row.Line > t.headerLine && !repeats(row, t.header)) && !yield(row, err) {
+			return
 		}
 	}
 }
@@ -78,14 +81,22 @@ func findTable(g *grid, options Options) (*Table, error) {
 	if 2*count(first.Cells, func(c Cell) bool { return slices.Contains(options.Expected, c.Text) }) > len(first.filled()) {
 		v = max(v, mayBeHeader)
 	}
+	if len(below) > 0 && mayBeTitle(first, below, g) {
+		v = min(v, mayBeHeader)
+	}
 	doubtful := t.takeHeader(first, v, options.Header)
+	if t.header.Line > 0 && len(below) > 1 && holdsUnits(below[0], below[1:]) {
+		t.headerLine = below[0].Line
+		t.note("I left out the row of units, %s", quote(below[0]))
+	}
 
 	profiles, err := t.survey(width, options.Progress)
 	if err != nil {
 		return nil, err
 	}
 	t.settle(profiles, doubtful, options)
-	return t, t.dropTotal()
+	t.dropTotal()
+	return t, nil
 }
 
 // takeHeader decides whether the first row names the columns, and reports whether it might be data all the same.
@@ -111,13 +122,13 @@ func (t *Table) survey(width int, progress func(rows int)) ([]profile, error) {
 		for i, cell := range row.Cells[:min(len(row.Cells), width)] {
 			profiles[i].add(cell, row.Line)
 		}
+		t.last = Row{row.Line, append(t.last.Cells[:0], row.Cells...)}
 		if t.Rows++; t.Rows%ProgressRows == 0 && progress != nil {
 			progress(t.Rows)
 		}
 	}
-	var remarks []Row // held back until it is clear that no data follows
-	lastLine, sparse := t.headerLine, width == 1
-	for row, err := range t.All() {
+	foot := footer{sparse: width == 1}
+	for row, err := range t.body {
 		if err != nil {
 			return nil, err
 		}
@@ -125,35 +136,24 @@ func (t *Table) survey(width int, progress func(rows int)) ([]profile, error) {
 			return nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
 				row.Line, row.extent(), words.Count(width, "column"))
 		}
-		apart := row.Line > lastLine+1 || len(remarks) > 0
-		lastLine = row.Line
-		if lone := row.extent() == 1; lone && !sparse && t.Rows > 0 && len(remarks) < maxTitleRows && isRemark(row.Cells[0], apart) {
-			remarks = append(remarks, Row{row.Line, slices.Clone(row.Cells)})
+		if foot.holds(row, t.last.Line) {
 			continue
-		} else if lone {
-			sparse = true // Rows of one cell are data here.
 		}
-		for _, held := range remarks {
+		for _, held := range foot.rows {
 			add(held)
 		}
-		remarks = remarks[:0]
+		foot.rows = nil
 		add(row)
 	}
-	if len(remarks) > 0 {
-		t.endLine = remarks[0].Line
-		t.note("I left out %s below the table, starting with %s", words.Count(len(remarks), "row"), quote(remarks[0]))
+	if foot.rows != nil {
+		t.endLine = foot.rows[0].Line
+		t.note("I left out %s below the table, starting with %s", words.Count(len(foot.rows), "row"), quote(foot.rows[0]))
 	}
 	return profiles, nil
 }
 
 // ProgressRows is how many rows pass between reports of progress.
 const ProgressRows = 50_000
-
-var remarkStart = regexp.MustCompile(`(?i)^([#*]|(source|notes?):|(generated|exported|printed) |\(?\d+ rows)`)
-
-func isRemark(cell Cell, apart bool) bool {
-	return remarkStart.MatchString(cell.Text) || apart && strings.Contains(cell.Text, " ") && !isFigure(cell)
-}
 
 // settle names and types the columns, without those that have neither a name nor a value.
 func (t *Table) settle(profiles []profile, doubtful bool, options Options) {
@@ -177,44 +177,6 @@ func (t *Table) settle(profiles []profile, doubtful bool, options Options) {
 	for i, name := range Distinct(names) {
 		t.Columns[i].Name = name
 	}
-}
-
-var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|gesamt|gesamtsumme|totaal|totale|total général):?$`)
-
-// dropTotal leaves out a last row that is labelled as a total and is one, as it would count twice.
-func (t *Table) dropTotal() error {
-	var last Row
-	for row, err := range t.All() {
-		if err != nil {
-			return err
-		}
-		last = Row{row.Line, append(last.Cells[:0], row.Cells...)}
-	}
-	if t.Rows < 2 || !slices.ContainsFunc(last.filled(), totalLabel.MatchString) || !slices.ContainsFunc(t.Columns, func(c *Column) bool { return t.sumsTo(c, last) }) {
-		return nil
-	}
-	t.Rows, t.endLine = t.Rows-1, last.Line
-	t.note("I left out the row of totals on line %d", last.Line)
-	for _, c := range t.Columns {
-		if c.Strays == 1 && c.FirstStray.Line == last.Line {
-			c.Strays = 0
-		}
-	}
-	return nil
-}
-
-func (t *Table) sumsTo(c *Column, last Row) bool {
-	total, ok := c.float(last.cell(c.index))
-	if !ok || c.Type != Integer && c.Type != Number {
-		return false
-	}
-	sum := 0.0
-	for row := range t.All() {
-		if n, ok := c.float(row.cell(c.index)); ok && row.Line < last.Line {
-			sum += n
-		}
-	}
-	return math.Abs(sum-total) <= 0.001*math.Abs(total) // The figures above may be rounded.
 }
 
 func (t *Table) note(format string, args ...any) {

@@ -36,7 +36,7 @@ func (t *Table) CellTags(c *Column, row Row) Tags {
 
 // ColumnTags returns a column's width, its most common format and the comment on its header.
 func (t *Table) ColumnTags(c *Column) Tags {
-	tags := Tags{Width: t.grid.widths[c.index], Comment: t.grid.comments[place{t.headerLine, c.index}]}
+	tags := Tags{Width: t.grid.widths[c.index], Comment: t.grid.comments[place{t.header.Line, c.index}]}
 	counts := map[Format]int{}
 	for row := range t.All() {
 		if format := t.CellTags(c, row).Format; !row.cell(c.index).blank() {

@@ -25,7 +25,7 @@ func decode(data []byte) (string, error) {
 		data = decoded
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
-		return "", refuse("it is not CSV, TSV or XLSX, or is UTF-16 with no byte-order mark; save it as XLSX or as CSV in UTF-8")
+		return "", refuse("it holds zero bytes, so it is damaged, not text, or UTF-16 with no byte-order mark; save it as XLSX or as CSV in UTF-8")
 	}
 	// Nothing writes to a file's bytes, and a copy would double the memory that it takes.
 	return norm.NFC.String(strings.TrimRight(unsafe.String(unsafe.SliceData(data), len(data)), "\x1a")), nil
@@ -34,6 +34,9 @@ func decode(data []byte) (string, error) {
 // delimited makes a grid of text. With no separator, it finds one.
 func delimited(text string, separator byte) *grid {
 	g := &grid{separator: separator}
+	if fenced, ok := strings.CutSuffix(strings.TrimSpace(text), "```"); ok && separator == 0 && strings.HasPrefix(text, "```") {
+		text = fenced[lineEnd(fenced):]
+	}
 	if first := lineEnd(text); separator == 0 && first == len("sep=,") && strings.EqualFold(text[:4], "sep=") {
 		g.separator, g.declared, text = text[4], true, text[first:]
 	} else if separator == 0 {

@@ -91,12 +91,14 @@ func (w *workbook) read() ([]*grid, error) {
 	return append(visible, hidden...), nil
 }
 
+func (w *workbook) open(part string) (io.ReadCloser, error) { return w.files.Open(part) }
+
 // decode reads a part into a struct. A part with no name is one that the workbook does without.
 func (w *workbook) decode(part string, into any) error {
 	if part == "" {
 		return nil
 	}
-	file, err := w.files.Open(part)
+	file, err := w.open(part)
 	if err != nil {
 		return err
 	}
@@ -224,7 +226,7 @@ func (w *workbook) readComments(part string) (map[place]Comment, error) {
 }
 
 func (w *workbook) readSheet(name, part string) (*grid, error) {
-	file, err := w.files.Open(part)
+	file, err := w.open(part)
 	if err != nil {
 		return nil, err
 	}

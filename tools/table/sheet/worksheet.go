@@ -30,6 +30,7 @@ type cellXML struct {
 	typ        string
 	format     int
 	value      string
+	hasValue   bool
 	hasFormula bool
 }
 
@@ -64,7 +65,7 @@ func (s *worksheet) start(e xml.StartElement) (err error) {
 			s.column, s.line, err = excelize.CellNameToCoordinates(ref)
 		}
 	case "v", "t":
-		s.inValue = !s.inPhonetic
+		s.inValue, s.cell.hasValue = !s.inPhonetic, true
 	case "rPh":
 		s.inPhonetic = true
 	case "f":
@@ -87,7 +88,7 @@ func (s *worksheet) endCell() error {
 	}
 	switch typ := s.cell.typ; {
 	case cell.Text == "":
-		if s.cell.hasFormula && typ != "str" {
+		if s.cell.hasFormula && (typ != "str" || !s.cell.hasValue) { // A formula may give empty text.
 			cell.kind = uncalculated
 		}
 	case typ == "s":
