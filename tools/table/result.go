@@ -164,7 +164,7 @@ func describe(columns []*column, rows int) (shape Shape, hidden []string) {
 		}
 		described.Columns = append(described.Columns, Column{Name: name, Type: string(typ)})
 	}
-	return Shape{Sheets: []Sheet{described}}, hidden
+	return Shape{Sheets: []Sheet{described}, Exact: true}, hidden
 }
 
 // findColumn looks for a column by the name that the query gave it.

@@ -10,6 +10,8 @@ import (
 // Shape is all that a model may know of a file.
 type Shape struct {
 	Sheets []Sheet `json:"sheets"`
+	// Exact marks the shape of a result, whose types are known and not inferred.
+	Exact bool `json:"exact,omitempty"`
 }
 
 // Sheet is the shape of one table.

@@ -70,7 +70,7 @@ func (w *work) read(in Input, index int) (tables []*sheet.Table, err error) {
 			return nil, err
 		}
 	}
-	if in.Shape != nil && len(in.Shape.Sheets) == 1 {
+	if in.isResult() {
 		known := in.Shape.Sheets[0]
 		types := make([]sheet.Type, len(known.Columns))
 		for i, c := range known.Columns {
@@ -107,7 +107,7 @@ func (w *work) nameFields(s *source, in Input) {
 	aliases := make([]string, len(s.Columns))
 	for i, c := range s.Columns {
 		f := &field{Column: c, source: s, hidden: c.Doubtful || slices.Contains(in.Hidden, c.Name)}
-		if in.Shape != nil && len(in.Shape.Sheets) == 1 && in.Shape.Sheets[0].Columns[i].Name != c.Name {
+		if in.isResult() && in.Shape.Sheets[0].Columns[i].Name != c.Name {
 			f.hidden = true
 		}
 		if s.fields = append(s.fields, f); !f.hidden {

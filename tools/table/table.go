@@ -19,8 +19,12 @@ type Input struct {
 	Path string
 	// Hidden lists the column names that came from cells. SQL and shapes know them as column_N.
 	Hidden []string
-	// Shape is set for the file of an earlier result, which is then read with no guessing.
+	// Shape is the file's shape, if known. With it, an earlier result is read with no guessing.
 	Shape *Shape
+}
+
+func (in Input) isResult() bool {
+	return in.Shape != nil && in.Shape.Exact && len(in.Shape.Sheets) == 1
 }
 
 // Job is a transform. Its JSON form leaves out the files, so it can be saved and run on others.
