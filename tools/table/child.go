@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"os/exec"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,18 +20,6 @@ const childFlag = "--table-child"
 
 // children bounds the processes that run at once, and with them the memory.
 var children = make(chan struct{}, 2)
-
-type request struct {
-	Job       Job
-	ShapeOnly bool
-}
-
-// reply is one message from the child. All but the last hold Progress.
-type reply struct {
-	Progress *Progress
-	Result   Result
-	Error    *Error
-}
 
 // inChild has a process of this binary, with an empty environment, answer the request.
 func inChild(ctx context.Context, req request) (Result, error) {
@@ -85,12 +73,13 @@ func converse(ctx context.Context, req request) (reply, error) {
 }
 
 func exchange(in io.Writer, out io.Reader, req request) (reply, error) {
-	if err := gob.NewEncoder(in).Encode(req); err != nil {
+	req.Job.Inputs = slices.Clone(req.Job.Inputs)
+	if err := newSender(in).send(&req); err != nil {
 		return reply{}, err
 	}
-	for replies := gob.NewDecoder(out); ; {
+	for replies := newReceiver(out); ; {
 		var r reply
-		if err := replies.Decode(&r); err != nil || r.Progress == nil {
+		if err := replies.receive(&r); err != nil || r.Progress == nil {
 			return r, err
 		}
 		if req.Job.Progress != nil {
@@ -106,7 +95,7 @@ func ServeIfChild() {
 		return
 	}
 	var req request
-	if err := gob.NewDecoder(os.Stdin).Decode(&req); err != nil {
+	if err := newReceiver(os.Stdin).receive(&req); err != nil {
 		os.Exit(1)
 	}
 	go func() { // The pipe closes when the parent dies, however it dies.
@@ -115,11 +104,11 @@ func ServeIfChild() {
 	}()
 
 	var mu sync.Mutex
-	replies := gob.NewEncoder(os.Stdout)
+	replies := newSender(os.Stdout)
 	send := func(r reply) {
 		mu.Lock()
 		defer mu.Unlock()
-		if err := replies.Encode(r); err != nil || r.Progress == nil {
+		if err := replies.send(&r); err != nil || r.Progress == nil {
 			os.Exit(0)
 		}
 	}

@@ -78,20 +78,20 @@ func wantEqual[T any](t *testing.T, got, want T) {
 
 func TestQueries(t *testing.T) {
 	const managers = "region,manager\nNORTH,Ann\nSouth,Cy\n"
-	for sql, want := range map[string]string{
-		"SELECT region, sum(amount) t FROM source WHERE customer != 'test' GROUP BY 1; -- done":      "region,t|North,30.5|South,-4",
-		"SELECT id FROM source WHERE customer IN (' émile roy', 'ZOË')":                              "id|1|2",
-		"SELECT id FROM source WHERE customer LIKE 'émile r%' OR customer REGEXP '^b.b$'":            "id|2|3",
-		"SELECT count(*) n FROM source":                                                              "n|4",
-		"SELECT manager, count(*) n FROM source JOIN source2 USING (region) GROUP BY 1":              "manager,n|Ann,2|Cy,2",
-		"SELECT count(*) n FROM source NATURAL JOIN source2":                                         "n|4",
-		"SELECT median(amount) m, round(stddev(id), 3) s, percentile_cont(id, .25) p FROM source":    "m,s,p|8.75,1.291,1.75",
-		"SELECT round(2.675, 2) a, round(-1250, -2) b, round(-0.001, 1) c, .1 + .2 d, floor(-.5) e":  "a,b,c,d,e|2.68,-1300,0,0.3,-1",
-		"SELECT year(sold) y, quarter(sold) q, week(sold) w, weekday(sold) d FROM source WHERE id=4": "y,q,w,d|2024,4,40,2",
-		`SELECT regexp_extract('a-12', '-(\d+)') a, regexp_replace('ab', '(a)', '$\1x') b`:           "a,b|12,$axb",
-		"SELECT upper(customer) c FROM source WHERE id = 1 AND lower(customer) = 'zoë'":              "c|ZOË",
+	for _, c := range []struct{ sql, want string }{
+		{"SELECT region, sum(amount) t FROM source WHERE customer != 'test' GROUP BY 1; -- done", "region,t|North,30.5|South,-4"},
+		{"SELECT id FROM source WHERE customer IN (' émile roy', 'ZOË')", "id|1|2"},
+		{"SELECT id FROM source WHERE customer LIKE 'émile r%' OR customer REGEXP '^b.b$'", "id|2|3"},
+		{"SELECT count(*) n FROM source", "n|4"},
+		{"SELECT manager, count(*) n FROM source JOIN source2 USING (region) GROUP BY 1", "manager,n|Ann,2|Cy,2"},
+		{"SELECT count(*) n FROM source NATURAL JOIN source2", "n|4"},
+		{"SELECT median(amount) m, round(stddev(id), 3) s, percentile_cont(id, .25) p FROM source", "m,s,p|8.75,1.291,1.75"},
+		{"SELECT round(2.675, 2) a, round(-1250, -2) b, round(-0.001, 1) c, .1 + .2 d, floor(-.5) e", "a,b,c,d,e|2.68,-1300,0,0.3,-1"},
+		{"SELECT year(sold) y, quarter(sold) q, week(sold) w, weekday(sold) d FROM source WHERE id=4", "y,q,w,d|2024,4,40,2"},
+		{`SELECT regexp_extract('a-12', '-(\d+)') a, regexp_replace('ab', '(a)', '$\1x') b`, "a,b|12,$axb"},
+		{"SELECT upper(customer) c FROM source WHERE id = 1 AND lower(customer) = 'zoë'", "c|ZOË"},
 	} {
-		wantEqual(t, lines(run(t, jobOn(sql, sales, managers))), want)
+		wantEqual(t, lines(run(t, jobOn(c.sql, sales, managers))), c.want)
 	}
 }
 

@@ -50,6 +50,9 @@ func (d Data) Line() ([]byte, error) {
 	option := charts.NewLineChartOptionWithData(d.values())
 	option.Theme, option.Padding, option.Title, option.Legend = theme, padding, d.title(), d.legend()
 	option.XAxis = charts.XAxisOption{Labels: d.labels(), LabelFontStyle: small}
+	if fitting := rowRunes / (d.longestLabel() + 1); fitting < len(d.Labels) {
+		option.XAxis.LabelCount = max(2, fitting*3/4) // The outer two are set inwards, and need the room.
+	}
 	option.YAxis, option.LineStrokeWidth = []charts.YAxisOption{d.scale(false).axis()}, 3
 	return draw(height, func(p *charts.Painter) error { return p.LineChart(option) })
 }
@@ -69,11 +72,7 @@ func (d Data) Pie() ([]byte, error) {
 // Bar draws bars from zero: upright if their labels fit side by side, else lying down.
 func (d Data) Bar() ([]byte, error) {
 	labels, values := d.labels(), d.values()
-	longest := 0
-	for _, label := range labels {
-		longest = max(longest, utf8.RuneCountInString(label))
-	}
-	lying, tall := (longest+1)*len(labels) > rowRunes, height
+	lying, tall := (d.longestLabel()+1)*len(labels) > rowRunes, height
 	if lying {
 		tall = max(height, 200+len(labels)*max(28, 12*len(values)))
 		slices.Reverse(labels) // The library starts at the bottom.
@@ -118,6 +117,13 @@ func (d Data) labels() []string {
 		labels[i] = words.Line(label, labelRunes)
 	}
 	return labels
+}
+
+func (d Data) longestLabel() (runes int) {
+	for _, label := range d.labels() {
+		runes = max(runes, utf8.RuneCountInString(label))
+	}
+	return runes
 }
 
 func (d Data) values() [][]float64 {

@@ -63,11 +63,11 @@ var unitText = regexp.MustCompile(`^([(\[].{1,12}[)\]]|\p{Sc}|%|[A-Z]{3}|[kmc]?[
 // holdsUnits spots a row with nothing but units, each above figures.
 func holdsUnits(row Row, below []Row) bool {
 	for i, cell := range row.Cells {
-		if cell.Text != "" && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
+		if cell.Text != "" && !isMissing(cell.Text) && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
 			return false
 		}
 	}
-	return true
+	return slices.ContainsFunc(row.filled(), unitText.MatchString)
 }
 
 // usualWidth is the most common extent of the rows that have several cells.

@@ -80,7 +80,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"padded title":    "Sales,,,\n,,,\n" + clean,
 		"blank rows":      strings.ReplaceAll(clean, "\n", "\n\n,,,\n"),
 		"repeated header": header + strings.Replace(rows, "\n", "\n"+header, 1),
-		"units":           header + ",,,EUR\n" + rows,
+		"units":           header + "-,-,,EUR\n" + rows,
 		"total and foot":  clean + "Total,,,1214.5\n\nMade by the ledger\n",
 		"German":          "customer;zip;date;amount\nZoë;01234;15.01.2024;1.234,50 €\nBob;90210;03.02.2024;-20,00 €\n",
 		"American":        header + "Zoë,\"=\"\"01234\"\"\",1/15/24,\"$1,234.50\"\nBob,90210,2/3/24,($20.00)\n",
