@@ -1,0 +1,100 @@
+package eval
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"chief/bot"
+	"chief/storage"
+	"chief/tools"
+)
+
+// Every request is Maya's, and the clock stands at 14:20 in Berlin on Wednesday 10 March 2027.
+var (
+	maya = storage.Person{ID: "UMAYA", Surface: storage.Slack, Name: "Maya Roth", Email: "maya@team.example", Zone: "Europe/Berlin", Active: true}
+	now  = time.Date(2027, time.March, 10, 13, 20, 0, 0, time.UTC)
+)
+
+var roster = []tools.Match{
+	{ID: maya.ID, Name: maya.Name, Title: "Head of Operations", Email: maya.Email},
+	{ID: "UTOMAS", Name: "Tomas Lind", Title: "Engineer", Email: "t.lind@team.example"},
+	{ID: "UPRIYA", Name: "Priya Nair", Title: "Designer", Email: "pnair@team.example"},
+	{ID: "UDANAK", Name: "Dana Kim", Title: "Sales", Email: "dkim@team.example"},
+	{ID: "UDANAO", Name: "Dana Okafor", Title: "Support", Email: "dokafor@team.example"},
+	{ID: "COPS", Name: "#ops", Channel: true},
+	{ID: "CMARKETING", Name: "#marketing", Channel: true},
+}
+
+// office stands in for Slack and the mail server. Nothing leaves it.
+type office struct{ said []remark }
+
+// Person implements bot.Source.
+func (office) Person(context.Context, string) (storage.Person, error) { return maya, nil }
+
+// Read implements bot.Source. As in Slack, a channel that is named with # comes with its id.
+func (office) Read(_ context.Context, run *storage.Run, _ string) (bot.Reading, error) {
+	reading := bot.Reading{Text: run.Input.Text, Attachments: run.Input.Attachments}
+	for _, m := range roster {
+		if m.Channel && strings.Contains(reading.Text, m.Name) {
+			reading.Mentions = append(reading.Mentions, bot.Mention{Name: m.Name, ID: m.ID})
+		}
+		if m.ID == run.Place.Channel {
+			reading.RoomName = m.Name
+		}
+	}
+	return reading, nil
+}
+
+// Send implements bot.Sender. The delivery's row is all that is judged.
+func (office) Send(context.Context, *bot.Parcel) error { return nil }
+
+var mention = regexp.MustCompile(`^<?[@#]?(\w+)(?:\|[^>]*)?>?$`)
+
+// Place implements tools.Directory.
+func (office) Place(_ context.Context, _, id string) (storage.Place, error) {
+	bare := mention.ReplaceAllString(id, "$1")
+	switch i := slices.IndexFunc(roster, func(m tools.Match) bool { return m.ID == bare }); {
+	case i < 0:
+		return storage.Place{}, storage.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", id)
+	case roster[i].Channel:
+		return storage.Place{Surface: storage.Slack, Channel: bare, Name: roster[i].Name}, nil
+	default:
+		return storage.Place{Surface: storage.Slack, Person: bare, Name: roster[i].Name}, nil
+	}
+}
+
+// Find implements tools.Directory.
+func (office) Find(_ context.Context, _, name string) ([]tools.Match, error) {
+	name = strings.ToLower(strings.Trim(name, "@# "))
+	return slices.DeleteFunc(slices.Clone(roster), func(m tools.Match) bool {
+		return name == "" || !strings.Contains(strings.ToLower(m.Name), name)
+	}), nil
+}
+
+// Insiders implements tools.Directory.
+func (office) Insiders(context.Context, storage.Place) (bool, error) { return true, nil }
+
+// Membership implements tools.Directory.
+func (office) Membership(_ context.Context, _, id string) (tools.Match, error) {
+	bare := mention.ReplaceAllString(id, "$1")
+	for _, m := range roster {
+		if m.Channel && (m.ID == bare || m.Name == "#"+bare) {
+			return m, nil
+		}
+	}
+	return tools.Match{}, storage.Refusef("The channel %s was not found.", id)
+}
+
+// Transcript implements tools.Directory. All was said within the last hour.
+func (o office) Transcript(_ context.Context, _ string, since time.Time, _ int) (tools.Transcript, error) {
+	var transcript tools.Transcript
+	for i, r := range o.said {
+		if at := now.Add(time.Duration(i-len(o.said)) * 5 * time.Minute); !at.Before(since) {
+			transcript.Messages = append(transcript.Messages, tools.Said{At: at, Author: r.author, Text: r.text, ByPerson: true})
+		}
+	}
+	return transcript, nil
+}
