@@ -33,10 +33,37 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 		}
 		return b.undelivered(tx, &d, sendErr)
 	})
-	if errors.Is(err, storage.ErrStale) {
+	if !errors.Is(err, storage.ErrStale) {
+		return err
+	}
+	if d.Place.Aside || !d.Purpose.Speaks() {
 		return nil
 	}
-	return err
+	return b.retract(ctx, storage.Delivery{Owner: d.Owner, Revises: d.ID, Place: d.Place, Progress: storage.Progress{Stream: d.Progress.Stream}})
+}
+
+// retract is for an attempt that finds, too late, that its work has passed to
+// another: a replica that froze, say. The other may yet adopt what this one
+// posted, so the clearing up waits until that has ended.
+func (b *Bot) retract(ctx context.Context, d storage.Delivery) error {
+	if d.Purpose = storage.Retract; d.Place.Surface != storage.Slack {
+		return nil
+	}
+	return b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.Deliver(&d) })
+}
+
+// premature reports whether what an Edit or a Retract is about has yet to end.
+func premature(r storage.Reader, p *Parcel) (bool, error) {
+	if p.Original != nil {
+		return p.Original.State.Open(), nil
+	} else if p.Purpose != storage.Retract {
+		return false, nil
+	}
+	runs, err := r.OpenRuns(p.Owner, p.Place)
+	if err != nil || len(runs) > 0 {
+		return true, err
+	}
+	return r.Sending(p.Place)
 }
 
 func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
@@ -55,8 +82,10 @@ func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 	if err != nil {
 		return err
 	}
-	if parcel.Original != nil && parcel.Original.State.Open() {
-		return &Fault{Kind: Paced, Wait: time.Second} // The message must be there before it can be rewritten.
+	if early, err := premature(r, parcel); err != nil {
+		return err
+	} else if early {
+		return &Fault{Kind: Paced, Wait: time.Second}
 	}
 	parcel.Save = func() error {
 		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.SaveProgress(d) })
@@ -81,7 +110,7 @@ func (b *Bot) pack(r storage.Reader, d *storage.Delivery) (p *Parcel, err error)
 		p.Files = append(p.Files, file)
 	}
 	shown := d
-	if d.Purpose == storage.Edit {
+	if d.Revises != 0 {
 		original, err := r.Delivery(d.Revises)
 		if err != nil {
 			return nil, err
@@ -101,6 +130,9 @@ func (b *Bot) pack(r storage.Reader, d *storage.Delivery) (p *Parcel, err error)
 func (b *Bot) delivered(tx *storage.Tx, d *storage.Delivery) error {
 	if err := tx.EndDelivery(d, storage.Done, ""); err != nil {
 		return err
+	}
+	if d.Place.Surface == storage.Tool {
+		return reportCall(tx, d, "")
 	}
 	if d.Purpose != storage.Result && d.Purpose != storage.Notice {
 		return nil
@@ -129,14 +161,21 @@ func (b *Bot) undelivered(tx *storage.Tx, d *storage.Delivery, cause error) erro
 		limit = maxMailFaults
 	}
 	if fault.Kind == Lasting || d.Faults >= limit {
-		if err := tx.EndDelivery(d, storage.Failed, fault.Reason); err != nil {
-			return err
-		}
-		return b.fallBack(tx, d, fault.Reason)
+		return b.abandon(tx, d, fault.Reason)
 	}
 	wait := max(fault.Wait, backoff(d.Faults, maxDeliveryBackoff))
 	if fault.Kind == Unknown {
 		d.Unsure, wait = true, max(wait, storage.SettleTime)
 	}
 	return tx.DelayDelivery(d, tx.Now.Add(wait), fault.Reason)
+}
+
+func (b *Bot) abandon(tx *storage.Tx, d *storage.Delivery, reason string) error {
+	if err := tx.EndDelivery(d, storage.Failed, reason); err != nil || !d.Purpose.Speaks() {
+		return err
+	}
+	if d.Place.Surface == storage.Tool {
+		return reportCall(tx, d, reason)
+	}
+	return b.fallBack(tx, d, reason)
 }

@@ -35,10 +35,12 @@ func (b *Bot) work(ctx context.Context, id int64) error {
 	if err != nil && !errors.Is(err, storage.ErrStale) {
 		err = b.setback(ctx, &run, err)
 	}
-	if errors.Is(err, storage.ErrStale) {
-		return nil // Another attempt has it.
-	} else if err != nil {
+	switch {
+	case err == nil:
+	case !errors.Is(err, storage.ErrStale):
 		return err
+	case len(run.Preview.Stream.Refs) > 0: // Another attempt has the run, and may not know of this one's preview.
+		return b.retract(ctx, storage.Delivery{Owner: run.Person, Place: run.Place, Progress: run.Preview})
 	}
 	return b.sendAnswer(ctx, run.ID)
 }

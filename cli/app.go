@@ -20,6 +20,7 @@ import (
 	"chief/config"
 	"chief/storage"
 	"chief/tools/knowledge"
+	"chief/tools/mcp"
 )
 
 // Environment is what the application takes from the world besides its settings. Only Log is required.
@@ -43,8 +44,9 @@ const defaultStopGrace = 5 * time.Second
 type App struct {
 	Store *storage.Store
 	Bot   *bot.Bot
-	// Knowledge is nil without a knowledge folder.
+	// Knowledge and Connected are nil unless they are configured.
 	Knowledge *knowledge.Index
+	Connected *mcp.Servers
 	// Addr is where HTTP is served.
 	Addr net.Addr
 
@@ -68,7 +70,7 @@ func Start(ctx context.Context, cfg config.Config, env Environment) (_ *App, err
 		env.Now = time.Now
 	}
 	app := &App{log: env.Log, grace: cmp.Or(env.StopGrace, defaultStopGrace), routes: http.NewServeMux()}
-	if app.Store, err = storage.Open(ctx, cfg.DataDir, env.Now, env.Log); err != nil {
+	if app.Store, err = openStore(ctx, cfg, env.Now, env.Log); err != nil {
 		return nil, err
 	}
 	app.closers = append(app.closers, app.Store.Close)

@@ -65,12 +65,7 @@ func newModel(ctx context.Context, cfg config.Config) (agent.Model, error) {
 	if !g.On() {
 		return nil, nil
 	}
-	primary, err := gemini.New(ctx, gemini.Config{APIKey: g.APIKey.Reveal(), Model: g.Model, BaseURL: g.BaseURL})
-	if err != nil || g.FallbackModel == "" {
-		return primary, err
-	}
-	second, err := gemini.New(ctx, gemini.Config{APIKey: g.APIKey.Reveal(), Model: g.FallbackModel, BaseURL: g.BaseURL})
-	return agent.Fallback(primary, second), err
+	return gemini.New(ctx, gemini.Config{APIKey: g.APIKey.Reveal(), Model: g.Model, FallbackModel: g.FallbackModel, BaseURL: g.BaseURL})
 }
 
 // newSearch returns nil if no provider is configured.
@@ -102,7 +97,7 @@ func (w *wiring) addSlack() error {
 	if !w.cfg.Slack.On() {
 		return nil
 	}
-	surface := slack.New(w.cfg.Slack, cmp.Or(w.env.SlackSilence, slack.DefaultSilence), w.env.Now, w.log)
+	surface := slack.New(w.cfg.Slack, cmp.Or(w.env.SlackSilence, slack.DefaultSilence), w.Store.Allowances(), w.env.Now, w.log)
 	w.options.Sources[storage.Slack], w.options.Senders[storage.Slack], w.box.Directory = surface, surface, surface
 	w.services = append(w.services, func(ctx context.Context) error { return surface.Listen(ctx, w.Bot) })
 	w.checks = append(w.checks, surface.Ready)

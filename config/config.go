@@ -141,14 +141,19 @@ type Search struct {
 // On reports whether there is a provider to ask.
 func (s Search) On() bool { return len(s.Providers) > 0 }
 
-// Load reads .env in the working folder, if there is one, and the environment, which wins even where it is empty.
-// It leaves the process's environment alone.
-func Load() (Config, error) {
-	env, fileErr := readDotenv(".env")
+// Variables returns those of .env in the working folder, if there is one, and of the environment, which wins even where it is empty.
+func Variables() (map[string]string, error) {
+	env, err := readDotenv(".env")
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		env[name] = value
 	}
+	return env, err
+}
+
+// Load reads the settings from the Variables. It leaves the process's environment alone.
+func Load() (Config, error) {
+	env, fileErr := Variables()
 	cfg, err := Parse(env)
 	if err := errors.Join(fileErr, err); err != nil {
 		return Config{}, err

@@ -17,6 +17,7 @@ import (
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakesmtp"
 	"chief/e2e/fakeweb"
+	"chief/e2e/pgtest"
 	"chief/storage"
 )
 
@@ -62,6 +63,7 @@ func newServices(t *testing.T, now func() time.Time, mail fakesmtp.Options) *ser
 		"SMTP_TLS": mail.TLS, "SMTP_USERNAME": mail.Username, "SMTP_PASSWORD": mail.Password,
 		"DUCKDUCKGO_URL": s.web.URL, "TAVILY_URL": s.web.URL, "CHIEF_FETCH_ALLOW": "127.0.0.1/32",
 		"CHIEF_DATA_DIR": t.TempDir(), "CHIEF_HTTP_ADDR": "127.0.0.1:0", "CHIEF_TIMEZONE": "UTC",
+		"CHIEF_DATABASE_URL": pgtest.URL(t),
 	}
 	t.Cleanup(s.close)
 	return s

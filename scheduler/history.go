@@ -19,6 +19,7 @@ type Record struct {
 	Late          time.Duration
 	Interruptions int
 	Spent         storage.Spending
+	Models        []string
 }
 
 // History returns a task's latest runs, newest first.
@@ -35,6 +36,9 @@ func History(r storage.Reader, taskID string, limit int) ([]Record, error) {
 		}
 		records[i] = record(run, sent)
 		if records[i].Spent, err = r.RunSpending(run.ID); err != nil {
+			return nil, err
+		}
+		if records[i].Models, err = r.RunModels(run.ID); err != nil {
 			return nil, err
 		}
 	}
@@ -110,6 +114,9 @@ func (rec Record) Line(zone *time.Location) string {
 		parts = append(parts, "on time")
 	}
 	parts = append(parts, words.Count(rec.Spent.Tokens, "token"))
+	if len(rec.Models) > 0 {
+		parts = append(parts, strings.Join(rec.Models, " and "))
+	}
 	if rec.Interruptions > 0 {
 		parts = append(parts, "interrupted by "+words.Count(rec.Interruptions, "restart"))
 	}

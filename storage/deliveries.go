@@ -19,9 +19,14 @@ const (
 	Notice Purpose = "notice"
 	// Edit brings the cards of an earlier delivery up to date.
 	Edit Purpose = "edit"
+	// Retract removes what an attempt posted after its work had passed to another.
+	Retract Purpose = "retract"
 	// Overview shows a person the present state of their things.
 	Overview Purpose = "overview"
 )
+
+// Speaks reports whether a delivery with this purpose says something new, and does not just keep a view up to date.
+func (p Purpose) Speaks() bool { return p == Answer || p == Result || p == Notice }
 
 // Delivery is one message on its way out. Nothing leaves chief any other way.
 type Delivery struct {
@@ -35,7 +40,7 @@ type Delivery struct {
 	RunID int64  `db:"run_id"`
 	// ApprovalID, if set, holds the delivery until that approval is given.
 	ApprovalID string `db:"approval_id"`
-	// Revises is the delivery that an Edit rewrites.
+	// Revises is the delivery that an Edit or a Retract is about.
 	Revises  int64    `db:"revises"`
 	Place    Place    `db:"place"`
 	Body     Body     `db:"body"`
@@ -86,6 +91,8 @@ type Progress struct {
 	Upload string `json:"upload,omitempty"`
 	// Started is set from just before an effect that cannot be read back until it is known to have failed.
 	Started bool `json:"started,omitempty"`
+	// Answer is what a connected tool returned.
+	Answer string `json:"answer,omitempty"`
 	// Stream is what was shown while the answer was being written.
 	Stream Stream `json:"stream,omitzero"`
 }
@@ -127,7 +134,7 @@ func (tx *Tx) Deliver(d *Delivery, cards ...Card) (err error) {
 		d.Queue = queueAnswers
 	}
 	switch { // These must not hold up the thread, nor wait for it.
-	case d.Purpose == Edit || d.Purpose == Overview:
+	case d.Purpose == Edit || d.Purpose == Retract || d.Purpose == Overview:
 		d.Lane = string(d.Purpose) + ":" + d.Lane
 	case d.Place.Aside:
 		d.Lane = "aside:" + d.Lane
@@ -220,18 +227,4 @@ func (tx *Tx) EndDelivery(d *Delivery, state State, reason string) error {
 		tx.Touch(d.Owner) // A task's last outcome has changed.
 	}
 	return deliveries.end(tx, &d.Ticket, state, reason)
-}
-
-// SettleTime is how long a request whose answer was lost may still take effect.
-// Looking for its message any sooner could miss it, and post a second.
-const SettleTime = 2 * time.Second
-
-// recoverDeliveries treats whatever was being sent when the last process stopped as perhaps sent.
-func (tx *Tx) recoverDeliveries() error {
-	err := tx.exec(`UPDATE deliveries SET state = 'delayed', wake_at = $1, unsure = TRUE,
-		interruptions = interruptions + 1, crashes = crashes + 1 WHERE `+isOpen+` AND state = 'running'`, tx.Now.Add(SettleTime))
-	if err != nil {
-		return err
-	}
-	return deliveries.recover(tx)
 }

@@ -1,6 +1,11 @@
 package storage
 
-import "sync"
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+)
 
 // feedBuffer is how far a subscriber may fall behind before it is cut off.
 const feedBuffer = 256
@@ -42,9 +47,18 @@ func (f *feeds) drop(person string, feed chan JSON) {
 	}
 }
 
-// Publish sends a signal to a person's subscribers. It never waits.
+// Publish sends a signal to a person's subscribers, on every replica. It never waits.
 func (s *Store) Publish(person string, signal JSON) {
-	f := &s.feeds
+	s.feeds.publish(person, signal)
+	if s.cluster != nil {
+		select {
+		case s.cluster.outgoing <- notice{Person: person, Signal: json.RawMessage(signal)}:
+		default: // Subscribers still hear of what is stored.
+		}
+	}
+}
+
+func (f *feeds) publish(person string, signal JSON) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for feed := range f.byPerson[person] {
@@ -53,5 +67,15 @@ func (s *Store) Publish(person string, signal JSON) {
 		default:
 			f.drop(person, feed)
 		}
+	}
+}
+
+// publishToAll tells every subscriber that their things may have changed.
+func (f *feeds) publishToAll() {
+	f.mu.Lock()
+	people := slices.Collect(maps.Keys(f.byPerson))
+	f.mu.Unlock()
+	for _, person := range people {
+		f.publish(person, nil)
 	}
 }

@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -38,6 +40,9 @@ type Ticket struct {
 	State State  `db:"state"`
 	// Reason says why the row was delayed, failed or was cancelled.
 	Reason string `db:"reason"`
+	// Replica is the process that claimed the row last, and Claim is a random number for that claim.
+	Replica string `db:"replica"`
+	Claim   int64  `db:"claim"`
 	// Attempt counts claims. A write by any attempt but the last gets ErrStale.
 	Attempt int `db:"attempt"`
 	// Faults and FailingSince describe the passing faults since the last progress.
@@ -79,10 +84,11 @@ func (l line) enqueue(tx *Tx, where string, args ...any) error {
 
 // claim hands a queued row to a worker, or returns ErrStale if there is nothing to do.
 func claim[Row any](ctx context.Context, s *Store, l line, id int64) (row Row, err error) {
-	err = s.Write(ctx, func(tx *Tx) error {
-		row, err = one[Row](tx.Reader, `UPDATE `+string(l)+` SET state = 'running', attempt = attempt + 1,
+	mine := rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
+	err = s.Insist(ctx, func(tx *Tx) error {
+		row, err = one[Row](tx.Reader, `UPDATE `+string(l)+` SET state = 'running', attempt = attempt + 1, replica = $3, claim = $4,
 			started_at = CASE WHEN attempt = 0 THEN $2 ELSE started_at END
-			WHERE id = $1 AND state = 'queued' RETURNING *`, id, tx.Now)
+			WHERE id = $1 AND (state = 'queued' OR state = 'running' AND claim = $4) RETURNING *`, id, tx.Now, s.replica, mine)
 		return err
 	})
 	if errors.Is(err, ErrNotFound) {
@@ -124,14 +130,34 @@ func (l line) end(tx *Tx, t *Ticket, state State, reason string) error {
 	return l.advance(tx, t.Lane)
 }
 
-// recover gives a new job to every row that had one when the last process stopped.
-func (l line) recover(tx *Tx) error {
-	err := tx.exec(`UPDATE ` + string(l) + ` SET interruptions = interruptions + 1, crashes = crashes + 1
-		WHERE ` + isOpen + ` AND state = 'running'`)
-	if err != nil {
+// isAbandoned matches rows whose process is gone. SQLite has no replicas on record, so at its start that is all that are running.
+const isAbandoned = `state = 'running' AND replica NOT IN (SELECT id FROM replicas)`
+
+// SettleTime is how long a request whose answer was lost may still take effect.
+// Looking for its message any sooner could miss it, and post a second.
+const SettleTime = 2 * time.Second
+
+// recoverAbandoned queues abandoned runs again, and treats abandoned deliveries as perhaps sent.
+func (tx *Tx) recoverAbandoned() error {
+	const interrupted = `interruptions = interruptions + 1, crashes = crashes + 1 WHERE ` + isAbandoned
+	if err := tx.exec(`UPDATE deliveries SET state = 'delayed', wake_at = $1, unsure = TRUE, `+interrupted, tx.Now.Add(SettleTime)); err != nil {
 		return err
 	}
-	return l.enqueue(tx, isOpen+` AND state IN ('queued', 'running')`)
+	ids, err := many[int64](tx.Reader, `UPDATE runs SET `+interrupted+` RETURNING id`)
+	for _, id := range ids {
+		err = cmp.Or(err, runs.enqueue(tx, `id = $1`, id))
+	}
+	return err
+}
+
+// requeue makes the jobs anew from our rows, which are the truth.
+func (tx *Tx) requeue() error {
+	for _, l := range []line{runs, deliveries} {
+		if err := l.enqueue(tx, isOpen+` AND state = 'queued'`); err != nil {
+			return err
+		}
+	}
+	return tx.recoverAbandoned()
 }
 
 // Wake queues the delayed runs and deliveries whose time has come.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -14,7 +15,7 @@ import (
 // one returns the first row of a query, or ErrNotFound.
 func one[T any](r Reader, query string, args ...any) (T, error) {
 	var row T
-	err := sqlx.GetContext(r.ctx, r.db, &row, forSQLite(query), inUTC(args)...)
+	err := sqlx.GetContext(r.ctx, r.db, &row, r.dialect(query), storable(args)...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return row, ErrNotFound
 	}
@@ -24,7 +25,7 @@ func one[T any](r Reader, query string, args ...any) (T, error) {
 // many returns all rows of a query.
 func many[T any](r Reader, query string, args ...any) ([]T, error) {
 	var rows []T
-	err := sqlx.SelectContext(r.ctx, r.db, &rows, forSQLite(query), inUTC(args)...)
+	err := sqlx.SelectContext(r.ctx, r.db, &rows, r.dialect(query), storable(args)...)
 	return rows, queryError(err)
 }
 
@@ -35,7 +36,7 @@ func (tx *Tx) exec(query string, args ...any) error {
 
 // changes runs a statement and reports whether it changed a row.
 func (tx *Tx) changes(query string, args ...any) (bool, error) {
-	result, err := tx.db.ExecContext(tx.ctx, forSQLite(query), inUTC(args)...)
+	result, err := tx.db.ExecContext(tx.ctx, tx.dialect(query), storable(args)...)
 	if err != nil {
 		return false, queryError(err)
 	}
@@ -50,11 +51,22 @@ func queryError(err error) error {
 	return nil
 }
 
-// inUTC keeps times comparable: SQLite stores and compares them as text.
-func inUTC(args []any) []any {
+func (r Reader) dialect(query string) string {
+	if r.db.DriverName() == postgresDriver {
+		return query
+	}
+	return forSQLite(query)
+}
+
+// storable makes arguments mean the same to both databases. SQLite compares
+// times as text, and PostgreSQL refuses text that is not UTF-8 or has a zero byte.
+func storable(args []any) []any {
 	for i, arg := range args {
-		if t, ok := arg.(time.Time); ok {
-			args[i] = t.UTC()
+		switch value := arg.(type) {
+		case time.Time:
+			args[i] = value.UTC()
+		case string:
+			args[i] = strings.ToValidUTF8(strings.ReplaceAll(value, "\x00", "\uFFFD"), "\uFFFD")
 		}
 	}
 	return args

@@ -2,11 +2,11 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
 
 // The queues. Each has workers of its own, so a burst in one cannot starve another.
@@ -42,7 +42,7 @@ func (s *Store) work(ctx context.Context, j *river.Job[job]) error {
 func (s *Store) newQueue() (err error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(s.work))
-	s.queue, err = river.NewClient(riversqlite.New(s.writer.DB), &river.Config{
+	s.queue, err = river.NewClient(s.driver, &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
 			queueLive:      {MaxWorkers: 1000},
@@ -60,32 +60,32 @@ func (s *Store) newQueue() (err error) {
 	return err
 }
 
-// Start takes up what the last process left unfinished and starts the workers.
-func (s *Store) Start(ctx context.Context, workers Workers) error {
+// Start takes up what other processes have left unfinished, and starts the workers.
+func (s *Store) Start(ctx context.Context, workers Workers) (err error) {
 	s.workers = workers
-	err := s.Write(ctx, func(tx *Tx) error {
-		// The file lock proves that no other process is at work, and our rows
-		// are the truth, so the jobs are made anew from them. Left alone, River
-		// would wait an hour before it rescued an interrupted one.
-		if err := tx.exec(`DELETE FROM river_job`); err != nil {
-			return err
-		}
-		if err := tx.exec(`DELETE FROM river_leader`); err != nil {
-			return err
-		}
-		if err := tx.recoverDeliveries(); err != nil {
-			return err
-		}
-		return runs.recover(tx)
-	})
+	if s.cluster != nil {
+		err = s.cluster.join(ctx)
+	} else {
+		err = s.Write(ctx, func(tx *Tx) error {
+			// The file lock proves that no other process is at work. Left alone,
+			// River would wait an hour before it rescued an interrupted job.
+			if err := errors.Join(tx.exec(`DELETE FROM river_job`), tx.exec(`DELETE FROM river_leader`)); err != nil {
+				return err
+			}
+			return tx.requeue()
+		})
+	}
 	if err != nil {
-		return err
+		return Explain(err)
 	}
 	return s.queue.Start(context.WithoutCancel(ctx))
 }
 
-// Stop gives the work in hand some time to finish, and then cancels it. The next Start resumes it.
+// Stop gives the work in hand some time to finish, and then cancels it. Another replica, or the next Start, resumes it.
 func (s *Store) Stop(grace time.Duration) error {
+	if s.cluster != nil {
+		defer s.cluster.leave()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	if s.queue.Stop(ctx) == nil {

@@ -2,7 +2,7 @@ package storage
 
 import (
 	"context"
-	"embed"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,19 +11,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/jmoiron/sqlx"
-	"github.com/mattn/go-sqlite3"
-	"github.com/pressly/goose/v3"
+	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // Open opens the database in the data folder dir, creating and migrating it as
 // needed. It fails if another chief has it open.
@@ -41,31 +36,35 @@ func Open(ctx context.Context, dir string, now func() time.Time, log *slog.Logge
 	s := &Store{
 		writer:  connect(path, 1, "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=fast"),
 		readers: connect(path, 4, "_query_only=true"),
-		lock:    lock, now: now, log: log, changed: make(chan struct{}),
+		replica: rand.Text(), now: now, log: log,
 	}
-	if err = s.migrate(ctx); err == nil {
-		err = s.newQueue()
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", path, err), s.Close())
+	s.driver, s.closers = riversqlite.New(s.writer.DB), []func() error{lock.Unlock, s.writer.Close, s.readers.Close}
+	if err := s.prepare(ctx, s.writer.DB); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", path, Explain(err)), s.Close())
 	}
 	return s, nil
+}
+
+// PrivateFolder makes sure that a folder exists and that only this user can reach it.
+func PrivateFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	switch {
+	case err != nil || info.Mode().Perm()&0o077 == 0:
+		return err
+	case info.Mode()&fs.ModeSticky != 0:
+		return errors.New("it is shared with other users")
+	}
+	return os.Chmod(dir, info.Mode().Perm()&0o700)
 }
 
 // privateFile makes sure that the file exists and that only this user can reach
 // it. SQLite gives its side files the permissions of the database.
 func privateFile(dir, name string) (string, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := PrivateFolder(dir); err != nil {
 		return "", err
-	}
-	if info, err := os.Stat(dir); err != nil {
-		return "", err
-	} else if info.Mode()&fs.ModeSticky != 0 {
-		return "", errors.New("it is shared with other users")
-	} else if info.Mode().Perm()&0o077 != 0 {
-		if err := os.Chmod(dir, info.Mode().Perm()&0o700); err != nil {
-			return "", err
-		}
 	}
 	file, err := os.OpenFile(filepath.Join(dir, name), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
@@ -85,44 +84,18 @@ func connect(path string, connections int, options string) *sqlx.DB {
 	return db
 }
 
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	ours, err := goose.NewProvider(goose.DialectSQLite3, s.writer.DB, files)
-	if err != nil {
-		return err
-	}
-	if stored, known, err := ours.GetVersions(ctx); err != nil {
-		return err
-	} else if stored > known {
-		return fmt.Errorf("a newer chief wrote it (format %d; this one knows up to %d): upgrade chief", stored, known)
-	}
-	if _, err := ours.Up(ctx); err != nil {
-		return err
-	}
-	rivers, err := rivermigrate.New(riversqlite.New(s.writer.DB), &rivermigrate.Config{Logger: s.queueLog()})
-	if err != nil {
-		return err
-	}
-	_, err = rivers.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
-}
-
-var placeholder = regexp.MustCompile(`\$(\d+)`)
+var (
+	placeholder = regexp.MustCompile(`\$(\d+)`)
+	rewritten   sync.Map
+)
 
 // forSQLite rewrites PostgreSQL's $N as ?N. go-sqlite3 accepts $N, but binds by
 // first appearance instead of by number, and says nothing.
 func forSQLite(query string) string {
-	return placeholder.ReplaceAllString(query, "?$1")
-}
-
-// isOutage tells a database that cannot work just now from a wrong statement.
-func isOutage(err error) bool {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	return ok && slices.Contains([]sqlite3.ErrNo{
-		sqlite3.ErrBusy, sqlite3.ErrLocked, sqlite3.ErrFull, sqlite3.ErrIoErr,
-		sqlite3.ErrNomem, sqlite3.ErrCantOpen, sqlite3.ErrReadonly,
-	}, failure.Code)
+	text, known := rewritten.Load(query)
+	if !known {
+		text = placeholder.ReplaceAllString(query, "?$1")
+		rewritten.Store(query, text)
+	}
+	return text.(string)
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"chief/e2e/pgtest"
 )
 
 var epoch = time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC)
@@ -19,9 +21,29 @@ func open(dir string) (*Store, error) {
 	return Open(context.Background(), dir, func() time.Time { return epoch }, slog.New(slog.DiscardHandler))
 }
 
+// newStore opens an empty database: PostgreSQL if the tests have been given a server.
 func newStore(t *testing.T) *Store {
 	t.Helper()
+	if address := pgtest.URL(t); address != "" {
+		return newReplica(t, address)
+	}
+	return newSQLite(t)
+}
+
+func newSQLite(t *testing.T) *Store {
+	t.Helper()
 	s, err := open(filepath.Join(t.TempDir(), "a folder? with #odd %names"))
+	return opened(t, s, err)
+}
+
+func newReplica(t *testing.T, address string) *Store {
+	t.Helper()
+	s, err := OpenPostgres(t.Context(), address, func() time.Time { return epoch }, slog.New(slog.DiscardHandler))
+	return opened(t, s, err)
+}
+
+func opened(t *testing.T, s *Store, err error) *Store {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +73,7 @@ func TestPlaceholdersBindByNumber(t *testing.T) {
 }
 
 func TestTimesCompareAsInstants(t *testing.T) {
-	r, random := newStore(t).Read(t.Context()), rand.New(rand.NewPCG(1, 1))
+	r, random := newSQLite(t).Read(t.Context()), rand.New(rand.NewPCG(1, 1))
 	pick := func() time.Time {
 		step := []time.Duration{time.Nanosecond, 100 * time.Millisecond, time.Second, time.Hour}[random.IntN(4)]
 		return epoch.Add(time.Duration(random.IntN(12)) * step).In(time.FixedZone("", (random.IntN(24)-12)*3600))
@@ -83,7 +105,7 @@ func TestAnAttemptThatWasTakenOverCanWriteNothing(t *testing.T) {
 	if _, err := s.ClaimRun(t.Context(), id); !errors.Is(err, ErrStale) {
 		t.Fatalf("a second claim gave %v", err)
 	}
-	write(t, s, runs.recover)
+	write(t, s, (*Tx).requeue)
 	current, _ := s.ClaimRun(t.Context(), id)
 	for _, fn := range []func(*Tx) error{
 		func(tx *Tx) error { return tx.SaveStep(&old, 0, JSON(`{}`)) },
@@ -108,7 +130,7 @@ func TestLanesKeepTheirOrder(t *testing.T) {
 		}
 		switch fate {
 		case 0:
-			write(t, s, runs.recover)
+			write(t, s, (*Tx).requeue)
 		case 1:
 			write(t, s, func(tx *Tx) error { return tx.DelayRun(&run, tx.Now, "busy") })
 		default:
@@ -141,7 +163,7 @@ func TestLanesKeepTheirOrder(t *testing.T) {
 }
 
 func TestWhatATickAsksIsAnsweredFromAnIndex(t *testing.T) {
-	s := newStore(t)
+	s := newSQLite(t)
 	for _, query := range []string{
 		`SELECT id FROM tasks WHERE state = 'active' AND next_at <= 1 ORDER BY next_at`,
 		`SELECT id FROM tasks WHERE state = 'paused' AND resume_at > 0 AND resume_at <= 1`,

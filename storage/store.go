@@ -1,37 +1,47 @@
 // Package storage holds everything that chief must not forget: the SQL, its
 // migrations and the queue. Who may see or change a row is checked here,
 // beside the query that finds it.
+//
+// The same SQL runs on SQLite and on PostgreSQL. On both, one write transaction
+// runs at a time, so what a transaction has read stays true until it commits.
 package storage
 
 import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/jmoiron/sqlx"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
 )
 
 // Store is chief's database.
 type Store struct {
-	// SQLite has one writer at a time, and a query on that connection would
-	// wait for its open transaction, so reads have a pool of their own.
+	// A query on the writer would wait for its open transaction, so reads have a pool of their own.
 	writer, readers *sqlx.DB
+	// cluster is nil on SQLite, where this process is the only one.
+	cluster *cluster
+	// replica tells this process from every other that has used the database.
+	replica string
 
-	lock    *flock.Flock
+	driver  riverdriver.Driver[*sql.Tx]
 	queue   *river.Client[*sql.Tx]
 	workers Workers
 	now     func() time.Time
 	log     *slog.Logger
+	closers []func() error
+
+	writes     writeQueue
+	feeds      feeds
+	allowances allowances
 
 	mu      sync.Mutex
 	changed chan struct{}
-	feeds   feeds
 }
 
 // Reader runs queries, inside a transaction or outside any.
@@ -42,90 +52,34 @@ type Reader struct {
 	Now time.Time
 }
 
-// Tx is a write transaction. It is valid only inside the function given to Write.
-type Tx struct {
-	Reader
-	jobs []river.InsertManyParams
-	// touched are the people whose things the transaction changed.
-	touched map[string]bool
-}
-
-// Now reads the injected clock.
-func (s *Store) Now() time.Time { return s.now().UTC() }
+// Now reads the injected clock, as finely as every database can store it.
+func (s *Store) Now() time.Time { return s.now().UTC().Truncate(time.Microsecond) }
 
 // Read returns a Reader that sees what has been committed.
 func (s *Store) Read(ctx context.Context) Reader {
+	if s.cluster == nil {
+		ctx = context.WithoutCancel(ctx) // The driver would start a goroutine for each row, and these reads are short.
+	}
 	return Reader{ctx: ctx, db: s.readers, Now: s.Now()}
 }
 
-// Write runs fn in a transaction and commits it, together with the jobs of the
-// rows that it queued, unless fn fails. Every other writer waits meanwhile, so
-// fn must do nothing slow.
-func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	// Transactions are short. Letting one finish is simpler to reason about
-	// than a commit that raced with a cancellation.
-	ctx = context.WithoutCancel(ctx)
-	sqlTx, err := s.writer.BeginTxx(ctx, nil)
-	if err != nil {
-		return fmt.Errorf("storage: begin: %w", err)
-	}
-	defer sqlTx.Rollback() //nolint:errcheck // A no-op after the commit; before it, the first error is the one to report.
-
-	tx := &Tx{Reader: Reader{ctx: ctx, db: sqlTx, Now: s.Now()}, touched: map[string]bool{}}
-	if err := fn(tx); err != nil {
-		return err
-	}
-	if err := tx.markHomesStale(); err != nil {
-		return err
-	}
-	if len(tx.jobs) > 0 {
-		if _, err := s.queue.InsertManyTx(ctx, sqlTx.Tx, tx.jobs); err != nil {
-			return fmt.Errorf("storage: enqueue: %w", err)
-		}
-	}
-	if err := sqlTx.Commit(); err != nil {
-		return fmt.Errorf("storage: commit: %w", err)
-	}
-	s.announce()
-	for person := range tx.touched {
-		s.Publish(person, nil)
-	}
-	return nil
-}
-
-// Insist is Write for recording an outcome that must not be lost, such as a
-// post that Slack has accepted. While the database fails (a full disk, say) it
-// keeps trying, until ctx ends.
-func (s *Store) Insist(ctx context.Context, fn func(*Tx) error) error {
-	for {
-		err := s.Write(context.WithoutCancel(ctx), fn)
-		if !isOutage(err) {
-			return err
-		}
-		s.log.Error("cannot write to the database; trying again", "error", err)
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(time.Second):
-		}
-	}
-}
-
-// Changed returns a channel that is closed by the next commit.
+// Changed returns a channel that is closed by this process's next commit.
 func (s *Store) Changed() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.changed == nil {
+		s.changed = make(chan struct{})
+	}
 	return s.changed
 }
 
 func (s *Store) announce() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	close(s.changed)
-	s.changed = make(chan struct{})
+	if s.changed != nil {
+		close(s.changed)
+		s.changed = nil
+	}
 }
 
 // Ping reports whether the database answers.
@@ -134,33 +88,10 @@ func (s *Store) Ping(ctx context.Context) error {
 	return err
 }
 
-// Close closes the database and lets another chief open it.
-func (s *Store) Close() error {
-	return errors.Join(s.readers.Close(), s.writer.Close(), s.lock.Unlock())
-}
-
-// Drain applies handle to everything that find returns, a batch to a
-// transaction, until find returns nothing. handle must take its row out of
-// what find returns. With nothing to do, Drain never takes the write lock.
-func Drain[T any](ctx context.Context, s *Store, batch int, find func(Reader, int) ([]T, error), handle func(*Tx, T) error) error {
-	for {
-		if rows, err := find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
-			return err
-		}
-		err := s.Write(ctx, func(tx *Tx) error {
-			rows, err := find(tx.Reader, batch)
-			if err != nil {
-				return err
-			}
-			for _, row := range rows {
-				if err := handle(tx, row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+// Close closes the database.
+func (s *Store) Close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
 	}
+	return err
 }

@@ -53,7 +53,7 @@ func OutcomeOf(steps []agent.Step) Outcome {
 				o.succeeded(calls[i], *result)
 			case result.Name == scheduleTask.name:
 				o.Refused = true
-			case result.Name == readPage.name || result.Name == webSearch.name || result.Name == readSlack.name:
+			case looks(result.Name):
 				blind = result.Error
 			}
 		}
@@ -82,8 +82,6 @@ func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
 		o.Scheduled = o.Scheduled || json.Unmarshal(result.Output, &task) != nil || task.ID != "" // Not for a mere list.
 	case todos.name:
 		o.Scheduled = o.Scheduled || bytes.Contains(result.Output, []byte("due ")) // A due todo nudges.
-	case webSearch.name:
-		o.saw()
 	case readPage.name:
 		o.saw(decoded[Source](result))
 	case delegateName:
@@ -106,7 +104,16 @@ func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
 		if name, ok := strings.CutPrefix(best.ID, teamFile); ok && !slices.Contains(o.TeamFiles, name) {
 			o.TeamFiles = append(o.TeamFiles, name)
 		}
+	default:
+		if looks(call.Name) {
+			o.saw()
+		}
 	}
+}
+
+// looks reports whether a tool looks at the world outside. Connected tools are named server__tool.
+func looks(tool string) bool {
+	return slices.Contains([]string{readPage.name, webSearch.name, readSlack.name, useTool.name}, tool) || strings.Contains(tool, "__")
 }
 
 func (o *Outcome) saw(sources ...Source) {

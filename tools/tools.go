@@ -16,6 +16,7 @@ import (
 	"chief/prompts"
 	"chief/storage"
 	"chief/tools/knowledge"
+	"chief/tools/mcp"
 	"chief/tools/page"
 	"chief/tools/search"
 )
@@ -38,6 +39,8 @@ func init() {
 		remember,
 		recall,
 		transformTable,
+		findTools,
+		useTool,
 		plan,
 		delegate,
 		continuePrivately,
@@ -77,6 +80,7 @@ type Box struct {
 	// The rest are nil or false where they are not configured.
 	Search    *search.Engine
 	Knowledge *knowledge.Index
+	Connected *mcp.Servers
 	Directory Directory
 	Mail      bool
 
@@ -109,7 +113,7 @@ type Session struct {
 func (b *Box) Open(run *storage.Run, person storage.Person, helper Helper) []Tool {
 	s := b.session(run, person)
 	s.helper, s.helpersAtWork = helper, make(chan struct{}, maxHelpers)
-	return s.tools(func(spec) bool { return true })
+	return append(s.tools(func(spec) bool { return true }), s.fewConnected()...)
 }
 
 func (b *Box) session(run *storage.Run, person storage.Person) *Session {
@@ -158,16 +162,20 @@ func (s *Session) live() bool { return s.run.Kind != storage.TaskRun }
 func typed[In any](run func(*Session, context.Context, In) (commit, error)) binder {
 	return func(s *Session, name string, prompt prompts.Tool) Tool {
 		return lenient(agent.NewTool(name, prompt.Description, prompt.Arguments, func(ctx context.Context, in In) (commit, error) {
-			write, err := run(s, ctx, in)
-			if err != nil {
-				return nil, forModel(err)
-			}
-			return func(tx *storage.Tx) (any, error) {
-				output, err := write(tx)
-				return output, forModel(err)
-			}, nil
+			return correctable(run(s, ctx, in))
 		}))
 	}
+}
+
+// correctable hands the refusals of a call, and of its commit, back to the model.
+func correctable(write commit, err error) (commit, error) {
+	if err != nil {
+		return nil, forModel(err)
+	}
+	return func(tx *storage.Tx) (any, error) {
+		output, err := write(tx)
+		return output, forModel(err)
+	}, nil
 }
 
 // lenient takes a lone string where a list is wanted. Its meaning is plain, and a correction would cost a step.

@@ -60,6 +60,9 @@ func (s *Session) transformTable(ctx context.Context, in transformInput) (commit
 	if err != nil {
 		return nil, err
 	}
+	if strings.EqualFold(in.Header, "yes") {
+		in.Header = "unseen"
+	}
 	job.ReadOptions = cmp.Or(in.ReadOptions, job.ReadOptions)
 	choices, err := s.sourceChoices(r, in.Files)
 	if err != nil {

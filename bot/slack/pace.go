@@ -1,71 +1,69 @@
 package slack
 
 import (
-	"maps"
+	"cmp"
+	"context"
 	"net/http"
 	"path"
 	"strconv"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
 	"golang.org/x/time/rate"
+
+	"chief/bot"
+	"chief/storage"
 )
 
 // Slack allows a channel one post a second, and short bursts. The last slot of
 // a burst is kept for answers, so that they never queue behind scheduled posts.
-const (
-	postInterval = time.Second
-	answerBurst  = 3
-	outboxBurst  = 2
+var (
+	answerRate = storage.Rate{Every: time.Second, Burst: 3}
+	outboxRate = storage.Rate{Every: time.Second, Burst: 2}
 )
 
-// pacer spaces out the posts to each channel.
-type pacer struct {
-	mu sync.Mutex
-	// clear is when each channel will have earned back its whole burst.
-	clear  map[string]time.Time
-	pruned time.Time
+// What the whole workspace may spend on previews. Slack allows 20 streams, 100
+// appends and 50 statuses a minute, and whatever is begun must also be ended.
+var (
+	streamRate = storage.Rate{Every: time.Minute / 13, Burst: 5}
+	appendRate = storage.Rate{Every: time.Minute / 85, Burst: 10}
+	statusRate = storage.Rate{Every: time.Minute / 15, Burst: 8}
+)
+
+func (s *Surface) may(ctx context.Context, what string, rate storage.Rate) bool {
+	return s.allowances.Take(ctx, "slack:"+what, rate) == 0
 }
 
-// take claims a slot in the channel, or returns how long until there is one.
-func (p *pacer) take(channel string, burst int, now time.Time) time.Duration {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.clear == nil {
-		p.clear = map[string]time.Time{}
+// takeTurn returns a fault if the channel has had its share of posts for now.
+func (s *Surface) takeTurn(ctx context.Context, p *bot.Parcel) error {
+	rate := outboxRate
+	if p.Purpose == storage.Answer {
+		rate = answerRate
 	}
-	if now.Sub(p.pruned) > time.Minute {
-		maps.DeleteFunc(p.clear, func(_ string, t time.Time) bool { return t.Before(now) })
-		p.pruned = now
+	if wait := s.allowances.Take(ctx, "slack:posts:"+cmp.Or(p.Place.Person, p.Place.Channel), rate); wait > 0 {
+		return &bot.Fault{Kind: bot.Paced, Wait: wait}
 	}
-	owed := max(0, p.clear[channel].Sub(now))
-	if wait := owed - time.Duration(burst-1)*postInterval; wait > 0 {
-		return wait
-	}
-	p.clear[channel] = now.Add(owed + postInterval)
-	return 0
+	return nil
 }
 
 // gate is the HTTP client for all calls. Slack limits each method for the whole
 // workspace, so after one Retry-After nobody calls that method until it has passed.
 type gate struct {
-	client *http.Client
-	now    func() time.Time
+	client     *http.Client
+	apiURL     string
+	allowances storage.Allowances
 	// redial slows a socket that is dropped as soon as it opens, which slack-go would redial at once.
 	redial *rate.Limiter
-
-	mu     sync.Mutex
-	closed map[string]time.Time
 }
 
-func newGate(now func() time.Time) *gate {
+func newGate(apiURL string, allowances storage.Allowances) *gate {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.MaxIdleConns = 256, 256
 	transport.ResponseHeaderTimeout = 20 * time.Second
 	return &gate{
 		client: &http.Client{Transport: transport, Timeout: 2 * time.Minute},
-		now:    now, redial: rate.NewLimiter(1, 5), closed: map[string]time.Time{},
+		apiURL: apiURL, allowances: allowances, redial: rate.NewLimiter(1, 5),
 	}
 }
 
@@ -77,10 +75,10 @@ func (g *gate) Do(req *http.Request) (*http.Response, error) {
 		}
 		return g.client.Do(req) // slack-go waits out its own Retry-After.
 	}
-	g.mu.Lock()
-	wait := g.closed[method].Sub(g.now())
-	g.mu.Unlock()
-	if wait > 0 {
+	if !strings.HasPrefix(req.URL.String(), g.apiURL) { // Files, and answers to commands, have no method.
+		return g.client.Do(req)
+	}
+	if wait := g.allowances.Barred(req.Context(), "slack:"+method); wait > 0 {
 		return nil, &slack.RateLimitedError{RetryAfter: wait}
 	}
 	resp, err := g.client.Do(req)
@@ -89,9 +87,7 @@ func (g *gate) Do(req *http.Request) (*http.Response, error) {
 	}
 	defer resp.Body.Close()
 	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
-	wait = time.Duration(max(seconds, 1)) * time.Second
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.closed[method] = g.now().Add(wait)
+	wait := time.Duration(max(seconds, 1)) * time.Second
+	g.allowances.Bar(req.Context(), "slack:"+method, wait)
 	return nil, &slack.RateLimitedError{RetryAfter: wait}
 }

@@ -1,13 +1,17 @@
 package slack
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
 
 	"chief/bot"
+	"chief/storage"
 )
 
 // Slack has no idempotency key. Instead each post carries its delivery's token
@@ -62,3 +66,23 @@ func (s *Surface) readBack(ctx context.Context, p *bot.Parcel, match func(slack.
 }
 
 func timestamp(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) + ".000000" }
+
+// retract deletes what an attempt posted after its work had passed to another: copies of
+// the original delivery that are not the ones on record, and streams that no answer took over.
+func (s *Surface) retract(ctx context.Context, p *bot.Parcel) error {
+	var strays []string
+	channel, _, err := s.readBack(ctx, p, func(m slack.Message) bool {
+		id, _ := m.Metadata.EventPayload["id"].(string)
+		unused := id == "" && slices.Contains(p.Progress.Stream.Refs, m.Timestamp)
+		copied := p.Original != nil && p.Original.State == storage.Done &&
+			strings.HasPrefix(id, p.Original.Token+"-") && !slices.Contains(p.Original.Progress.Refs, m.Timestamp)
+		if unused || copied {
+			strays = append(strays, m.Timestamp)
+		}
+		return false
+	})
+	for _, ts := range strays {
+		err = cmp.Or(err, s.remove(ctx, channel, ts))
+	}
+	return err
+}

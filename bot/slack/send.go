@@ -17,6 +17,8 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 	switch {
 	case p.Purpose == storage.Edit:
 		err = s.rewrite(ctx, p)
+	case p.Purpose == storage.Retract:
+		err = s.retract(ctx, p)
 	case p.Purpose == storage.Overview:
 		_, err = s.api.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: p.Owner, View: homeView(p.Overview)})
 	case len(p.Files) > 0:
@@ -72,7 +74,7 @@ func (s *Surface) postOnce(ctx context.Context, p *bot.Parcel, part int, m messa
 	if ts, err := s.takeOver(ctx, p, part, m); err != nil || ts != "" {
 		return p.Place.Channel, ts, err
 	}
-	if err := s.takeTurn(p); err != nil {
+	if err := s.takeTurn(ctx, p); err != nil {
 		return "", "", err
 	}
 	// With unfurls on, Slack would fetch addresses that the model wrote.
@@ -81,6 +83,9 @@ func (s *Surface) postOnce(ctx context.Context, p *bot.Parcel, part int, m messa
 	channel, ts, err = s.api.PostMessageContext(ctx, to, options, m.options())
 	if refusedBlocks(err) {
 		channel, ts, err = s.api.PostMessageContext(ctx, to, options, m.withoutMarkdown().options())
+	}
+	if paced(err) > 0 && part == 0 {
+		return s.streamInstead(ctx, p, m, err)
 	}
 	if err == nil && ts == "" {
 		err = errNoMessage
@@ -105,18 +110,6 @@ func inThread(place storage.Place) slack.MsgOption {
 		return slack.MsgOptionCompose()
 	}
 	return slack.MsgOptionTS(place.Thread)
-}
-
-// takeTurn returns a fault if the channel has had its share of posts for now.
-func (s *Surface) takeTurn(p *bot.Parcel) error {
-	burst := outboxBurst
-	if p.Purpose == storage.Answer {
-		burst = answerBurst
-	}
-	if wait := s.pace.take(cmp.Or(p.Place.Person, p.Place.Channel), burst, s.now()); wait > 0 {
-		return &bot.Fault{Kind: bot.Paced, Wait: wait}
-	}
-	return nil
 }
 
 // rewrite brings the cards of a posted delivery up to date. Doing that twice does no harm.

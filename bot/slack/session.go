@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
-	"golang.org/x/time/rate"
 
 	"chief/bot/slack/markdown"
 	"chief/storage"
@@ -32,7 +31,6 @@ type thread struct{ channel, ts string }
 func threadOf(place storage.Place) thread { return thread{place.Channel, place.Thread} }
 
 type sessions struct {
-	starts *rate.Limiter
 	// sending keeps the changes to one thread in order. Threads share these few locks.
 	sending [32]sync.Mutex
 

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
-	"golang.org/x/time/rate"
 
 	"chief/config"
+	"chief/storage"
 )
 
 // Surface is chief's link to one workspace.
@@ -21,17 +21,15 @@ type Surface struct {
 	now  func() time.Time
 	log  *slog.Logger
 
-	pace    pacer
-	working indicators
-	link    link
-	names   memo[string]
-	dms     memo[string]
-	rooms   memo[*slack.Channel]
-	roster  memo[[]listed]
+	allowances storage.Allowances
+	working    indicators
+	link       link
+	names      memo[string]
+	dms        memo[string]
+	rooms      memo[*slack.Channel]
+	roster     memo[[]listed]
 
 	sessions sessions
-	// All streams share what Slack allows the workspace, and leave some of it for ending them.
-	streamStarts, streamAppends *rate.Limiter
 	// background counts the calls that nobody waits for, and closing ends them.
 	background sync.WaitGroup
 	closing    context.Context
@@ -45,11 +43,10 @@ type Surface struct {
 const DefaultSilence = 30 * time.Second
 
 // New returns a Surface. It calls nothing until it is used.
-func New(cfg config.Slack, silence time.Duration, now func() time.Time, log *slog.Logger) *Surface {
-	s := &Surface{http: newGate(now), now: now, log: log}
+func New(cfg config.Slack, silence time.Duration, allowances storage.Allowances, now func() time.Time, log *slog.Logger) *Surface {
+	s := &Surface{http: newGate(cfg.APIURL, allowances), allowances: allowances, now: now, log: log}
 	s.link.silence = silence
-	s.streamStarts, s.streamAppends = rate.NewLimiter(13.0/60, 5), rate.NewLimiter(85.0/60, 10)
-	s.sessions.live, s.sessions.starts = map[thread]int{}, rate.NewLimiter(15.0/60, 8)
+	s.sessions.live = map[thread]int{}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.api = slack.New(cfg.BotToken.Reveal(),
 		slack.OptionAppLevelToken(cfg.AppToken.Reveal()), slack.OptionAPIURL(cfg.APIURL), slack.OptionHTTPClient(s.http))

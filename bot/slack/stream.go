@@ -60,7 +60,7 @@ func (s *Surface) Preview(ctx context.Context, run *storage.Run, stage bot.Stage
 		return st
 	}
 	s.sessions.count(st.thread, 1)
-	if st.shown.Status = st.shown.Status || run.Attempt > 1 || s.sessions.starts.AllowN(s.now(), 1); st.shown.Status {
+	if st.shown.Status = st.shown.Status || run.Attempt > 1 || s.sessions.available(s.now()) && s.may(ctx, "statuses", statusRate); st.shown.Status {
 		s.showStatus(st.thread, titleOf(run.Input))
 	}
 	ctx, st.abort = context.WithCancel(context.WithoutCancel(ctx))
@@ -122,52 +122,48 @@ func (st *stream) flush(ctx context.Context) error {
 		return nil
 	case !st.open:
 		return st.begin(ctx)
-	case !st.streamAppends.AllowN(st.now(), 1):
+	case !st.may(ctx, "appends", appendRate):
 		return nil
 	}
 	u := st.take()
+	if u.empty() {
+		return nil
+	}
 	_, _, err := st.api.AppendStreamContext(ctx, st.thread.channel, st.current(), u.chunks())
 	return err
 }
 
 func (st *stream) current() string { return st.shown.Refs[len(st.shown.Refs)-1] }
 
-// maxStreamBlocks leaves room for one more update within the blocks that Slack expands Markdown to.
-const maxStreamBlocks = 30
-
 func (st *stream) full(more bool) bool {
-	return st.now().Sub(st.shown.OpenedAt) >= maxStreamAge || more && (st.shown.Size > maxStreamBytes-500 || markdown.Blocks(st.shown.Text) > maxStreamBlocks)
+	return st.now().Sub(st.shown.OpenedAt) >= maxStreamAge || more && st.shown.Size > maxStreamBytes-500
 }
 
+// take returns the next update. If Slack would refuse its text, as it does a long table, the rest of the text waits for the answer.
 func (st *stream) take() update {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	u := st.draft.take(min(maxUpdateBytes, maxStreamBytes-st.shown.Size))
+	if text := st.shown.Text + u.text; len(markdown.Split(text)) > 1 || markdown.Blocks(text)+len(st.draft.cards) > maxBlocks {
+		u.text, st.draft.unsent, st.draft.frozen = "", "", true
+	}
 	st.shown.Text, st.shown.Size = st.shown.Text+u.text, st.shown.Size+u.size()
 	return u
 }
 
 func (st *stream) begin(ctx context.Context) error {
-	if free, err := st.Free(); err != nil || !free || !st.streamStarts.AllowN(st.now(), 1) {
+	if free, err := st.Free(); err != nil || !free || !st.may(ctx, "streams", streamRate) {
 		return err
 	}
-	self, err := st.identity(ctx)
-	if err != nil {
+	st.shown.Text, st.shown.Size = "", 0
+	first := st.take()
+	if first.empty() {
+		return nil
+	}
+	if err := st.startStream(ctx, st.thread, st.asker, &st.shown, st.remember, first); err != nil {
 		return err
 	}
-	st.shown.Opening, st.shown.OpenedAt, st.shown.Text, st.shown.Size = true, st.now(), "", 0
-	if err := st.remember(); err != nil {
-		st.shown.Opening = false
-		return err
-	}
-	_, ts, err := st.api.StartStreamContext(ctx, st.thread.channel, slack.MsgOptionTS(st.thread.ts), st.take().chunks(),
-		slack.MsgOptionRecipientUserID(st.asker), slack.MsgOptionRecipientTeamID(self.TeamID))
-	if err != nil || ts == "" {
-		st.shown.Opening, st.shown.OpenedAt = err == nil || unknown(err), st.now()
-		return cmp.Or(err, errNoMessage)
-	}
-	st.shown.Refs = append(st.shown.Refs, ts)
-	st.open, st.shown.Opening, st.shown.Exact = true, false, len(st.shown.Refs) == 1
+	st.open, st.shown.Exact = true, len(st.shown.Refs) == 1
 	if len(st.shown.Refs) > 1 && st.shown.Status {
 		st.showStatus(st.thread, "") // Stopping the last message has cleared it.
 	}
@@ -185,6 +181,27 @@ func (st *stream) rollOver(ctx context.Context) error {
 	st.mu.Unlock()
 	st.open, st.shown.Exact = false, false
 	return st.endStream(ctx, st.thread.channel, st.current(), closing.chunks())
+}
+
+// startStream begins a message and adds it to shown. Nothing can mark it as chief's until it is stopped, so save first records that it may exist.
+func (s *Surface) startStream(ctx context.Context, t thread, reader string, shown *storage.Stream, save func() error, first update) error {
+	self, err := s.identity(ctx)
+	if err != nil {
+		return err
+	}
+	shown.Opening, shown.OpenedAt = true, s.now()
+	if err := save(); err != nil {
+		shown.Opening = false
+		return err
+	}
+	_, ts, err := s.api.StartStreamContext(ctx, t.channel, slack.MsgOptionTS(t.ts), first.chunks(),
+		slack.MsgOptionRecipientUserID(reader), slack.MsgOptionRecipientTeamID(self.TeamID))
+	if err != nil || ts == "" {
+		shown.Opening, shown.OpenedAt = err == nil || unknown(err), s.now()
+		return cmp.Or(err, errNoMessage)
+	}
+	shown.Refs, shown.Opening = append(shown.Refs, ts), false
+	return nil
 }
 
 // endStream stops a stream, unless that has happened already.

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -80,22 +81,40 @@ func (s *Surface) continuation(p *bot.Parcel, m message) (slack.MsgOption, bool)
 		rest, begun = "", true
 	}
 	last := update{text: rest, cards: stream.Tasks}
-	fits := stream.Size+last.size()+m.size-len(text.Text) <= maxStreamBytes && m.weight <= maxStreamBlocks
+	taskCards := len(stream.Tasks) + (stream.Size-len(stream.Text))/cardOverhead // At most.
+	fits := stream.Size+last.size()+m.size-len(text.Text) <= maxStreamBytes && m.weight+taskCards <= maxBlocks
 	if len(m.blocks) == 1 {
 		return last.chunks(), begun && fits
 	}
 	return slack.MsgOptionCompose(last.chunks(), slack.MsgOptionBlocks(m.blocks[1:]...)), begun && fits
 }
 
+// streamInstead gets an answer out while a burst of scheduled posts has used up
+// what Slack allows for posting. Streams have an allowance of their own.
+func (s *Surface) streamInstead(ctx context.Context, p *bot.Parcel, m message, limited error) (channel, ts string, err error) {
+	stream := &p.Progress.Stream
+	if p.Body.Answers == "" || p.Place.Thread == "" || stream.Opening || len(stream.Refs) > 0 || !s.may(ctx, "streams", streamRate) {
+		return "", "", limited
+	}
+	first := update{text: m.preview}
+	if text, ok := m.blocks[0].(*slack.MarkdownBlock); ok && len(text.Text) < maxStreamBytes {
+		first.text = text.Text
+	}
+	if err := s.startStream(ctx, threadOf(p.Place), p.Owner, stream, p.Save, first); err != nil {
+		return "", "", limited
+	}
+	stream.Exact, stream.Text, stream.Size = true, first.text, first.size()
+	if ts, err = s.takeOver(ctx, p, 0, m); ts == "" {
+		err = cmp.Or(err, limited)
+	}
+	return p.Place.Channel, ts, err
+}
+
 // clearPreview removes what is left of the preview.
 func (s *Surface) clearPreview(ctx context.Context, p *bot.Parcel) error {
 	stream := &p.Progress.Stream
 	for len(stream.Refs) > 0 {
-		err := s.endStream(ctx, p.Place.Channel, stream.Refs[0])
-		if err == nil {
-			_, _, err = s.api.DeleteMessageContext(ctx, p.Place.Channel, stream.Refs[0])
-		}
-		if err != nil && !lasting(err) {
+		if err := s.remove(ctx, p.Place.Channel, stream.Refs[0]); err != nil {
 			return err
 		}
 		stream.Refs = stream.Refs[1:]
@@ -104,4 +123,16 @@ func (s *Surface) clearPreview(ctx context.Context, p *bot.Parcel) error {
 		return &bot.Fault{Kind: bot.Paced, Wait: storage.SettleTime} // It may still appear.
 	}
 	return nil
+}
+
+// remove deletes a message, which may be an open stream, unless that cannot be done.
+func (s *Surface) remove(ctx context.Context, channel, ts string) error {
+	err := s.endStream(ctx, channel, ts)
+	if err == nil {
+		_, _, err = s.api.DeleteMessageContext(ctx, channel, ts)
+	}
+	if lasting(err) {
+		return nil
+	}
+	return err
 }

@@ -42,7 +42,7 @@ func (s *Surface) upload(ctx context.Context, p *bot.Parcel) error {
 			return err
 		}
 	}
-	if err := s.takeTurn(p); err != nil {
+	if err := s.takeTurn(ctx, p); err != nil {
 		return err
 	}
 	_, err = s.api.CompleteUploadExternalContext(ctx, slack.CompleteUploadExternalParameters{

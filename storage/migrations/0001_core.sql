@@ -1,7 +1,6 @@
 -- Times are UTC, and Go's zero time stands for "not yet". Apart from
--- AUTOINCREMENT, everything here is also PostgreSQL.
+-- the serial keys, which are translated, everything here is also PostgreSQL.
 
--- +goose Up
 CREATE TABLE people (
     id         TEXT PRIMARY KEY,
     surface    TEXT NOT NULL,
@@ -33,6 +32,8 @@ CREATE TABLE runs (
     queue         TEXT NOT NULL,
     state         TEXT NOT NULL,
     reason        TEXT NOT NULL DEFAULT '',
+    replica       TEXT NOT NULL DEFAULT '',
+    claim         BIGINT NOT NULL DEFAULT 0,
     attempt       INTEGER NOT NULL DEFAULT 0,
     faults        INTEGER NOT NULL DEFAULT 0,
     interruptions INTEGER NOT NULL DEFAULT 0,
@@ -45,7 +46,7 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_open ON runs (lane, id) WHERE state IN ('waiting', 'queued', 'running', 'delayed');
 CREATE INDEX runs_delayed ON runs (wake_at) WHERE state = 'delayed';
-CREATE INDEX runs_stopping ON runs (id) WHERE stop AND state = 'running';
+CREATE INDEX runs_running ON runs (stop) WHERE state = 'running';
 CREATE INDEX runs_by_task ON runs (task_id, id);
 
 CREATE TABLE steps (
@@ -90,6 +91,8 @@ CREATE TABLE deliveries (
     queue         TEXT NOT NULL,
     state         TEXT NOT NULL,
     reason        TEXT NOT NULL DEFAULT '',
+    replica       TEXT NOT NULL DEFAULT '',
+    claim         BIGINT NOT NULL DEFAULT 0,
     attempt       INTEGER NOT NULL DEFAULT 0,
     faults        INTEGER NOT NULL DEFAULT 0,
     interruptions INTEGER NOT NULL DEFAULT 0,
@@ -102,6 +105,7 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_open ON deliveries (lane, id) WHERE state IN ('waiting', 'queued', 'running', 'delayed');
 CREATE INDEX deliveries_delayed ON deliveries (wake_at) WHERE state = 'delayed';
+CREATE INDEX deliveries_running ON deliveries (replica) WHERE state = 'running';
 CREATE INDEX deliveries_held ON deliveries (approval_id) WHERE state = 'held';
 CREATE INDEX deliveries_by_run ON deliveries (run_id);
 
@@ -270,4 +274,20 @@ CREATE INDEX usage_by_run ON usage (run_id);
 CREATE TABLE once (
     key        TEXT PRIMARY KEY,
     created_at TIMESTAMP NOT NULL
+);
+
+-- The rest is used only where several replicas share the database.
+CREATE TABLE replicas (
+    id      TEXT PRIMARY KEY,
+    seen_at TIMESTAMP NOT NULL
+);
+
+CREATE TABLE leases (
+    name    TEXT PRIMARY KEY,
+    replica TEXT NOT NULL
+);
+
+CREATE TABLE allowances (
+    key      TEXT PRIMARY KEY,
+    clear_at BIGINT NOT NULL -- in microseconds since 1970
 );

@@ -60,7 +60,7 @@ func (w *work) checkOptions() error {
 		{"format", &w.Format, []string{"csv", "xlsx"}},
 		{"date_order", &w.DateOrder, []string{"dmy", "mdy"}},
 		{"decimal", &w.Decimal, []string{"point", "comma"}},
-		{"header", &w.Header, []string{"yes", "no"}},
+		{"header", &w.Header, []string{"yes", "no", "unseen"}},
 	}
 	if w.Chart != nil {
 		options = append(options, option{"a chart's kind", &w.Chart.Kind, []string{"bar", "line", "pie"}})

@@ -48,7 +48,9 @@ type Job struct {
 type ReadOptions struct {
 	DateOrder string `json:"date_order,omitempty"` // "dmy" or "mdy"
 	Decimal   string `json:"decimal,omitempty"`    // "point" or "comma"
-	Header    string `json:"header,omitempty"`     // "yes" or "no": whether the first row names the columns
+	// Header is "yes" or "no": whether the first row names the columns. "unseen" is a
+	// yes that only a model vouches for, so names that might be data stay hidden from it.
+	Header string `json:"header,omitempty"`
 }
 
 // Pivot spreads a query's rows out: each value of one column becomes a column of its own, and the

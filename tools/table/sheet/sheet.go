@@ -18,7 +18,7 @@ const (
 type Options struct {
 	DateOrder string   // "dmy" or "mdy"
 	Decimal   string   // "point" or "comma"
-	Header    string   // "yes" or "no"
+	Header    string   // "yes", "no" or "unseen"
 	Expected  []string // column names from an earlier file, by which its header is known
 	Progress  func(rows int)
 }

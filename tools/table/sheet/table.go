@@ -101,7 +101,7 @@ func findTable(g *grid, options Options) (*Table, error) {
 
 // takeHeader decides whether the first row names the columns, and reports whether it might be data all the same.
 func (t *Table) takeHeader(first Row, v verdict, told string) (doubtful bool) {
-	if told == "no" || v == isData && told != "yes" {
+	if told == "no" || v == isData && told == "" {
 		t.headerLine = first.Line - 1
 		if told == "" {
 			t.note("The first row looks like data, so the columns are numbered")
@@ -109,6 +109,9 @@ func (t *Table) takeHeader(first Row, v verdict, told string) (doubtful bool) {
 		return false
 	}
 	t.header, t.headerLine = first, first.Line
+	if told == "unseen" {
+		return v == isData || v == mayBeHeader
+	}
 	if v == mayBeHeader && told == "" {
 		t.note("I took the first row for the column names: %s. Tell me if it is data", quote(first))
 	}

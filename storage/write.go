@@ -1,0 +1,217 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	"github.com/riverqueue/river"
+)
+
+// Tx is a write transaction. It is valid only inside the function given to Write.
+type Tx struct {
+	Reader
+	jobs []river.InsertManyParams
+	// touched are the people whose things the transaction changed.
+	touched map[string]bool
+}
+
+// Write runs fn in a transaction and commits it, together with the jobs of the
+// rows that it queued, unless fn fails. Every other writer waits meanwhile, so
+// fn must do nothing slow. Once it has been called, the end of ctx does not undo it.
+//
+// Writes that arrive while another is being committed share the next commit, and
+// so its wait for the disk. Each still succeeds or fails by itself, and returns only once it is durable.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	w := &pendingWrite{fn: fn, done: make(chan struct{})}
+	if idle := s.writes.push(w); idle {
+		go s.commitAll()
+	}
+	<-w.done
+	return w.err
+}
+
+type pendingWrite struct {
+	fn   func(*Tx) error
+	err  error
+	done chan struct{}
+}
+
+// maxBatch bounds how long a write waits for those that share its commit.
+const maxBatch = 64
+
+type writeQueue struct {
+	mu      sync.Mutex
+	waiting []*pendingWrite
+	busy    bool
+}
+
+// push reports whether the queue was idle, in which case the caller must have it worked off.
+func (q *writeQueue) push(w *pendingWrite) (idle bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting, idle, q.busy = append(q.waiting, w), !q.busy, true
+	return idle
+}
+
+func (q *writeQueue) take() []*pendingWrite {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	n := min(len(q.waiting), maxBatch)
+	batch := slices.Clone(q.waiting[:n])
+	q.waiting, q.busy = slices.Delete(q.waiting, 0, n), n > 0
+	return batch
+}
+
+func (s *Store) commitAll() {
+	for batch := s.writes.take(); len(batch) > 0; batch = s.writes.take() {
+		err := s.commit(batch)
+		for _, w := range batch {
+			if err != nil {
+				w.err = err // Even a refusal may rest on what was not committed.
+			}
+			close(w.done)
+		}
+	}
+}
+
+func (s *Store) commit(batch []*pendingWrite) error {
+	ctx, cancel := s.writeContext()
+	defer cancel()
+	sqlTx, err := s.writer.BeginTxx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("storage: begin: %w", err)
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // A no-op after the commit; before it, the first error is the one to report.
+
+	all := s.newTx(ctx, sqlTx)
+	if err := s.cluster.takeTurn(all); err != nil {
+		return err
+	}
+	for _, w := range batch {
+		tx := s.newTx(ctx, sqlTx)
+		if err := w.apply(tx, len(batch) > 1); err != nil {
+			return err
+		} else if w.err == nil {
+			all.jobs = append(all.jobs, tx.jobs...)
+			maps.Copy(all.touched, tx.touched)
+		}
+	}
+	if err := s.finish(all, sqlTx); err != nil {
+		return err
+	}
+	s.announce()
+	for person := range all.touched {
+		s.feeds.publish(person, nil)
+	}
+	return nil
+}
+
+func (s *Store) writeContext() (context.Context, context.CancelFunc) {
+	if s.cluster == nil {
+		return context.Background(), func() {}
+	}
+	return context.WithTimeout(context.Background(), time.Minute) // The network may have gone.
+}
+
+func (s *Store) newTx(ctx context.Context, sqlTx *sqlx.Tx) *Tx {
+	return &Tx{Reader: Reader{ctx: ctx, db: sqlTx, Now: s.Now()}, touched: map[string]bool{}}
+}
+
+// apply runs a write and keeps its error. It returns an error only if the whole transaction must be given up.
+func (w *pendingWrite) apply(tx *Tx, shared bool) error {
+	if !shared {
+		return w.run(tx)
+	}
+	if err := tx.exec(`SAVEPOINT one`); err != nil {
+		return err
+	}
+	if w.err = w.run(tx); isOutage(w.err) {
+		return w.err
+	} else if w.err != nil {
+		if err := tx.exec(`ROLLBACK TO one`); err != nil {
+			return err
+		}
+	}
+	return tx.exec(`RELEASE one`)
+}
+
+func (w *pendingWrite) run(tx *Tx) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return w.fn(tx)
+}
+
+func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
+	if err := tx.markHomesStale(); err != nil {
+		return err
+	}
+	if err := s.cluster.announceTouched(tx); err != nil {
+		return err
+	}
+	if len(tx.jobs) > 0 {
+		if _, err := s.queue.InsertManyTx(tx.ctx, sqlTx.Tx, tx.jobs); err != nil {
+			return fmt.Errorf("storage: enqueue: %w", err)
+		}
+	}
+	if err := sqlTx.Commit(); err != nil {
+		return fmt.Errorf("storage: commit: %w", err)
+	}
+	return nil
+}
+
+// Insist is Write for recording an outcome that must not be lost, such as a
+// post that Slack has accepted. While the database fails (a full disk, say) it
+// keeps trying, until ctx ends. A commit whose answer was lost may have taken
+// effect, so fn must bear being run again.
+func (s *Store) Insist(ctx context.Context, fn func(*Tx) error) error {
+	for {
+		err := s.Write(context.WithoutCancel(ctx), fn)
+		if !isOutage(err) {
+			return err
+		}
+		s.log.Error("cannot write to the database; trying again", "error", Explain(err))
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// Drain applies handle to everything that find returns, a batch to a
+// transaction, until find returns nothing. handle must take its row out of
+// what find returns. With nothing to do, Drain never takes the write lock.
+func Drain[T any](ctx context.Context, s *Store, batch int, find func(Reader, int) ([]T, error), handle func(*Tx, T) error) error {
+	for {
+		if rows, err := find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
+			return err
+		}
+		err := s.Write(ctx, func(tx *Tx) error {
+			rows, err := find(tx.Reader, batch)
+			if err != nil {
+				return err
+			}
+			for _, row := range rows {
+				if err := handle(tx, row); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
