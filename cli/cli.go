@@ -20,14 +20,15 @@ import (
 )
 
 type commands struct {
-	Serve    serveCommand    `cmd:"" default:"1" help:"Run everything that is configured."`
-	Chat     chatCommand     `cmd:"" help:"Talk to the running chief."`
-	Token    tokenCommand    `cmd:"" help:"Print a new API token for the local owner."`
-	Eval     evalCommand     `cmd:"" help:"Score the configured model on the bundled requests."`
-	When     whenCommand     `cmd:"" help:"Print when a schedule would fire."`
-	Table    tableCommand    `cmd:"" help:"Run SQL over CSV, TSV or XLSX files."`
-	Manifest manifestCommand `cmd:"" help:"Print the Slack app manifest."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Serve      serveCommand `cmd:"" default:"1" help:"Run everything that is configured."`
+	Chat       chatCommand  `cmd:"" help:"Talk to the running chief."`
+	Token      tokenCommand `cmd:"" help:"Print a new API token for the local owner."`
+	Eval       evalCommand  `cmd:"" help:"Score the configured model on the bundled requests."`
+	When       whenCommand  `cmd:"" help:"Print when a schedule would fire."`
+	Table      tableCommand `cmd:"" help:"Run SQL over CSV, TSV or XLSX files."`
+	operations `embed:""`
+	Manifest   manifestCommand `cmd:"" help:"Print the Slack app manifest."`
+	Version    versionCommand  `cmd:"" help:"Print the version."`
 }
 
 // console is where a command writes.

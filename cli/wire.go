@@ -46,7 +46,7 @@ func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) erro
 	if w.box.Search, err = newSearch(cfg.Search, env.Now); err != nil {
 		return err
 	}
-	for _, add := range []func() error{w.addKnowledge, w.addConnectedTools, w.addSlack, w.addMail, w.addWeb} {
+	for _, add := range []func() error{w.addKnowledge, w.addConnectedTools, w.addSlack, w.addMail, w.addWeb, w.addOperations} {
 		if err := add(); err != nil {
 			return err
 		}

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jmoiron/sqlx"
+
 	"chief/e2e/fakesmtp"
 	"chief/tools/table"
 )
@@ -42,6 +44,7 @@ var buildChief = sync.OnceValues(func() (string, error) {
 type host struct {
 	*services
 	dir     string
+	own     settings // what differs from the other replicas
 	process *exec.Cmd
 }
 
@@ -53,14 +56,52 @@ func newHost(t *testing.T) *host {
 	return h
 }
 
+// replica returns another host for the same services and database, with a disk of its own.
+func (h *host) replica() *host {
+	other := &host{services: h.services, dir: h.t.TempDir(), own: settings{"CHIEF_DATA_DIR": h.t.TempDir()}}
+	h.t.Cleanup(other.kill)
+	return other
+}
+
+// counter returns a function that asks the database, from outside chief, for a number.
+func (h *host) counter() func(query string) int {
+	db := sqlx.MustOpen("sqlite3", "file:"+filepath.Join(h.env["CHIEF_DATA_DIR"], "chief.db")+"?_query_only=true&_busy_timeout=5000")
+	if address := h.env["CHIEF_DATABASE_URL"]; address != "" {
+		db = sqlx.MustOpen("pgx", address)
+	}
+	h.t.Cleanup(func() { _ = db.Close() })
+	return func(query string) (n int) {
+		h.t.Helper()
+		h.must(db.Get(&n, "SELECT "+query))
+		return n
+	}
+}
+
+const unfinished = `(SELECT count(*) FROM runs WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
+	+ (SELECT count(*) FROM deliveries WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
+	+ (SELECT count(*) FROM tasks WHERE state = 'active')`
+
+// until waits for a query to give a number. Another process's commits give no signal, so this has to look.
+func (h *host) until(query string, want int) {
+	h.t.Helper()
+	count, look := h.counter(), time.Tick(50*time.Millisecond)
+	for ctx := h.deadline(); count(query) != want; <-look {
+		if ctx.Err() != nil {
+			h.t.Fatalf("%s is %d, not %d", query, count(query), want)
+		}
+	}
+}
+
 func (h *host) chief(args ...string) *exec.Cmd {
 	h.t.Helper()
 	path, err := buildChief()
 	h.must(err)
 	cmd := exec.Command(path, args...)
 	cmd.Dir, cmd.Env = h.dir, []string{"HOME=" + h.dir}
-	for name, value := range h.env {
-		cmd.Env = append(cmd.Env, name+"="+value)
+	for _, env := range []settings{h.env, h.own} {
+		for name, value := range env {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
 	}
 	return cmd
 }

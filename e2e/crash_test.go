@@ -5,15 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/jmoiron/sqlx"
 
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
@@ -107,8 +104,8 @@ func TestMailToOthersIsNotRepeatedAfterAKill(t *testing.T) {
 	h.mails(1)
 }
 
-// TestKillsLoseAndDoubleNothing kills chief at random moments while it answers
-// messages and fires tasks. CHIEF_TEST_KILLS sets how many times.
+// TestKillsLoseAndDoubleNothing kills chief at random moments while it answers messages and
+// fires tasks: on PostgreSQL, one of three replicas. CHIEF_TEST_KILLS sets how many times.
 func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	kills, err := strconv.Atoi(cmp.Or(os.Getenv("CHIEF_TEST_KILLS"), "20"))
 	h := newHost(t)
@@ -119,49 +116,50 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 		h.slack.AddUser(people[i])
 	}
 	scriptJobs(h.services)
+	hosts := []*host{h}
+	if h.env["CHIEF_DATABASE_URL"] != "" {
+		hosts = append(hosts, h.replica(), h.replica())
+	}
 
 	random, jobs := rand.New(rand.NewPCG(1, 2)), 0
 	for range kills {
-		if random.IntN(5) == 0 {
-			h.spawn() // This one may die while it starts.
-		} else {
-			h.start()
-		}
+		startAll(hosts, random.IntN(5) > 0)          // Otherwise one may die while it starts.
+		pace := []int{200, 200, 800}[random.IntN(3)] // A stream takes a while to begin.
 		for range 3 {
 			h.write(people[jobs%len(people)], "", "", fmt.Sprint("job-", jobs))
 			jobs++
-			time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond) // Not a wait: this picks the moment.
+			time.Sleep(time.Duration(random.IntN(pace)) * time.Millisecond) // Not a wait: this picks the moment.
 		}
-		h.kill()
+		hosts[random.IntN(len(hosts))].kill()
 	}
-	h.start()
-	db := sqlx.MustOpen("sqlite3", "file:"+filepath.Join(h.env["CHIEF_DATA_DIR"], "chief.db")+"?_query_only=true&_busy_timeout=5000")
-	defer db.Close() //nolint:errcheck // It only reads.
-	count := func(query string) (n int) {
-		h.must(db.Get(&n, "SELECT "+query))
-		return n
-	}
+	startAll(hosts, true)
 	h.must(h.slack.WaitAcked(h.deadline()))
-	// Another process's commits give no signal, so this has to look.
-	for ctx, look := h.deadline(), time.Tick(50*time.Millisecond); ctx.Err() == nil && count(unfinished) > 0; {
-		<-look
-	}
-	h.terminate()
+	h.until(unfinished, 0)
 
 	checkJobs(h.services, jobs)
+	count := h.counter()
 	equal(t, "tasks", count("count(*) FROM tasks"), 2*jobs)
 	equal(t, "documents", count("count(*) FROM files"), jobs)
 	equal(t, "runs", count("count(*) FROM runs"), 3*jobs)
-	interrupted := count("sum(interruptions) FROM runs") + count("sum(interruptions) FROM deliveries")
-	t.Logf("%d kills, %d messages, %d posts, %d mails; %d runs and deliveries were cut off", kills, jobs, len(h.slack.Posts()), len(h.smtp.Mails()), interrupted)
-	if interrupted == 0 {
-		t.Error("no kill hit any work")
+	interrupted, streams := count("sum(interruptions) FROM runs")+count("sum(interruptions) FROM deliveries"), h.slack.Calls("chat.startStream")
+	t.Logf("%d kills of %d replicas, %d messages, %d posts, %d streams, %d mails; %d runs and deliveries were cut off",
+		kills, len(hosts), jobs, len(h.slack.Posts()), streams, len(h.smtp.Mails()), interrupted)
+	if interrupted == 0 || streams == 0 {
+		t.Error("no kill hit any work, or nothing was streamed")
 	}
 }
 
-const unfinished = `(SELECT count(*) FROM runs WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
-	+ (SELECT count(*) FROM deliveries WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
-	+ (SELECT count(*) FROM tasks WHERE state = 'active')`
+func startAll(hosts []*host, wait bool) {
+	for _, h := range hosts {
+		switch {
+		case h.process != nil:
+		case wait:
+			h.start()
+		default:
+			h.spawn()
+		}
+	}
+}
 
 // scriptJobs has each message "job-N" make a document, a mail, a reminder and a
 // task. Every service dawdles, so that kills also land between an effect and its answer.
@@ -194,7 +192,11 @@ func scriptJobs(s *services) {
 				tool("send_email", `{"subject": "S", "markdown": "mail #"}`),
 				tool("schedule_task", `{"title": "T", "instructions": "task-#", "mode": "run", "in": "1s"}`))
 		}
-		return fakegemini.Stream([]string{"[ans", "wer " + n, "]"}, func(int) { dawdle() })
+		return fakegemini.Stream([]string{"[ans", "wer " + n, "]"}, func(int) {
+			for range 1 + int(n[len(n)-1]%2)*14 { // Every other answer is slow enough to be streamed.
+				dawdle()
+			}
+		})
 	})
 }
 

@@ -1,0 +1,4 @@
+package cli
+
+// operations are the commands for whoever runs chief.
+type operations struct{}

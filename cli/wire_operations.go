@@ -1,0 +1,3 @@
+package cli
+
+func (w *wiring) addOperations() error { return nil }
