@@ -37,6 +37,8 @@ func (b *Bot) decide(tx *storage.Tx, approval storage.Approval, decision storage
 		err = scheduler.Decide(tx, approval, decision)
 	case storage.Sharing:
 		err = todo.Decide(tx, approval, decision)
+	case storage.Answering:
+		err = decideLetter(tx, approval, decision)
 	case storage.Sending:
 		err = tx.Decide(approval, decision)
 	}

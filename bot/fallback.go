@@ -10,9 +10,6 @@ import (
 // fallBack takes what could not reach its place to its owner, with the reason:
 // to their DM or, if that is what failed, to their mailbox.
 func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) error {
-	if failed.Purpose == storage.Edit || failed.Purpose == storage.Overview {
-		return nil // They say nothing new.
-	}
 	owner, err := tx.Person(failed.Owner)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
@@ -33,8 +30,10 @@ func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) 
 		d.Body.Note = words.Paragraphs(apology(failed, owner, reason), d.Body.Note)
 	}
 	homeFailed := failed.Place == owner.Home() && len(failed.Body.Files) == 0
+	lastResortFailed := failed.Purpose == storage.Notice && failed.Place.Surface == storage.Mail
+	canMail := b.Tools.CanMail(owner) == nil
 	switch {
-	case !owner.Active, failed.Purpose == storage.Notice && failed.Place.Surface == storage.Mail, homeFailed && b.Tools.CanMail(owner) != nil:
+	case !owner.Active, lastResortFailed, homeFailed && !canMail:
 		b.Log.Error("a message reached neither its place nor its owner", "delivery", failed.ID, "person", owner.ID)
 		return nil
 	case homeFailed:
@@ -72,7 +71,9 @@ func filesForOwner(tx *storage.Tx, failed *storage.Delivery, body *storage.Body)
 		return err
 	}
 	run, err := tx.Run(failed.RunID)
-	if err == nil && run.Kind != storage.TaskRun {
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil
+	} else if err == nil && run.Kind != storage.TaskRun && run.Place.Surface != storage.Mail {
 		body.Files = nil // They were uploaded when they were written.
 	}
 	return err

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"chief/agent"
@@ -37,6 +38,10 @@ func (b *Bot) record(tx *storage.Tx, run *storage.Run, state storage.State, body
 // join makes what chief said unasked part of the conversation where it landed, so that a reply to it is understood.
 func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 	said := words.Paragraphs(d.Body.Note, d.Body.Markdown)
+	mailed := d.Place.Surface == storage.Mail
+	if mailed {
+		said = cmp.Or(said, d.Body.Title) // Its files may be all that it has.
+	}
 	if said == "" || len(d.Progress.Refs) == 0 {
 		return nil
 	}
@@ -49,12 +54,18 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 		return b.inform(tx, place, "passed_on", said)
 	}
 	var run storage.Run
+	var enclosure string
+	var err error
+	if mailed {
+		if enclosure, err = b.describeMail(tx.Reader, d.Body); err != nil {
+			return err
+		}
+	}
 	if d.RunID != 0 {
-		var err error
 		if run, err = tx.Run(d.RunID); err != nil {
 			return err
 		}
-		if err := tools.CarryOver(tx, &run, place, said); err != nil {
+		if err := tools.CarryOver(tx, &run, place, words.Lines(said, enclosure)); err != nil {
 			return err
 		}
 	}
@@ -62,7 +73,28 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 	if err != nil {
 		return err
 	}
-	return addTurn(tx, place, "", agent.Text(agent.User, lead), agent.Text(agent.Assistant, said))
+	return addTurn(tx, place, "", agent.Text(agent.User, words.Lines(lead, enclosure)), agent.Text(agent.Assistant, said))
+}
+
+// describeMail tells the model a mail's subject and files. A mail starts a conversation of its
+// own, in which nothing else says what "the second point" of an attached document is.
+func (b *Bot) describeMail(r storage.Reader, body storage.Body) (string, error) {
+	data := struct {
+		Subject string
+		Files   []attached
+	}{Subject: body.Title}
+	for _, ref := range body.Files {
+		file, err := r.File(ref)
+		if err != nil {
+			return "", err
+		}
+		a := attached{ID: file.ID, Name: file.Name}
+		if file.Kind == storage.Document { // The text of a result is its cells.
+			a.Text, a.Next = tools.WindowOf(file.Markdown, 0)
+		}
+		data.Files = append(data.Files, a)
+	}
+	return b.Prompts.Render("mailed", data)
 }
 
 // inform adds material to a conversation that is neither its person's request nor chief's own words.

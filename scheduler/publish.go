@@ -60,14 +60,17 @@ func address(run *storage.Run, owner storage.Person, place storage.Place, body s
 	spec, grace := run.Firing.Spec, runGrace
 	body.Title = spec.Title
 	toOther := place.Person != "" && place.Person != owner.ID
+	ownSubject := place.Surface == storage.Mail && place.Thread == "" // A mail in a thread has the thread's.
 	switch {
 	case spec.Mode == storage.Remind && toOther:
 		body.Note = "From " + owner.Name + ": " + body.Note
 	case spec.Mode == storage.Remind && place.Surface != storage.Mail:
 		body.Mention, body.Note = owner.ID, "Reminder: "+body.Note
+	case spec.Mode == storage.Remind && !ownSubject:
+		body.Note = "Reminder: " + body.Note
 	case spec.Mode == storage.Remind && place.Person == owner.ID:
 		body.Title = "Reminder: " + spec.Title
-	case place.Surface == storage.Mail: // The subject and the sender say it.
+	case ownSubject: // The subject and the sender say it.
 	case place.Person == owner.ID:
 		body.Note = spec.Title
 	default:

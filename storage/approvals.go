@@ -27,6 +27,7 @@ const (
 	Sending    ApprovalKind = "send"  // deliveries
 	Scheduling ApprovalKind = "task"  // a task's proposed spec
 	Sharing    ApprovalKind = "share" // the proposed readers of a list
+	Answering  ApprovalKind = "mail"  // the run of a letter that starts a thread
 )
 
 // Approval is a question to a person: may this go out? Decided rows stay, as the log.

@@ -1,96 +1,90 @@
-// Package email is the mail surface: it sends deliveries as mail.
+// Package email is the mail surface. It sends deliveries as mail, and decides
+// what each mail that arrives may start. The packages below it speak the protocols.
 package email
 
 import (
 	"context"
-	"errors"
-	"net/mail"
-	"regexp"
+	"crypto/x509"
+	"log/slog"
 	"strings"
+	"sync/atomic"
 
 	"chief/bot"
+	"chief/bot/email/imap"
+	"chief/bot/email/oauth"
 	"chief/bot/email/smtp"
-	"chief/tools/document"
-	"chief/words"
+	"chief/config"
+	"chief/storage"
 )
 
-// Sender implements bot.Sender.
-type Sender struct{ Client *smtp.Client }
-
-// Send sends a mail. SMTP cannot be asked whether it took one, so after an
-// unknown outcome chief must choose between a loss and a double. Mail to the
-// owner is sent again, under the same Message-ID. Mail to others never is.
-func (s Sender) Send(ctx context.Context, p *bot.Parcel) error {
-	if p.Progress.Started {
-		return inDoubt("chief stopped while the mail server was taking it.")
-	}
-	message, err := compose(p)
-	if err != nil {
-		return err
-	}
-	toOthers := p.Place.Person == ""
-	err = s.Client.Send(ctx, message, func() error {
-		if !toOthers {
-			return nil
-		}
-		p.Progress.Started = true
-		return p.Save()
-	})
-	failure, ok := errors.AsType[*smtp.Error](err)
-	if ok && failure.Outcome == smtp.Unknown && toOthers {
-		return inDoubt(words.Sentence(failure.Reason))
-	}
-	p.Progress.Started = false
-	switch {
-	case !ok:
-		return err
-	case failure.Outcome == smtp.Refused:
-		return &bot.Fault{Kind: bot.Lasting, Reason: words.Sentence(failure.Reason)}
-	}
-	return &bot.Fault{Kind: bot.Passing, Reason: words.Sentence(failure.Reason)}
+// Servers are the clients of the configured mail servers. Each has a Check that signs in and sends nothing.
+type Servers struct {
+	SMTP *smtp.Client
+	// IMAP is nil if chief reads no mail.
+	IMAP *imap.Client
 }
 
-func inDoubt(cause string) error {
-	return &bot.Fault{Kind: bot.Lasting, Reason: cause + " I have not sent it again, so that nobody gets it twice."}
+// NewServers returns clients that trust roots, or the system's if that is nil. They call nothing until they are used.
+func NewServers(cfg config.Config, roots *x509.CertPool, log *slog.Logger) Servers {
+	var token func(context.Context) (string, error)
+	if cfg.MailOAuth.On() {
+		token = oauth.New(cfg.MailOAuth).Token
+	}
+	servers := Servers{SMTP: smtp.New(cfg.SMTP, roots).WithToken(token)}
+	if cfg.IMAP.On() {
+		servers.IMAP = imap.New(cfg.IMAP, roots, token, log)
+	}
+	return servers
 }
 
-func compose(p *bot.Parcel) (smtp.Message, error) {
-	text := words.Paragraphs(literal(p.Content.Note), p.Content.Markdown)
-	m := smtp.Message{
-		ID: p.Token, Date: p.StartedAt, To: p.Body.To, Cc: p.Body.Cc, Subject: p.Body.Title,
-		Text: document.PlainText(text), HTML: document.MailHTML(text),
-	}
-	for _, file := range p.Files {
-		m.Attachments = append(m.Attachments, smtp.Attachment{Name: file.Name, MIME: file.MIME, Data: file.Data})
-	}
-	switch {
-	case p.Place.Person == "":
-		m.OnBehalfOf = p.From.Name
-		if p.From.Email != "" {
-			m.ReplyTo = mail.Address{Name: p.From.Name, Address: p.From.Email}
-		}
-		if len(m.To) == 0 {
-			m.To = []string{p.Place.Channel}
-		}
-	case p.From.Email == "":
-		return m, &bot.Fault{Kind: bot.Lasting, Reason: "There is no mail address in your profile."}
-	default:
-		m.To = []string{p.From.Email}
-	}
-	return m, nil
+// People are where to look for the sender of a mail, whom chief may not have met.
+type People struct {
+	// Slack is nil if it is not set up.
+	Slack Directory
+	// Owner is the local owner.
+	Owner storage.Person
 }
 
-var (
-	word        = regexp.MustCompile(`\S+`)
-	punctuation = regexp.MustCompile(`[[:punct:]]`)
-)
+// Directory finds people by their mail address.
+type Directory interface {
+	// PersonAt returns the id of the user with a mail address, or "" if there is none.
+	PersonAt(ctx context.Context, address string) (string, error)
+}
 
-// literal is the Markdown that shows plain text as it is, with its web addresses live.
-func literal(text string) string {
-	return word.ReplaceAllStringFunc(text, func(w string) string {
-		if strings.HasPrefix(w, "https://") || strings.HasPrefix(w, "http://") {
-			return w
-		}
-		return punctuation.ReplaceAllString(w, `\$0`)
-	})
+// Surface implements bot.Sender and bot.Source.
+type Surface struct {
+	servers Servers
+	store   *storage.Store
+	log     *slog.Logger
+
+	// addresses are chief's own.
+	addresses   []string
+	account     string
+	authServers []string
+	watching    atomic.Bool
+}
+
+// New returns a Surface.
+func New(cfg config.Config, roots *x509.CertPool, store *storage.Store, log *slog.Logger) *Surface {
+	return &Surface{
+		servers: NewServers(cfg, roots, log), store: store, log: log,
+		addresses:   []string{cfg.SMTP.From.Address, cfg.IMAP.Username},
+		account:     strings.ToLower(cfg.IMAP.Username + " at " + cfg.IMAP.Host),
+		authServers: cfg.IMAP.AuthServer,
+	}
+}
+
+// Watch takes in mail until ctx ends. Only one replica may watch at a time.
+func (s *Surface) Watch(ctx context.Context, b *bot.Bot, people People) {
+	s.watching.Store(true)
+	defer s.watching.Store(false)
+	s.servers.IMAP.Watch(ctx, inbox{s, b, people})
+}
+
+// Ready says why the mailbox cannot be read. A replica whose turn it is not has no reason.
+func (s *Surface) Ready() error {
+	if !s.watching.Load() {
+		return nil
+	}
+	return s.servers.IMAP.Ready()
 }

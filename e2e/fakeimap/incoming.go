@@ -80,7 +80,7 @@ func (m Incoming) writeParts(w *mime.Writer) {
 	bodies, err := w.CreateInline()
 	check(err)
 	for _, body := range [][2]string{{"text/plain", m.Text}, {"text/html", m.HTML}} {
-		if body[1] != "" {
+		if body[1] != "" || body[0] == "text/plain" && m.HTML == "" {
 			var header mime.InlineHeader
 			header.SetContentType(body[0], map[string]string{"charset": "utf-8"})
 			part, err := bodies.CreatePart(header)

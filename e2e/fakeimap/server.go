@@ -164,6 +164,18 @@ func (s *Server) Idling() int {
 	return n
 }
 
+// CaughtUp reports whether a client has looked at the mailbox as it is now, and gone back to waiting.
+func (s *Server) CaughtUp() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for l, idling := range s.links {
+		if idling && l.saw.Load() == int64(len(s.mails)) {
+			return true
+		}
+	}
+	return false
+}
+
 // Unseen counts the mails that nobody has marked as read.
 func (s *Server) Unseen() int {
 	s.mu.Lock()

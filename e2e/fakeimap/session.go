@@ -5,6 +5,7 @@ import (
 	"net"
 	"sync/atomic"
 
+	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 	"github.com/emersion/go-sasl"
@@ -37,6 +38,8 @@ type link struct {
 	net.Conn
 	server *Server
 	silent atomic.Bool
+	// saw is how many mails there were when the client last opened the mailbox.
+	saw atomic.Int64
 }
 
 func (l *link) Write(p []byte) (int, error) {
@@ -90,6 +93,14 @@ func (s *session) Authenticate(mechanism string) (sasl.Server, error) {
 	return &fakesmtp.XOAuth2{
 		Username: s.options.Username, Token: s.options.Token, Accept: func() {}, Refusal: imapserver.ErrAuthFailed,
 	}, nil
+}
+
+func (s *session) Select(name string, options *imap.SelectOptions) (*imap.SelectData, error) {
+	data, err := s.UserSession.Select(name, options)
+	if err == nil {
+		s.link.saw.Store(int64(data.NumMessages))
+	}
+	return data, err
 }
 
 // Idle also announces mail that came just before it began, as real servers do and the in-memory one does not.

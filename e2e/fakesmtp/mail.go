@@ -22,6 +22,7 @@ type Mail struct {
 	Header              mail.Header
 	Subject, Text, HTML string
 	Attachments         []Attachment
+	Inline              []Attachment // pictures, each named by its Content-ID
 }
 
 // Attachment is a file in a mail.
@@ -91,6 +92,8 @@ func (m *Mail) addPart(header textproto.MIMEHeader, body io.Reader) error {
 	case disposition == "attachment":
 		delete(params, "name")
 		m.Attachments = append(m.Attachments, Attachment{file["filename"], mime.FormatMediaType(mediaType, params), data})
+	case strings.HasPrefix(mediaType, "image/"):
+		m.Inline = append(m.Inline, Attachment{strings.Trim(header.Get("Content-Id"), "<>"), mediaType, data})
 	case mediaType == "text/html":
 		m.HTML += strings.ReplaceAll(string(data), "\r\n", "\n")
 	default:

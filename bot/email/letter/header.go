@@ -31,7 +31,7 @@ func sender(header mail.Header) mail.Address {
 
 func recipients(header mail.Header) []string {
 	var all []string
-	for _, value := range slices.Concat(header["To"], header["Cc"], header["Delivered-To"]) {
+	for _, value := range slices.Concat(header["To"], header["Cc"]) {
 		for _, addr := range addresses(value) {
 			all = append(all, addr.Address)
 		}

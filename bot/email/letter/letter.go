@@ -16,7 +16,7 @@ type Letter struct {
 	Key       string       // the same for every copy: the Message-ID, else a hash of the content
 	MessageID string       // without brackets; may be empty
 	From      mail.Address // zero unless there is exactly one
-	To        []string     // bare addresses from To, Cc and Delivered-To
+	To        []string     // bare addresses from To and Cc, which the sender signs
 	Subject   string
 	Date      time.Time // as the sender claims; may be zero
 	Thread    []string  // ids from References and In-Reply-To, without brackets; oldest first

@@ -213,13 +213,13 @@ func TestOnlySmallEmbeddedImagesAreDropped(t *testing.T) {
 }
 
 func TestWhatCannotBeReadWholeIsLeftOutAndSaidSo(t *testing.T) {
-	cut := multi("mixed", plain("Hi"), "Content-Type: text/csv\n\nSECRET,1\nb,2")
+	beforeLastRow, _, _ := strings.Cut(multi("mixed", plain("Hi"), "Content-Type: text/csv\n\nSECRET,1\nb,2"), "b,2")
 	deep := "Content-Type: text/csv\n\nSECRET"
 	for range 20 {
 		deep = multi("mixed", deep)
 	}
 	for name, raw := range map[string]string{
-		"cut off":    cut[:strings.Index(cut, "b,2")],
+		"cut off":    beforeLastRow,
 		"bad base64": multi("mixed", plain("Hi"), "Content-Type: text/csv\nContent-Transfer-Encoding: base64\n\nYWJj*"),
 		"deep parts": deep,
 		"many parts": multi("mixed", slices.Repeat([]string{plain("Hi")}, 300)...),

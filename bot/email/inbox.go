@@ -1,0 +1,145 @@
+package email
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chief/bot"
+	"chief/bot/email/imap"
+	"chief/bot/email/letter"
+	"chief/storage"
+)
+
+// inbox implements imap.Inbox.
+type inbox struct {
+	*Surface
+	bot    *bot.Bot
+	people People
+}
+
+func (in inbox) Cursor(ctx context.Context) (cursor imap.Cursor, err error) {
+	stored, err := in.store.Read(ctx).MailboxPosition(in.account)
+	if errors.Is(err, storage.ErrNotFound) {
+		return cursor, nil
+	} else if err != nil {
+		return cursor, err
+	}
+	err = json.Unmarshal(stored, &cursor)
+	return cursor, err
+}
+
+func (in inbox) Advance(ctx context.Context, to imap.Cursor) error {
+	position, err := json.Marshal(to)
+	if err != nil {
+		return err
+	}
+	return in.store.Write(ctx, func(tx *storage.Tx) error { return tx.SaveMailboxPosition(in.account, position) })
+}
+
+// arrival is a mail that has come in.
+type arrival struct {
+	letter.Letter
+	tooLarge bool
+	// sent is the latest of chief's mails that it refers to. Its Token is empty if there is none.
+	sent storage.SentMail
+}
+
+// key names the mail and who provably sent it, so that a forgery cannot take the place of the real one.
+func (a arrival) key() string {
+	return "mail:" + digest(fmt.Appendf(nil, "%q %t %q", strings.ToLower(a.From.Address), a.Verified, a.Key))
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// Receive deals with a mail once, however often it is given.
+func (in inbox) Receive(ctx context.Context, mail imap.Mail) (err error) {
+	a := arrival{tooLarge: mail.TooLarge}
+	var readable bool
+	if a.Letter, readable = in.parse(mail.Raw); !readable {
+		return in.ignore("it cannot be read")
+	}
+	r := in.store.Read(ctx)
+	if a.Bounce != nil {
+		a.Thread = append(a.Thread, a.Bounce.MessageID)
+	}
+	if a.sent, err = latestSent(r, a.Thread...); err != nil {
+		return err
+	}
+	itself, err := latestSent(r, a.MessageID)
+	if err != nil {
+		return err
+	}
+	switch seen, err := r.HasLetter(a.key()); {
+	case err != nil:
+		return err
+	case a.Bounce != nil && a.sent.Token != "":
+		return in.store.Write(ctx, func(tx *storage.Tx) error { return in.bounce(tx, a) })
+	case itself.Token != "" || among(in.addresses, a.From.Address):
+		return in.ignore("it is chief's own")
+	case a.Automatic:
+		return in.ignore("it is automatic")
+	case a.From.Address == "":
+		return in.ignore("it does not have exactly one sender")
+	case seen:
+		return in.ignore("it has come before")
+	}
+	return in.take(ctx, a)
+}
+
+// parse outlives a panic: anyone can send a mail, and it would be read again at every start.
+func (in inbox) parse(raw []byte) (l letter.Letter, ok bool) {
+	defer func() { _ = recover() }()
+	l, err := letter.Parse(raw, in.authServers...)
+	return l, err == nil
+}
+
+func (in inbox) ignore(why string) error {
+	in.log.Info("a mail was passed over", "why", why)
+	return nil
+}
+
+var ownID = regexp.MustCompile(`(?i)^([A-Z2-7]{26,})@`)
+
+// latestSent returns the last of chief's mails among the Message-IDs, if there is one.
+func latestSent(r storage.Reader, ids ...string) (storage.SentMail, error) {
+	for _, id := range slices.Backward(ids) {
+		if match := ownID.FindStringSubmatch(id); match != nil {
+			if sent, err := r.SentMail(strings.ToUpper(match[1])); !errors.Is(err, storage.ErrNotFound) {
+				return sent, err
+			}
+		}
+	}
+	return storage.SentMail{}, nil
+}
+
+func among(addresses []string, address string) bool {
+	return slices.ContainsFunc(addresses, func(other string) bool { return strings.EqualFold(other, address) })
+}
+
+// bounce reports each recipient of a mail once.
+func (in inbox) bounce(tx *storage.Tx, a arrival) error {
+	all, named := a.sent.Outline.Recipients, strings.Split(a.Bounce.Recipient, ", ")
+	failed := slices.DeleteFunc(slices.Clone(all), func(recipient string) bool { return !among(named, recipient) })
+	if len(failed) == 0 { // It names an address that one of them forwards to.
+		failed = []string{strings.Join(all, " or ")}
+	}
+	var news []string
+	for _, recipient := range failed {
+		if first, err := tx.Once("bounce:" + a.sent.Token + ":" + strconv.Itoa(slices.Index(all, recipient))); err != nil {
+			return err
+		} else if first {
+			news = append(news, recipient)
+		}
+	}
+	if len(news) == 0 {
+		return nil
+	}
+	return in.bot.Bounced(tx, a.sent, news, a.Bounce.Reason)
+}

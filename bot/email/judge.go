@@ -1,0 +1,148 @@
+package email
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"chief/bot"
+	"chief/storage"
+)
+
+// replyLife is how long after chief's mail a reply to it needs no click.
+const replyLife = 30 * 24 * time.Hour
+
+// verdict is what a mail may start, and for whom. Without an act it starts nothing.
+type verdict struct {
+	act    func(*storage.Tx, request) error
+	owner  storage.Person
+	thread string
+	// unproven mail shares one allowance, so that a forger cannot use up a real sender's.
+	unproven bool
+}
+
+// take acts on a new mail that a person wrote.
+func (in inbox) take(ctx context.Context, a arrival) error {
+	v, err := in.judge(ctx, a)
+	switch {
+	case err != nil:
+		return err
+	case v.act == nil && !a.Verified:
+		return in.ignore("the provider does not vouch for its sender; see IMAP_AUTH_SERVER")
+	case v.act == nil || !v.owner.Active:
+		return in.ignore("it is not from or for a member")
+	}
+	req := request{arrival: a, owner: v.owner, record: storage.Letter{Key: a.key(), Owner: v.owner.ID, Thread: v.thread}}
+	if !v.unproven {
+		req.record.Sender = strings.ToLower(a.From.Address)
+	}
+	return in.store.Write(ctx, func(tx *storage.Tx) error {
+		if seen, err := tx.HasLetter(req.record.Key); err != nil || seen {
+			return err // Another replica had not yet noticed the end of its turn.
+		}
+		if dropped, err := dropIfCapped(tx, req); err != nil || dropped {
+			return err
+		}
+		return v.act(tx, req)
+	})
+}
+
+// judge decides what a mail may start. A From line proves nothing, and a token alone may have been forwarded.
+func (in inbox) judge(ctx context.Context, a arrival) (verdict, error) {
+	if a.sent.Token == "" {
+		return in.judgeFresh(ctx, a)
+	}
+	owner, err := in.store.Read(ctx).Person(a.sent.Owner)
+	if errors.Is(err, storage.ErrNotFound) {
+		return in.judgeFresh(ctx, a)
+	} else if err != nil {
+		return verdict{}, err
+	}
+	writtenTo, fromOwner := among(a.sent.Outline.Recipients, a.From.Address), strings.EqualFold(a.From.Address, owner.Email)
+	// A signed mail that the owner wrote to someone else can be sent on to chief, and stays signed.
+	toChief := slices.ContainsFunc(a.To, func(to string) bool { return among(in.addresses, to) })
+	switch {
+	case !a.Verified || !writtenTo:
+	case a.sent.Thread == "" && !fromOwner:
+		return verdict{act: passOn, owner: owner, thread: a.sent.Token}, nil
+	case a.sent.Thread == "" || !fromOwner: // Others know that token, or the address is no longer the owner's.
+	case a.Forwarded || !toChief || in.store.Now().Sub(a.sent.CreatedAt) > replyLife:
+		owner, err := in.authorise(ctx, owner.Surface, owner.ID, a.From.Address)
+		return verdict{act: hold, owner: owner, thread: a.sent.Thread}, err
+	default:
+		return verdict{act: answer, owner: owner, thread: a.sent.Thread}, nil
+	}
+	if v, err := in.judgeFresh(ctx, a); err != nil || v.act != nil {
+		return v, err
+	}
+	return verdict{act: showUnproven, owner: owner, thread: cmp.Or(a.sent.Thread, a.sent.Token), unproven: true}, nil
+}
+
+// judgeFresh lets a member start a thread of their own, with a click.
+func (in inbox) judgeFresh(ctx context.Context, a arrival) (verdict, error) {
+	if !a.Verified {
+		return verdict{}, nil
+	}
+	member, err := in.member(ctx, a.From.Address)
+	if err != nil || !member.Active {
+		return verdict{}, err
+	}
+	return verdict{act: hold, owner: member, thread: rand.Text()}, nil
+}
+
+// member finds who has an address now. The person is not Active if it is nobody who may use chief.
+func (in inbox) member(ctx context.Context, address string) (storage.Person, error) {
+	person, err := in.slackMember(ctx, address)
+	if err != nil || person.Active || !strings.EqualFold(address, in.people.Owner.Email) {
+		return person, err
+	}
+	return in.authorise(ctx, in.people.Owner.Surface, in.people.Owner.ID, address)
+}
+
+func (in inbox) slackMember(ctx context.Context, address string) (storage.Person, error) {
+	if in.people.Slack == nil {
+		return storage.Person{}, nil
+	}
+	known, err := in.store.Read(ctx).PeopleAt(storage.Slack, address)
+	if err != nil {
+		return storage.Person{}, err
+	}
+	for _, candidate := range known {
+		if person, err := in.authorise(ctx, candidate.Surface, candidate.ID, address); err != nil || person.Active {
+			return person, err
+		}
+	}
+	id, err := in.people.Slack.PersonAt(ctx, address)
+	if err != nil || id == "" {
+		return storage.Person{}, in.unlessLasting(err)
+	}
+	return in.authorise(ctx, storage.Slack, id, address)
+}
+
+// authorise returns a person if their own surface says that they may use chief and have the address.
+func (in inbox) authorise(ctx context.Context, surface, id, address string) (storage.Person, error) {
+	if in.bot.Sources[surface] == nil {
+		return storage.Person{}, nil
+	}
+	person, err := in.bot.Authorise(ctx, surface, id)
+	switch {
+	case errors.Is(err, bot.ErrNotAllowed), err == nil && !strings.EqualFold(person.Email, address):
+		return storage.Person{}, nil
+	case err != nil:
+		return storage.Person{}, in.unlessLasting(err)
+	}
+	return person, nil
+}
+
+// unlessLasting drops an error that would hold up the mailbox for ever.
+func (in inbox) unlessLasting(err error) error {
+	if fault, ok := errors.AsType[*bot.Fault](err); ok && fault.Kind == bot.Lasting {
+		in.log.Error("cannot look up the sender of a mail", "error", err)
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package email
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"chief/bot"
+	"chief/bot/email/smtp"
+	"chief/storage"
+	"chief/words"
+)
+
+// Send sends a mail. SMTP cannot be asked whether it took one, so after an
+// unknown outcome chief must choose between a loss and a double. Mail to the
+// owner is sent again, under the same Message-ID. Mail to others never is.
+func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
+	if p.Progress.Started {
+		return inDoubt("chief stopped while the mail server was taking it.")
+	}
+	message, err := compose(s.store.Read(ctx), p)
+	if err != nil {
+		return err
+	}
+	// Before it leaves, since a bounce can be back at once.
+	if err := s.store.Insist(ctx, func(tx *storage.Tx) error { return record(tx, p, message) }); err != nil {
+		return err
+	}
+	toOthers := p.Place.Person == ""
+	err = s.servers.SMTP.Send(ctx, message, func() error {
+		if !toOthers {
+			return nil
+		}
+		p.Progress.Started = true
+		return p.Save()
+	})
+	failure, ok := errors.AsType[*smtp.Error](err)
+	if ok && failure.Outcome == smtp.Unknown && toOthers {
+		return inDoubt(words.Sentence(failure.Reason))
+	}
+	p.Progress.Started = false
+	switch {
+	case err == nil && !toOthers:
+		p.Progress.Refs = []string{p.Token} // It joins its thread's conversation, or starts one.
+		return nil
+	case !ok:
+		return err
+	case failure.Outcome == smtp.Refused:
+		return &bot.Fault{Kind: bot.Lasting, Reason: words.Sentence(failure.Reason)}
+	}
+	return &bot.Fault{Kind: bot.Passing, Reason: words.Sentence(failure.Reason)}
+}
+
+func inDoubt(cause string) error {
+	return &bot.Fault{Kind: bot.Lasting, Reason: cause + " I have not sent it again, so that nobody gets it twice."}
+}
+
+// record keeps what is needed to know a reply. The first time, it also asks for the approvals that an answer shows.
+func record(tx *storage.Tx, p *bot.Parcel, m smtp.Message) error {
+	sent := storage.SentMail{Token: p.Token, Owner: p.Owner, DeliveryID: p.ID, Outline: storage.Outline{
+		Subject: m.Subject, Recipients: slices.Concat(m.To, m.Cc),
+		Cells: len(p.Body.Fills) > 0 || slices.ContainsFunc(p.Cards, showsCells),
+	}}
+	if p.Place.Person != "" {
+		sent.Thread = cmp.Or(p.Place.Thread, p.Token)
+	}
+	for _, chart := range m.Inline {
+		sent.Outline.Charts = append(sent.Outline.Charts, digest(chart.Data))
+	}
+	// Any other mail with cards stands in for a post that has failed at the person's home.
+	if first, err := tx.AddSentMail(sent); err != nil || !first || p.Purpose != storage.Answer {
+		return err
+	}
+	return askAtHome(tx, p.Delivery)
+}
+
+// askAtHome repeats a mail's requests for approval where their buttons work.
+func askAtHome(tx *storage.Tx, d *storage.Delivery) error {
+	cards, err := tx.Cards(d.ID)
+	cards = slices.DeleteFunc(cards, func(c storage.Card) bool { return !offers(c, storage.Approve) })
+	if err != nil || len(cards) == 0 {
+		return err
+	}
+	return tx.Tell(d.Owner, storage.Body{Note: "You asked for this by mail. It needs your approval here."}, cards...)
+}
