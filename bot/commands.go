@@ -11,10 +11,15 @@ import (
 	"chief/words"
 )
 
-const help = `Write to me in a DM, or mention me in a channel. I research, write documents, send mail and do any of that later or on a schedule.
+const helpInSlack = `Write to me in a DM, or mention me in a channel. I research, write documents, send mail and do any of that later or on a schedule.
 
-These are answered privately and need no model. In a thread, start with ! instead of /chief, as in !tasks.
-/chief tasks: your tasks
+These are answered privately and need no model. In a thread, start with ! instead of /chief, as in !tasks.`
+
+const helpOnTheWeb = `Just write to me. I research, write documents, send mail and do any of that later or on a schedule.
+
+These need no model. You can start with ! instead of /chief, as in !tasks.`
+
+const commandList = `/chief tasks: your tasks
 /chief show ID: a task's instructions, next times and recent runs
 /chief remind [by email] WHEN to WHAT: such as “every weekday at 8:30am to stretch”
 /chief pause ID [until DATE], or pause all [until DATE] for a holiday
@@ -45,7 +50,7 @@ type order struct {
 type handler func(o order, argument string) (string, error)
 
 var commands = map[string]handler{
-	"help":   func(order, string) (string, error) { return help, nil },
+	"help":   order.help,
 	"tasks":  order.tasks,
 	"show":   order.show,
 	"remind": order.remind,
@@ -91,6 +96,13 @@ func (b *Bot) obey(ctx context.Context, run *storage.Run, person storage.Person,
 		}
 		return answer(tx, run, storage.Done, storage.Body{Note: said})
 	})
+}
+
+func (o order) help(string) (string, error) {
+	if o.run.Place.Surface == storage.Web {
+		return words.Lines(helpOnTheWeb, commandList), nil
+	}
+	return words.Lines(helpInSlack, commandList), nil
 }
 
 func (o order) web(string) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"chief/scheduler"
 	"chief/scheduler/when"
@@ -40,6 +41,14 @@ func (b *Bot) Do(ctx context.Context, person storage.Person, change func(*storag
 	})
 }
 
+// AcceptIn is Accept for a surface that keeps rows of its own, which must commit together with the run.
+func AcceptIn(tx *storage.Tx, run *storage.Run) (bool, error) {
+	if wanted, err := classify(tx.Reader, run); err != nil || !wanted {
+		return false, err
+	}
+	return tx.AddRun(run)
+}
+
 // TaskForm is what a person can change about a task without the model. An empty field stays as it is.
 type TaskForm struct {
 	Title, Instructions string
@@ -56,21 +65,35 @@ func (f TaskForm) Apply(tx *storage.Tx, actor storage.Actor, id string) (task st
 		if strings.TrimSpace(f.When) == "" {
 			return nil
 		}
-		zone := actor.Person.Location()
-		if spec.FixedZone {
-			zone = spec.Schedule.Location()
-		}
-		schedule, err := when.Phrase(f.When, tx.Now, zone)
-		if err != nil {
-			return storage.FieldRefusal{Field: "when", Refusal: storage.Refusal(words.Sentence(err.Error()))}
-		}
-		spec.Schedule, spec.FixedZone = schedule, spec.FixedZone || schedule.Location().String() != zone.String()
-		return nil
+		return f.schedule(spec, actor, tx.Now)
 	})
 	if errors.Is(err, scheduler.ErrUnchanged) {
 		err = nil
 	}
 	return task, held, err
+}
+
+// Create makes a task that delivers to one place.
+func (f TaskForm) Create(tx *storage.Tx, actor storage.Actor, mode storage.Mode, to storage.Place) (storage.Task, error) {
+	spec := storage.TaskSpec{Title: cmp.Or(f.Title, f.Instructions), Mode: mode, Destinations: []storage.Place{to}}
+	tools.Rewrite(&spec, f.Instructions)
+	if err := f.schedule(&spec, actor, tx.Now); err != nil {
+		return storage.Task{}, err
+	}
+	return scheduler.Create(tx, actor, spec)
+}
+
+func (f TaskForm) schedule(spec *storage.TaskSpec, actor storage.Actor, now time.Time) error {
+	zone := actor.Person.Location()
+	if spec.FixedZone {
+		zone = spec.Schedule.Location()
+	}
+	schedule, err := when.Phrase(f.When, now, zone)
+	if err != nil {
+		return storage.FieldRefusal{Field: "when", Refusal: storage.Refusal(words.Sentence(err.Error()))}
+	}
+	spec.Schedule, spec.FixedZone = schedule, spec.FixedZone || schedule.Location().String() != zone.String()
+	return nil
 }
 
 // OwnTask returns one of a person's tasks, for a form to show.

@@ -1,12 +1,14 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"chief/agent"
 	"chief/storage"
 	"chief/tools"
+	"chief/words"
 )
 
 // Previewer is a Source that can show an answer while it is being written.
@@ -44,14 +46,18 @@ const (
 	Spent    SignalKind = "usage"
 )
 
+const maxResultShown = 500
+
 // Signal is an event of a run, in words for people.
 type Signal struct {
 	Kind SignalKind `json:"kind"`
 	Text string     `json:"text,omitempty"`
 	// Call is the same for a call and its result, also across attempts.
-	Call   string      `json:"call,omitempty"`
-	Tool   string      `json:"tool,omitempty"`
-	Failed bool        `json:"failed,omitempty"`
+	Call   string `json:"call,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+	// Result is the beginning of what the call returned, or of why it failed. It is for the run's person alone.
+	Result string      `json:"result,omitempty"`
 	Plan   *tools.Plan `json:"plan,omitempty"`
 	Usage  agent.Usage `json:"usage,omitzero"`
 }
@@ -95,8 +101,29 @@ func signalOf(e agent.Event) (signal Signal, worthShowing bool) {
 				return Signal{Kind: Planned, Plan: &plan}, true
 			}
 			signal.Kind, signal.Failed = Returned, e.Result.Error != ""
+			signal.Result = words.Cut(cmp.Or(e.Result.Error, string(e.Result.Output)), maxResultShown)
 		}
 		return signal, signal.Text != ""
 	}
 	return signal, false
+}
+
+// Trace tells from a run's stored steps what it has done: for each call that is worth showing, its latest signal.
+func Trace(r storage.Reader, run *storage.Run) ([]Signal, error) {
+	if len(run.Prompt) == 0 {
+		return nil, nil
+	}
+	turn, err := storedTurn(r, run)
+	if err != nil {
+		return nil, err
+	}
+	var signals []Signal
+	for n, step := range turn.Steps {
+		for i, call := range step.Reply.Message.Calls() {
+			if signal, ok := signalOf(agent.Event{Kind: agent.ToolCall, Step: n, CallIndex: i, Call: &call, Result: step.Results[i]}); ok {
+				signals = append(signals, signal)
+			}
+		}
+	}
+	return signals, nil
 }

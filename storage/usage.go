@@ -32,3 +32,9 @@ func (r Reader) SpendingSince(person string, since time.Time) ([]Spending, error
 func (r Reader) RunSpending(runID int64) (Spending, error) {
 	return one[Spending](r, `SELECT count(*) AS calls, coalesce(sum(input + output), 0) AS tokens FROM usage WHERE run_id = $1`, runID)
 }
+
+// SpendingBetween is SpendingSince for the calls before a time.
+func (r Reader) SpendingBetween(person string, from, to time.Time) ([]Spending, error) {
+	return many[Spending](r, `SELECT task_id, count(*) AS calls, sum(input + output) AS tokens FROM usage
+		WHERE person = $1 AND used_at >= $2 AND used_at < $3 GROUP BY task_id`, person, from, to)
+}

@@ -1,0 +1,191 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"chief/bot"
+	"chief/storage"
+	"chief/words"
+)
+
+const maxChatTitle = 60
+
+// NewMessage is something to say to chief.
+type NewMessage struct {
+	Text  string   `json:"text" required:"false" maxLength:"40000" doc:"Start with ! or /chief for a command."`
+	Chat  string   `json:"chat,omitempty" pattern:"^[a-z0-9]{0,32}$" patternDescription:"an id" doc:"The chat to go on with. Without one, a new chat begins."`
+	Files []Upload `json:"files,omitempty" maxItems:"10"`
+}
+
+// Upload is a file that goes with a message.
+type Upload struct {
+	Name string `json:"name" minLength:"1" maxLength:"255"`
+	Type string `json:"type,omitempty" maxLength:"255" doc:"Its media type, if the name does not tell."`
+	Data []byte `json:"data" doc:"At most 25 MB, and 35 MB with the message's other files."`
+}
+
+// Reply is where a message or a click stands.
+type Reply struct {
+	Chat     string        `json:"chat"`
+	Run      int64         `json:"run"`
+	State    storage.State `json:"state" enum:"running,done,failed,cancelled"`
+	Reason   string        `json:"reason,omitempty" doc:"Why it failed or was cancelled."`
+	Messages []Message     `json:"messages,omitempty" doc:"chief's answer, after any files that it made."`
+}
+
+// Waiting is the choice between an answer and an acknowledgement.
+type Waiting struct {
+	Async bool `query:"async" doc:"Do not wait for the answer: the status is 202 as soon as chief has stored the request."`
+}
+
+type sendInput struct {
+	Waiting
+	Body NewMessage
+}
+
+type replyResponse struct {
+	Status int
+	Body   Reply
+}
+
+func (a api) addMessages() {
+	send := withUploads(op("POST /messages", "sendMessage", "Send a message and wait for the answer"))
+	send.Description = "chief carries on if you hang up. Send the request again with the same Idempotency-Key to get its answer."
+	handle(a, send, func(ctx context.Context, c caller, in *sendInput) (*replyResponse, error) {
+		return a.respond(ctx, c, in.Waiting, func() (Reply, error) { return a.acceptMessage(ctx, c, in.Body) })
+	})
+
+	stream := a.streaming(withUploads(op("POST /messages/stream", "streamMessage", "Send a message and watch the answer being made")))
+	stream.Description = "The events are `accepted`; any of `text`, `reset`, `tool_call`, `tool_result`, `plan` and `usage`, " +
+		"which are a preview; a `message` for each part of the answer; and `done`."
+	handle(a, stream, a.streamMessage)
+}
+
+// withUploads gives an operation room for files, and an example that can be sent as it is.
+func withUploads(o huma.Operation) huma.Operation {
+	o.MaxBodyBytes, o.BodyReadTimeout = maxMessageBody, uploadTimeout
+	return withExample(o, NewMessage{Text: "Remind me in 10 minutes to stretch"})
+}
+
+func (s *Server) respond(ctx context.Context, c caller, how Waiting, accept func() (Reply, error)) (*replyResponse, error) {
+	f := s.newFollower(c)
+	defer f.feed.close()
+	reply, err := accept()
+	if err != nil || how.Async {
+		return &replyResponse{http.StatusAccepted, reply}, err
+	}
+	reply, err = f.follow(ctx, reply, func(Event) error { return nil })
+	return &replyResponse{http.StatusOK, reply}, err
+}
+
+func (s *Server) streamMessage(ctx context.Context, c caller, in *struct{ Body NewMessage }) (*huma.StreamResponse, error) {
+	f := s.newFollower(c)
+	context.AfterFunc(ctx, f.feed.close)
+	reply, err := s.acceptMessage(ctx, c, in.Body)
+	if err != nil {
+		return nil, err
+	}
+	return s.stream(ctx, func(out eventWriter) error {
+		if err := out.send(Event{Kind: Accepted, Chat: reply.Chat, Run: reply.Run}); err != nil {
+			return err
+		}
+		if reply, err = f.follow(ctx, reply, out.send); err != nil {
+			return err
+		}
+		for _, m := range reply.Messages {
+			if err := out.send(messageEvent(m)); err != nil {
+				return err
+			}
+		}
+		return out.send(Event{Kind: Done, Chat: reply.Chat, Run: reply.Run, State: reply.State, Reason: reply.Reason})
+	}), nil
+}
+
+var slashCommand = regexp.MustCompile(`(?i)^\s*/chief(?:\s+!?|$)`)
+
+// input checks a message, and returns it as the bot takes it.
+func (m NewMessage) input() (storage.Input, error) {
+	in := storage.Input{Text: m.Text, Ref: rand.Text()}
+	if prefix := slashCommand.FindString(m.Text); prefix != "" {
+		if in.Text = "!" + m.Text[len(prefix):]; !bot.IsCommand(in.Text) {
+			in.Text = "!help"
+		}
+	}
+	if strings.TrimSpace(m.Text) == "" && len(m.Files) == 0 {
+		return in, invalid("body.text", "A message needs a text or a file.")
+	}
+	total := 0
+	for i, file := range m.Files {
+		if total += len(file.Data); len(file.Data) > bot.MaxFileSize || total > maxUploads {
+			return in, invalid(fmt.Sprintf("body.files[%d].data", i),
+				fmt.Sprintf("A file can have at most %d MB, and a message's files together %d MB.", bot.MaxFileSize>>20, maxUploads>>20))
+		}
+		in.Attachments = append(in.Attachments, storage.Attachment{Name: file.Name, MIME: file.Type, Size: len(file.Data), Data: file.Data})
+	}
+	return in, nil
+}
+
+// shown returns a message as its chat shows it, and the title that it would give a new one.
+func (m NewMessage) shown() (said content, title string) {
+	said.Text, title = m.Text, m.Text
+	for _, file := range m.Files {
+		said.Files = append(said.Files, File{Name: file.Name, Kind: storage.Upload, Type: file.Type, Size: len(file.Data)})
+	}
+	if strings.TrimSpace(title) == "" {
+		title = m.Files[0].Name
+	}
+	return said, words.Line(strings.ReplaceAll(title, "\x00", " "), maxChatTitle)
+}
+
+// acceptMessage stores a message, its run and, if need be, its chat: all of them or none.
+func (s *Server) acceptMessage(ctx context.Context, c caller, m NewMessage) (Reply, error) {
+	input, err := m.input()
+	if err != nil {
+		return Reply{}, err
+	}
+	if err := messageRate.take(s.visitors.of(c.ID).messages); err != nil {
+		return Reply{}, err
+	}
+	said, title := m.shown()
+	stored, err := json.Marshal(said)
+	if err != nil {
+		return Reply{}, err
+	}
+	return s.acceptOnce(ctx, c, "message", m, func(tx *storage.Tx) (reply Reply, err error) {
+		chat := storage.Chat{Person: c.ID, Title: title}
+		if m.Chat == "" {
+			err = tx.AddChat(&chat)
+		} else {
+			chat, err = findChat(tx.Reader, c, m.Chat)
+		}
+		if err != nil {
+			return reply, err
+		}
+		if reply, err = accept(tx, chat, storage.MessageRun, input); err != nil {
+			return reply, err
+		}
+		return reply, tx.AddMessage(&storage.Message{Key: input.Ref, Person: c.ID, Chat: chat.ID, RunID: reply.Run, Content: stored})
+	})
+}
+
+func (s *Server) acceptOnce(ctx context.Context, c caller, what string, in any, work func(*storage.Tx) (Reply, error)) (reply Reply, err error) {
+	err = s.Store.Write(ctx, func(tx *storage.Tx) error {
+		reply, err = once(tx, c, what, in, func() (Reply, error) { return work(tx) })
+		return err
+	})
+	return reply, err
+}
+
+func accept(tx *storage.Tx, chat storage.Chat, kind storage.RunKind, input storage.Input) (Reply, error) {
+	run := storage.Run{Key: "web:" + rand.Text(), Kind: kind, Person: chat.Person, Place: chat.Place(), Input: input}
+	_, err := bot.AcceptIn(tx, &run)
+	return Reply{Chat: chatID(chat.ID), Run: run.ID, State: storage.Running}, err
+}

@@ -1,0 +1,128 @@
+package web
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"chief/bot"
+	"chief/storage"
+)
+
+const (
+	// vouchFor is how long a surface's word on a person stands, so that a page's requests cost Slack one call between them.
+	vouchFor = 10 * time.Second
+	// usedWithin is how exactly a token's last use is known.
+	usedWithin = time.Hour
+	// local is the kind of the Server's own key, which is not stored.
+	local storage.CredentialKind = "local"
+)
+
+// caller is who made a request, and with what.
+type caller struct {
+	storage.Person
+	credential     storage.Credential
+	secret         string
+	idempotencyKey string
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(caller) }
+
+// actor is the caller, in the page. They see all of their own things.
+func (c caller) actor() storage.Actor {
+	return storage.Actor{Person: c.Person, Here: storage.Chat{Person: c.ID}.Place()}
+}
+
+func (c caller) audience() storage.Audience { return c.actor().Audience() }
+
+func errUnknown() error {
+	return huma.ErrorWithHeaders(
+		huma.Error401Unauthorized("Sign in, or send a token as “Authorization: Bearer TOKEN”. `chief token` prints one."),
+		http.Header{"Www-Authenticate": {"Bearer"}})
+}
+
+// authenticated stands before the whole API, so that no route can forget it.
+func (s *Server) authenticated(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		kind, secret := s.presented(r)
+		c, err := s.authenticate(r.Context(), kind, secret)
+		if err == nil {
+			err = requestRate.take(s.visitors.of(c.ID).requests)
+		}
+		if err != nil {
+			writeProblem(w, s.problem(r.Context(), err))
+			return
+		}
+		if r.Method == http.MethodPost {
+			c.idempotencyKey = r.Header.Get(idempotencyHeader)
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
+	})
+}
+
+// presented returns a request's token or, failing that, its cookie.
+func (s *Server) presented(r *http.Request) (kind storage.CredentialKind, secret string) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		if token = strings.TrimSpace(token); subtle.ConstantTimeCompare([]byte(token), []byte(s.localKey)) == 1 {
+			return local, token
+		}
+		return storage.APIToken, token
+	}
+	if cookie, err := r.Cookie(cookieName); err == nil {
+		secret = cookie.Value
+	}
+	return storage.Session, secret
+}
+
+func (s *Server) authenticate(ctx context.Context, kind storage.CredentialKind, secret string) (c caller, err error) {
+	r := s.Store.Read(ctx)
+	c = caller{credential: storage.Credential{Person: OwnerID, Kind: local}, secret: secret}
+	if kind != local {
+		c.credential, err = r.Credential(kind, secret)
+	}
+	if err == nil {
+		c.Person, err = s.vouch(ctx, c.credential.Person)
+	}
+	switch {
+	case errors.Is(err, bot.ErrNotAllowed):
+		if err := s.Store.Write(ctx, func(tx *storage.Tx) error { return tx.EndCredentials(c.credential.Person) }); err != nil {
+			return c, err
+		}
+		return c, errUnknown()
+	case errors.Is(err, storage.ErrNotFound):
+		return c, errUnknown()
+	case err == nil && kind == storage.APIToken && r.Now.Sub(c.credential.UsedAt) > usedWithin:
+		err = s.Store.Write(ctx, func(tx *storage.Tx) error { return tx.UseCredential(c.credential.ID) })
+	}
+	return c, err
+}
+
+// vouch returns a person who may use chief. What chief has been told of them since their surface was last asked counts at once.
+func (s *Server) vouch(ctx context.Context, id string) (storage.Person, error) {
+	v, r := s.visitors.of(id), s.Store.Read(ctx)
+	v.asking.Lock()
+	defer v.asking.Unlock()
+	if r.Now.Sub(v.vouchedAt) < vouchFor {
+		if person, err := r.Person(id); err == nil && person.Active {
+			return person, nil
+		}
+	}
+	person, err := s.Bot().Authorise(ctx, storage.Web, id)
+	if err == nil {
+		v.vouchedAt = r.Now
+	}
+	return person, err
+}
+
+// SignOutInactive ends the links, sessions and tokens of people who may no
+// longer use chief, so that none comes back to life if they are let in again.
+func (s *Server) SignOutInactive(ctx context.Context) error {
+	return storage.Drain(ctx, s.Store, 100, storage.Reader.InactiveHolders, (*storage.Tx).EndCredentials)
+}

@@ -1,0 +1,122 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"chief/storage"
+)
+
+// lookEvery is how soon a follower notices an end that changed nothing of its person's, and so sent no signal.
+const lookEvery = 500 * time.Millisecond
+
+// feed is a subscription to a person's signals that outlasts being cut off for slowness.
+type feed struct {
+	store   *storage.Store
+	person  string
+	signals <-chan storage.JSON
+
+	mu     sync.Mutex
+	cancel func()
+}
+
+func newFeed(store *storage.Store, person string) *feed {
+	f := &feed{store: store, person: person}
+	f.signals, f.cancel = store.Subscribe(person)
+	return f
+}
+
+// event reads what came from signals. Anything but a run's event means that stored things may have changed.
+func (f *feed) event(signal storage.JSON, open bool) (e Event) {
+	if !open {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.cancel != nil {
+			f.signals, f.cancel = f.store.Subscribe(f.person)
+		}
+	}
+	if json.Unmarshal(signal, &e) != nil {
+		return Event{Kind: Changed}
+	}
+	return e
+}
+
+func (f *feed) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.cancel != nil {
+		f.cancel()
+		f.cancel = nil
+	}
+}
+
+// follower waits for the end of one run. It is made before the run is, so that it misses none of its events.
+type follower struct {
+	*Server
+	caller caller
+	feed   *feed
+}
+
+func (s *Server) newFollower(c caller) follower { return follower{s, c, newFeed(s.Store, c.ID)} }
+
+// follow shows a run's events until its answer is stored, and returns that.
+func (f follower) follow(ctx context.Context, reply Reply, show func(Event) error) (Reply, error) {
+	look, ping := time.Tick(lookEvery), time.Tick(pingEvery)
+	for stale, err := true, error(nil); ; {
+		if stale && len(f.feed.signals) == 0 { // The last of the preview goes before the answer.
+			if ended, err := f.look(ctx, &reply); err != nil || ended {
+				return reply, err
+			}
+			stale = false
+		}
+		select {
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		case <-look:
+			stale = true
+		case <-ping:
+			err = show(Event{Kind: Alive})
+		case signal, open := <-f.feed.signals:
+			e := f.feed.event(signal, open)
+			if stale = stale || e.Kind == Changed; e.Run == reply.Run {
+				err = show(e)
+			}
+		}
+		if err != nil {
+			return reply, err
+		}
+	}
+}
+
+// look completes a reply if its run has ended and all of its answer has arrived.
+func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error) {
+	if err := f.recheck(ctx, f.caller); err != nil {
+		return false, err
+	}
+	r := f.Store.Read(ctx)
+	run, err := r.RunStanding(reply.Run)
+	if err != nil || run.State.Open() {
+		return false, err
+	}
+	said, more, err := r.Answers(&run)
+	if err != nil || more {
+		return false, err
+	}
+	reply.State, reply.Reason = run.State, run.Reason
+	for _, row := range said {
+		m, err := messageOf(r, row)
+		if err != nil {
+			return false, err
+		}
+		reply.Messages = append(reply.Messages, m)
+	}
+	return true, nil
+}
+
+// recheck fails once a caller who is still connected would no longer be let in.
+func (s *Server) recheck(ctx context.Context, c caller) error {
+	_, err := s.authenticate(ctx, c.credential.Kind, c.secret)
+	return err
+}

@@ -1,0 +1,116 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"chief/bot"
+	"chief/storage"
+	"chief/tools"
+	"chief/words"
+)
+
+// A signal must fit a PostgreSQL notification, though JSON can make six bytes of one character.
+const (
+	maxSignal      = 7000
+	maxPiece       = 1000
+	shortStepTitle = 40
+)
+
+// Preview implements bot.Previewer. It publishes a run's events to whoever is watching, and stores nothing.
+func (s *Server) Preview(_ context.Context, run *storage.Run, _ bot.Stage) bot.Preview {
+	p := &preview{store: s.Store, person: run.Person, chat: chatID(run.Place.Thread), run: run.ID}
+	if run.Attempt > 1 {
+		p.Show(bot.Signal{Kind: bot.Withdrew})
+	}
+	return p
+}
+
+type preview struct {
+	store        *storage.Store
+	person, chat string
+	run          int64
+	// written is how many bytes of the present step's text have been published.
+	written int
+}
+
+func (p *preview) Show(signal bot.Signal) {
+	e := Event{Kind: EventKind(signal.Kind)}
+	switch signal.Kind {
+	case bot.Wrote:
+		for piece := range slices.Chunk([]rune(signal.Text), maxPiece) {
+			e.Text, e.Offset = string(piece), p.written
+			p.publish(e)
+			p.written += len(e.Text)
+		}
+		return
+	case bot.Spent:
+		e.Usage = &signal.Usage
+		p.publish(e)
+		return
+	case bot.Called, bot.Returned:
+		e.Step = new(stepOf(signal))
+	case bot.Planned:
+		e.Plan = signal.Plan
+	}
+	p.written = 0
+	p.publish(e)
+}
+
+func (p *preview) publish(e Event) {
+	e.Chat, e.Run = p.chat, p.run
+	signal, _ := json.Marshal(e) // An Event has nothing that could fail.
+	if len(signal) > maxSignal && e.Plan != nil {
+		e.Plan = shortened(*e.Plan)
+		signal, _ = json.Marshal(e)
+	}
+	p.store.Publish(p.person, signal)
+}
+
+func shortened(plan tools.Plan) *tools.Plan {
+	plan.Steps = slices.Clone(plan.Steps)
+	for i, step := range plan.Steps {
+		plan.Steps[i].Title = words.Cut(step.Title, shortStepTitle)
+	}
+	return &plan
+}
+
+func (p *preview) Close() storage.Progress { return storage.Progress{} }
+
+// Step is a tool call.
+type Step struct {
+	Call   string       `json:"call" doc:"The same for a call and its result."`
+	Tool   string       `json:"tool" example:"web_search"`
+	Title  string       `json:"title" doc:"What the call does, in words."`
+	Status tools.Status `json:"status" enum:"in_progress,done,failed"`
+	Result string       `json:"result,omitempty" doc:"The first 500 characters of what it returned, or of why it failed."`
+}
+
+func stepOf(signal bot.Signal) Step {
+	step := Step{Call: signal.Call, Tool: signal.Tool, Title: signal.Text, Status: tools.Complete, Result: signal.Result}
+	switch {
+	case signal.Kind == bot.Called:
+		step.Status = tools.InProgress
+	case signal.Failed:
+		step.Status = tools.Failed
+	}
+	return step
+}
+
+// stepsOf returns a run's stored calls and its latest plan.
+func stepsOf(r storage.Reader, run *storage.Run) (steps []Step, plan *tools.Plan, err error) {
+	signals, err := bot.Trace(r, run)
+	for _, signal := range signals {
+		if signal.Kind == bot.Planned {
+			plan = signal.Plan
+			continue
+		}
+		step := stepOf(signal)
+		if step.Status == tools.InProgress && !run.State.Open() {
+			step.Status, step.Result = tools.Failed, "The run ended before this did."
+		}
+		steps = append(steps, step)
+	}
+	return steps, plan, err
+}

@@ -1,0 +1,32 @@
+// A card: a receipt, a request for approval or a reminder's buttons. All of it is plain text.
+
+import { Icon } from "./icons.js";
+import { Action } from "./parts.js";
+import { html } from "./ui.js";
+
+/** @param {{card: import("./types.js").Card, press: (button: import("./types.js").Button) => Promise<unknown>}} props */
+export function CardView({ card, press }) {
+  const asks = card.buttons?.[0]?.verb === "Approve";
+  const bare = !card.title && !card.lines && !card.quote && !card.table && !card.remarks;
+  const status = card.outcome || card.status;
+  return html`<div class="card ${asks ? "asks" : ""} ${bare ? "bare" : ""}">
+    ${card.title && html`<h3 dir="auto">${asks && html`<${Icon} name="shield" />`}${card.title}</h3>`}
+    ${card.lines?.map((line) => html`<p dir="auto">${line}</p>`)}
+    ${card.quote && html`<blockquote dir="auto">${card.quote}</blockquote>`}
+    ${card.table && html`<${Table} rows=${card.table} />`}
+    ${card.remarks?.map((remark) => html`<p dir="auto">${remark}</p>`)}
+    ${(status || card.buttons) &&
+    html`<div class="buttons">
+      ${card.buttons?.map((button) => html`<${Action} class=${button.verb === "Approve" ? "primary" : "small"} run=${() => press(button)}>${button.verb}<//>`)}
+      ${status && html`<span class="status">${status}</span>`}
+    </div>`}
+  </div>`;
+}
+
+/** @param {{rows: string[][]}} props */
+function Table({ rows: [head = [], ...body] }) {
+  return html`<div class="prose"><div tabindex="0"><table>
+    <thead><tr>${head.map((cell) => html`<th>${cell}</th>`)}</tr></thead>
+    <tbody>${body.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+  </table></div></div>`;
+}

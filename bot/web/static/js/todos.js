@@ -1,0 +1,101 @@
+// Todos: adding, ticking off and editing them.
+
+import { call, newKey } from "./api.js";
+import { useList } from "./data.js";
+import { Form } from "./form.js";
+import { dayName, dayOf, moment, now } from "./format.js";
+import { Icon } from "./icons.js";
+import { Action, More } from "./parts.js";
+import { attempt, offerUndo, toast } from "./toasts.js";
+import { html, useRef, useState } from "./ui.js";
+
+/** @typedef {import("./types.js").Todo} Todo */
+
+const defaultList = "todos";
+
+export function Todos() {
+  const [done, setDone] = useState(false);
+  const state = done ? "done" : "open";
+  return html`<section id="todos">
+    <h2 class="label">${done ? "Done" : "Todos"}<button class="link" onClick=${() => setDone(!done)}>${done ? "Show open" : "Show done"}</button></h2>
+    ${!done && html`<${Add} />`}
+    <${List} key=${state} state=${state} />
+  </section>`;
+}
+
+function Add() {
+  const key = useRef(newKey());
+  /** @param {SubmitEvent} event */
+  async function add(event) {
+    event.preventDefault();
+    const input = /** @type {HTMLInputElement} */ (/** @type {HTMLFormElement} */ (event.target).elements[0]);
+    const text = input.value.trim();
+    input.value = ""; // At once, so that they can type the next.
+    if (text && !(await attempt(() => call("POST /todos", { text }, key.current)))) input.value ||= text;
+  }
+  return html`<form class="add" onSubmit=${add} onInput=${() => (key.current = newKey())}>
+    <input aria-label="Add a todo" placeholder="Add a todo" maxlength="500" autocomplete="off" enterkeyhint="done" dir="auto" />
+    <${Icon} name="plus" />
+  </form>`;
+}
+
+/** @param {{state: string}} props */
+function List({ state }) {
+  /** @type {import("./data.js").Listed<Todo>} */
+  const { data, error, more } = useList(`/todos?state=${state}`);
+  const [editing, setEditing] = useState(/** @type {Todo | undefined} */ (undefined));
+  return html`
+    ${!data && error && html`<p class="error">${error.message}</p>`}
+    ${data?.length === 0 && html`<p class="faint">${state === "open" ? "Nothing to do." : "Nothing has been ticked off yet."}</p>`}
+    <ul>${data?.map((todo) => html`<${Item} key=${todo.id} todo=${todo} edit=${() => setEditing(todo)} />`)}</ul>
+    <${More} more=${more} />
+    ${editing && html`<${Edit} todo=${editing} close=${() => setEditing(undefined)} />`}
+  `;
+}
+
+/** @param {Todo} todo */
+const dueOf = (todo) => (todo.due_day ? dayName(todo.due_day) : todo.due_at && moment(todo.due_at));
+
+/** @param {Todo} todo */
+const overdue = (todo) => todo.state === "open" && (todo.due_day ? todo.due_day < dayOf(now()) : Date.parse(todo.due_at ?? "") < now());
+
+/** @param {{todo: Todo, edit: () => void}} props */
+function Item({ todo, edit }) {
+  const reopen = () => call(`POST /todos/${todo.id}/reopen`);
+  async function complete() {
+    await call(`POST /todos/${todo.id}/complete`);
+    toast({ text: `Done: ${todo.text}`, action: { label: "Undo", run: () => attempt(reopen) } });
+  }
+  const open = todo.state === "open";
+  return html`<li class="todo ${todo.state} ${todo.priority}">
+    <${Action} class="tick" label="${open ? "Tick off" : "Reopen"}: ${todo.text}" run=${open ? complete : reopen}><${Icon} name="done" /><//>
+    <button class="what" title="Edit" onClick=${edit}>
+      <span dir="auto">${todo.text}</span>
+      <small class="facts">
+        ${todo.due_at && html`<span class=${overdue(todo) ? "error" : ""}>${overdue(todo) && "Overdue: "}${dueOf(todo)}</span>`}
+        ${todo.priority !== "normal" && html`<span>${todo.priority} priority</span>`}
+        ${todo.list !== defaultList && html`<span>${todo.list}</span>`}
+      </small>
+    </button>
+  </li>`;
+}
+
+/** @param {{todo: Todo, close: () => void}} props */
+function Edit({ todo, close }) {
+  /** @type {import("./form.js").Field[]} */
+  const fields = [
+    { name: "text", label: "Todo", value: todo.text, required: true, max: 500 },
+    { name: "due", label: "Due", value: dueOf(todo), placeholder: "Friday at 3pm", hint: "In everyday English. Leave it empty for no date." },
+    { name: "priority", label: "Priority", value: todo.priority, choices: [["high", "High"], ["normal", "Normal"], ["low", "Low"]] },
+    { name: "list", label: "List", value: todo.list, required: true },
+  ];
+  /** @param {Record<string, string>} changed */
+  const save = (changed) => call(`PATCH /todos/${todo.id}`, changed.due === "" ? { ...changed, due: "none" } : changed);
+  async function remove() {
+    close();
+    offerUndo(todo.text, await call(`DELETE /todos/${todo.id}`));
+  }
+  return html`<${Form} title="Edit the todo" verb="Save" fields=${fields} save=${save} close=${close}>
+    <${Action} class="quiet danger apart" run=${remove}>Delete<//>
+  <//>`;
+}

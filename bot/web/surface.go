@@ -1,0 +1,86 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"chief/bot"
+	"chief/storage"
+)
+
+// Person describes the local owner. Everyone else who signs in is vouched for by their own surface.
+func (s *Server) Person(_ context.Context, id string) (storage.Person, error) {
+	if id != OwnerID {
+		return storage.Person{ID: id, Surface: storage.Web}, nil
+	}
+	c := s.Config
+	return storage.Person{ID: id, Surface: storage.Web, Name: cmp.Or(c.OwnerName, "Owner"), Email: c.OwnerEmail, Zone: c.Zone.String(), Active: true}, nil
+}
+
+// Read implements bot.Source. A message has no markup, and its files came with it.
+func (s *Server) Read(_ context.Context, run *storage.Run, _ string) (bot.Reading, error) {
+	return bot.Reading{Text: run.Input.Text, Attachments: run.Input.Attachments}, nil
+}
+
+// content is what is stored of a message. Its cards are not: they change, and are read when it is shown.
+type content struct {
+	Text     string `json:"text,omitempty"`
+	Markdown string `json:"markdown,omitempty"`
+	Files    []File `json:"files,omitempty"`
+	Steps    []Step `json:"steps,omitempty"`
+}
+
+// Send implements bot.Sender. A delivery becomes a message, once, by its token.
+func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
+	if p.Purpose == storage.Edit || p.Purpose == storage.Overview {
+		s.Store.Publish(p.Place.Person, nil)
+		return nil
+	}
+	said, unread, err := contentOf(s.Store.Read(ctx), p)
+	if err != nil {
+		return err
+	}
+	return s.Store.Write(ctx, func(tx *storage.Tx) error {
+		if _, err := tx.Chat(p.Place.Person, p.Place.Thread); errors.Is(err, storage.ErrNotFound) {
+			p.Place.Thread = "" // The chat has been deleted, but what was promised in it is still due.
+		} else if err != nil {
+			return err
+		}
+		m := storage.Message{
+			Key: p.Token, Person: p.Place.Person, Chat: p.Place.Thread, RunID: p.RunID, DeliveryID: p.ID,
+			Content: said, Unread: unread,
+		}
+		if err := tx.AddMessage(&m); err != nil {
+			return err
+		}
+		p.Progress.Refs = []string{strconv.FormatInt(m.ID, 10)}
+		return nil
+	})
+}
+
+// attentionSpan is how long someone may be taken to wait for an answer. One that took longer arrives unread.
+const attentionSpan = 30 * time.Second
+
+func contentOf(r storage.Reader, p *bot.Parcel) (said storage.JSON, unread bool, err error) {
+	unread = p.Purpose != storage.Answer
+	c := content{Text: p.Content.Note, Markdown: p.Content.Markdown}
+	for _, file := range p.Files {
+		c.Files = append(c.Files, fileOf(file.FileInfo))
+	}
+	if p.Body.Answers != "" {
+		run, err := r.RunStanding(p.RunID)
+		if err != nil {
+			return nil, false, err
+		}
+		if c.Steps, _, err = stepsOf(r, &run); err != nil {
+			return nil, false, err
+		}
+		unread = r.Now.Sub(run.CreatedAt) > attentionSpan
+	}
+	said, err = json.Marshal(c)
+	return said, unread, err
+}

@@ -1,0 +1,73 @@
+package storage
+
+import (
+	"errors"
+	"time"
+)
+
+// Message is something that was said in a chat.
+type Message struct {
+	ID int64 `db:"id"`
+	// Key is that of the person's run, or the token of chief's delivery.
+	Key    string `db:"key"`
+	Person string `db:"person"`
+	Chat   string `db:"chat"`
+	RunID  int64  `db:"run_id"`
+	// DeliveryID is zero for what the person said. The delivery's cards are the message's.
+	DeliveryID int64     `db:"delivery_id"`
+	Content    JSON      `db:"content"`
+	Unread     bool      `db:"unread"`
+	CreatedAt  time.Time `db:"created_at"`
+}
+
+// AddMessage stores a message and completes m. If the key has been seen, m becomes the message that has it.
+func (tx *Tx) AddMessage(m *Message) error {
+	if stored, err := one[Message](tx.Reader, `SELECT * FROM messages WHERE key = $1`, m.Key); !errors.Is(err, ErrNotFound) {
+		*m = stored
+		return err
+	}
+	id, err := one[int64](tx.Reader, `INSERT INTO messages (key, person, chat, run_id, delivery_id, content, unread, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, m.Key, m.Person, m.Chat, m.RunID, m.DeliveryID, m.Content, m.Unread, tx.Now)
+	if err != nil {
+		return err
+	}
+	m.ID, m.CreatedAt = id, tx.Now
+	tx.Touch(m.Person)
+	return tx.exec(`UPDATE chats SET latest = $2, updated_at = $3 WHERE id = $1`, m.Chat, m.ID, tx.Now)
+}
+
+// Messages lists a chat's messages before the one with an id, newest first.
+func (r Reader) Messages(c Chat, before int64, limit int) ([]Message, error) {
+	return many[Message](r, `SELECT * FROM messages WHERE person = $1 AND chat = $2 AND id < $3 ORDER BY id DESC LIMIT $4`, c.Person, c.ID, before, limit)
+}
+
+// MessagesAfter lists a person's messages after the one with an id, oldest
+// first. Ids are committed in order, so a reader that goes on from the last misses none.
+func (r Reader) MessagesAfter(person string, after int64, limit int) ([]Message, error) {
+	return many[Message](r, `SELECT * FROM messages WHERE person = $1 AND id > $2 ORDER BY id LIMIT $3`, person, after, limit)
+}
+
+// LatestMessage returns the id of a person's newest message, or zero.
+func (r Reader) LatestMessage(person string) (int64, error) {
+	return one[int64](r, `SELECT coalesce(max(id), 0) FROM messages WHERE person = $1`, person)
+}
+
+// Answers lists what chief has said in chats for a run, and reports whether more of its answer is on the way.
+func (r Reader) Answers(run *Run) (said []Message, more bool, err error) {
+	more, err = one[bool](r, `SELECT EXISTS (SELECT 1 FROM deliveries WHERE run_id = $1 AND purpose = 'answer' AND `+isOpen+`
+		AND NOT EXISTS (SELECT 1 FROM messages WHERE key = deliveries.token))`, run.ID)
+	if err != nil {
+		return nil, false, err
+	}
+	said, err = many[Message](r, `SELECT * FROM messages WHERE run_id = $1 AND person = $2 AND delivery_id <> 0 ORDER BY id`, run.ID, run.Person)
+	return said, more, err
+}
+
+// MarkRead marks a chat's messages as read, up to and including the one with an id.
+func (tx *Tx) MarkRead(c Chat, through int64) error {
+	changed, err := tx.changes(`UPDATE messages SET unread = FALSE WHERE person = $1 AND chat = $2 AND unread AND id <= $3`, c.Person, c.ID, through)
+	if changed {
+		tx.Touch(c.Person)
+	}
+	return err
+}
