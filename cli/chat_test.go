@@ -16,28 +16,37 @@ import (
 	"chief/e2e/fakesmtp"
 )
 
-func TestAConversationStreamsAsksForApprovalAndShowsReminders(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	model, mail := fakegemini.New(), fakesmtp.New(fakesmtp.Options{TLS: "none"})
-	defer model.Close()
-	defer mail.Close()
+// dialNewChief starts a chief that can mail, and returns a client of it.
+func dialNewChief(ctx context.Context, t *testing.T, model *fakegemini.Server) *client {
+	mail := fakesmtp.New(fakesmtp.Options{TLS: "none"})
+	t.Cleanup(mail.Close)
 	cfg, err := config.Parse(map[string]string{
 		"CHIEF_DATA_DIR": t.TempDir(), "CHIEF_HTTP_ADDR": "127.0.0.1:0", "DUCKDUCKGO_URL": model.URL, "TAVILY_URL": model.URL,
 		"GEMINI_API_KEY": fakegemini.Key, "GOOGLE_GEMINI_BASE_URL": model.URL,
 		"SMTP_HOST": mail.Host, "SMTP_PORT": strconv.Itoa(mail.Port), "SMTP_FROM": "chief@team.example", "SMTP_TLS": "none",
 	})
-	must(err)
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	succeed(t, err)
 	app, err := Start(ctx, cfg, Environment{Log: slog.New(slog.DiscardHandler)})
-	must(err)
-	defer func() { stop(); must(app.Wait()) }()
+	succeed(t, err)
+	t.Cleanup(func() { succeed(t, app.Wait()) })
 	running, err := dial(ctx, cfg.DataDir)
-	must(err)
+	succeed(t, err)
+	return running
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAConversationStreamsAsksForApprovalAndShowsReminders(t *testing.T) {
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	model := fakegemini.New()
+	t.Cleanup(model.Close)
+	running := dialNewChief(ctx, t, model)
 
 	input, keyboard := io.Pipe()
 	screen, output := io.Pipe()
@@ -73,9 +82,9 @@ func TestAConversationStreamsAsksForApprovalAndShowsReminders(t *testing.T) {
 	answer(prompt, "!remind tomorrow to stretch")
 	answer(prompt, "!run stretch")
 	await("Reminder: stretch\n" + prompt)
-	must(keyboard.Close())
+	succeed(t, keyboard.Close())
 	await("> \n")
-	must(<-ended)
+	succeed(t, <-ended)
 	if n := strings.Count(seen, "drafted."); n != 1 {
 		t.Errorf("the answer was written %d times:\n%s", n, seen)
 	}
