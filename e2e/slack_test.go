@@ -148,6 +148,7 @@ func TestAPostSurvivesEachKindOfFaultOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.slack.FailNext("chat.postMessage", fault)
+			w.slack.FailNext("chat.startStream", fault) // The other way out, under a rate limit.
 			answer := w.dm(ana, "hi")
 			equal(t, "text", answer.Text, "OK.")
 			equal(t, "model calls", len(w.gemini.Requests()), 1)

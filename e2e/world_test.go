@@ -191,7 +191,7 @@ func (w *world) settleWithin(horizon time.Duration) {
 	w.t.Helper()
 	ctx, limit := w.deadline(), w.clock.Now().Add(horizon)
 	w.must(w.slack.WaitAcked(ctx))
-	for {
+	for idle := 0; idle < 2; { // Work that ends just after a tick can leave something for the next.
 		w.must(w.app.Bot.Tick(ctx))
 		changed := w.app.Store.Changed()
 		backlog, err := w.app.Store.Read(ctx).Backlog()
@@ -205,14 +205,16 @@ func (w *world) settleWithin(horizon time.Duration) {
 		}
 		switch {
 		case busy:
+			idle = 0
 			select {
 			case <-changed:
 			case <-ctx.Done():
 				w.t.Fatalf("chief is still busy: %+v", backlog)
 			}
 		case wake.After(limit):
-			return
+			idle++
 		default:
+			idle = 0
 			w.clock.set(wake)
 		}
 	}

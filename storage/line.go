@@ -160,6 +160,10 @@ func (tx *Tx) requeue() error {
 	return tx.recoverAbandoned()
 }
 
+// maxWoken bounds the scheduled posts that one tick wakes. When Slack limits
+// thousands of them, their trying again must not crowd out live work.
+const maxWoken = 100
+
 // Wake queues the delayed runs and deliveries whose time has come.
 func (s *Store) Wake(ctx context.Context) error {
 	const due = `state = 'delayed' AND wake_at <= $1`
@@ -167,7 +171,10 @@ func (s *Store) Wake(ctx context.Context) error {
 		// Look before taking the write lock: nearly every tick finds nothing.
 		found, err := one[bool](s.Read(ctx), `SELECT EXISTS (SELECT 1 FROM `+string(l)+` WHERE `+due+`)`, s.Now())
 		if found {
-			err = s.Write(ctx, func(tx *Tx) error { return l.enqueue(tx, due, tx.Now) })
+			err = s.Write(ctx, func(tx *Tx) error {
+				return l.enqueue(tx, due+` AND (queue <> $2 OR id IN (SELECT id FROM `+string(l)+` WHERE `+due+` AND queue = $2 ORDER BY wake_at LIMIT $3))`,
+					tx.Now, queueOutbox, maxWoken)
+			})
 		}
 		if err != nil {
 			return err

@@ -1,0 +1,83 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"chief/scheduler"
+	"chief/scheduler/when"
+	"chief/storage"
+)
+
+const idleFor = 15 * time.Second
+
+func idle(r *rig) []figure {
+	memory, processor := r.rest()
+	owners := r.people("P", 1000)
+	r.seed(100_000, owners, time.Now().Add(24*time.Hour).Truncate(time.Second))
+	loaded, loadedProcessor := r.rest()
+	adding := 0.0
+	r.withStore(func(store *storage.Store) {
+		adding = medianMilliseconds(func(i int) {
+			must(store.Write(context.Background(), func(tx *storage.Tx) error {
+				person, err := tx.Person(owners[i])
+				reminder, readErr := when.ReadReminder("tomorrow at 9am to plan", tx.Now, time.UTC)
+				return errors.Join(err, readErr, scheduler.Remind(tx, storage.Actor{Person: person}, reminder, person.Home()))
+			}))
+		})
+	})
+	return []figure{
+		{"Idle memory, resident", "MiB", 55, memory},
+		{"More with 100,000 stored tasks", "MiB", 5, loaded - memory},
+		{"Idle processor", "% of a core", 3.5, processor},
+		{"The same with 100,000 stored tasks", "% of a core", 3.5, loadedProcessor},
+		{"Adding a task with 100,000 stored, p50", "ms", 5, adding},
+	}
+}
+
+// rest leaves chief alone, and returns its resident MiB and its percentage of a core.
+func (r *rig) rest() (memory, processor float64) {
+	evict(r.binary)
+	r.start()
+	defer r.stop()
+	before := r.processorTime()
+	time.Sleep(idleFor)
+	used := r.processorTime() - before
+	kB, err := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(r.proc("status"))[1], 64)
+	must(err)
+	return kB / 1024, 100 * used.Seconds() / idleFor.Seconds()
+}
+
+// evict drops a program from the page cache. Just after it was written, the kernel maps far more of it than is used.
+func evict(path string) {
+	file, err := os.Open(path)
+	must(err)
+	must(errors.Join(file.Sync(), unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED), file.Close()))
+}
+
+func (r *rig) proc(name string) string {
+	text, err := os.ReadFile(filepath.Join("/proc", fmt.Sprint(r.process.Process.Pid), name))
+	must(err)
+	return string(text)
+}
+
+// processorTime is the user and system time so far, which Linux counts in hundredths of a second.
+func (r *rig) processorTime() (total time.Duration) {
+	for _, field := range strings.Fields(r.proc("stat"))[13:15] {
+		ticks, err := strconv.Atoi(field)
+		must(err)
+		total += time.Duration(ticks) * 10 * time.Millisecond
+	}
+	return total
+}

@@ -1,0 +1,107 @@
+//go:build linux
+
+// Command bench builds chief, drives it against the fakes, and prints the table of docs/performance.md.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// A figure is one number that a scenario measures.
+type figure struct {
+	work, unit string
+	// target is the most that it may be.
+	target, value float64
+}
+
+// noTarget marks a figure that is only there to compare with.
+const noTarget = -1
+
+var scenarios = []struct {
+	name    string
+	measure func(*rig) []figure
+}{
+	{"floors", floors},
+	{"crowd50", func(r *rig) []figure { return crowd(r, 50, true, 1.5) }},
+	{"crowd500", func(r *rig) []figure { return crowd(r, 500, false, 4) }},
+	{"due1000", thousandDue},
+	{"due10000", tenThousandDue},
+	{"limited", limitedBurst},
+	{"latency", latency},
+	{"idle", idle},
+}
+
+func main() {
+	runs := flag.Int("runs", 3, "how often to measure each row")
+	only := flag.String("only", "", "a regular expression for the scenarios to run")
+	binary := flag.String("binary", "", "the chief to measure; by default it is built")
+	flag.Parse()
+	dir, err := os.MkdirTemp("", "chief-bench")
+	must(err)
+	defer func() { must(os.RemoveAll(dir)) }()
+	if *binary == "" {
+		*binary = filepath.Join(dir, "chief")
+		build := exec.Command("go", "build", "-o", *binary, "chief")
+		build.Stderr = os.Stderr
+		must(build.Run())
+	}
+	fmt.Println("| Work | Median | Range | Target |\n|---|--:|--:|--:|")
+	for _, scenario := range scenarios {
+		if !regexp.MustCompile(*only).MatchString(scenario.name) {
+			continue
+		}
+		var results [][]figure
+		for range *runs {
+			results = append(results, measure(*binary, dir, scenario.measure))
+		}
+		for i := range results[0] {
+			printRow(results, i)
+		}
+	}
+}
+
+func measure(binary, dir string, scenario func(*rig) []figure) []figure {
+	r := newRig(binary, dir)
+	defer r.close()
+	return scenario(r)
+}
+
+func printRow(results [][]figure, i int) {
+	var values []float64
+	for _, result := range results {
+		values = append(values, result[i].value)
+	}
+	f, middle, target := results[0][i], percentile(values, 50), ""
+	if f.target != noTarget {
+		target = fmt.Sprintf("%g %s", f.target, f.unit)
+		if middle > f.target {
+			target += " (missed)"
+		}
+	}
+	fmt.Printf("| %s | %s %s | %s to %s | %s |\n", f.work, number(middle), f.unit, number(slices.Min(values)), number(slices.Max(values)), target)
+}
+
+func number(v float64) string {
+	if v >= 100 || v == float64(int(v)) {
+		return fmt.Sprintf("%.0f", v)
+	}
+	return fmt.Sprintf("%.2f", v)
+}
+
+func percentile(values []float64, p int) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return sorted[(len(sorted)*p+99)/100-1]
+}
+
+func must(err error) {
+	if err != nil {
+		log.Panic(err) // A panic still stops the chief that is being measured.
+	}
+}

@@ -1,0 +1,167 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"chief/e2e/fakegemini"
+	"chief/e2e/fakeslack"
+	"chief/e2e/fakesmtp"
+	"chief/e2e/fakeweb"
+	"chief/scheduler/when"
+	"chief/storage"
+)
+
+// rig is one chief on a new SQLite database, with Slack, the model, mail and search on.
+type rig struct {
+	binary, dir string
+	slack       *fakeslack.Server
+	gemini      *fakegemini.Server
+	smtp        *fakesmtp.Server
+	web         *fakeweb.Server
+	process     *exec.Cmd
+}
+
+func newRig(binary, parent string) *rig {
+	dir, err := os.MkdirTemp(parent, "data")
+	must(err)
+	return &rig{binary: binary, dir: dir, slack: fakeslack.New(time.Now), gemini: fakegemini.New(), smtp: fakesmtp.New(fakesmtp.Options{TLS: "none"}), web: fakeweb.New()}
+}
+
+func (r *rig) start() {
+	_, before := r.slack.Connections()
+	r.process = exec.Command(r.binary)
+	r.process.Dir, r.process.Stderr = r.dir, os.Stderr
+	r.process.Env = []string{
+		"SLACK_BOT_TOKEN=" + fakeslack.BotToken, "SLACK_APP_TOKEN=" + fakeslack.AppToken, "SLACK_API_URL=" + r.slack.APIURL(),
+		"GEMINI_API_KEY=" + fakegemini.Key, "GOOGLE_GEMINI_BASE_URL=" + r.gemini.URL,
+		"SMTP_HOST=" + r.smtp.Host, fmt.Sprint("SMTP_PORT=", r.smtp.Port), "SMTP_FROM=chief@team.example", "SMTP_TLS=none",
+		"DUCKDUCKGO_URL=" + r.web.URL, "TAVILY_URL=" + r.web.URL,
+		"CHIEF_DATA_DIR=" + r.dir, "CHIEF_HTTP_ADDR=127.0.0.1:0", "CHIEF_TIMEZONE=UTC", "CHIEF_LOG_LEVEL=warn",
+	}
+	must(r.process.Start())
+	r.await(func() bool { _, total := r.slack.Connections(); return total > before })
+	time.Sleep(500 * time.Millisecond) // For its start to die down.
+}
+
+func (r *rig) stop() {
+	if r.process != nil {
+		must(errors.Join(r.process.Process.Signal(syscall.SIGTERM), r.process.Wait()))
+		r.process = nil
+	}
+}
+
+func (r *rig) close() {
+	r.stop()
+	r.slack.Close()
+	r.gemini.Close()
+	r.smtp.Close()
+	r.web.Close()
+	if refused := append(r.slack.Violations(), r.gemini.Violations()...); len(refused) > 0 {
+		must(errors.New(refused[0]))
+	}
+}
+
+// await looks now and then. Looking at every change would take the processor from chief.
+func (r *rig) await(cond func() bool) {
+	for deadline := time.Now().Add(3 * time.Minute); !cond(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			must(errors.New("chief did not finish"))
+		}
+	}
+}
+
+// posts waits for n finished posts that hold a text, and returns how long after since each came, in seconds.
+func (r *rig) posts(n int, text string, since time.Time) []float64 {
+	var delays []float64
+	r.await(func() bool {
+		if r.slack.Calls("chat.postMessage")+r.slack.Calls("chat.stopStream") < n {
+			return false
+		}
+		delays = nil
+		for _, post := range r.slack.Posts() {
+			if strings.Contains(post.Text, text) && !post.Streaming {
+				delays = append(delays, post.Posted.Sub(since).Seconds())
+			}
+		}
+		return len(delays) >= n
+	})
+	if len(delays) > n {
+		must(fmt.Errorf("%d posts for %d", len(delays), n))
+	}
+	return delays
+}
+
+// ask writes a DM, and returns the seconds until its answer is complete.
+func (r *rig) ask(user, text string) float64 {
+	answered := make(chan time.Time, 1)
+	dm := r.slack.DM(user)
+	r.slack.AfterCall(func(c fakeslack.Call) {
+		if c.Param("channel") == dm && c.Param("metadata") != "" && r.has(dm) {
+			select {
+			case answered <- time.Now():
+			default:
+			}
+		}
+	})
+	asked := time.Now()
+	r.slack.Say(fakeslack.Post{User: user, Text: text})
+	select {
+	case at := <-answered:
+		return at.Sub(asked).Seconds()
+	case <-time.After(3 * time.Minute):
+		panic("no answer")
+	}
+}
+
+// has reports whether chief has a finished post in a channel.
+func (r *rig) has(channel string) bool {
+	return slices.ContainsFunc(r.slack.Posts(), func(p fakeslack.Message) bool { return p.Channel == channel && !p.Streaming })
+}
+
+func (r *rig) people(prefix string, n int) []string {
+	ids := make([]string, n)
+	for i := range ids {
+		ids[i] = fmt.Sprint("U", prefix, i)
+		r.slack.AddUser(fakeslack.User{ID: ids[i], Name: "Person", Email: ids[i] + "@team.example", Zone: "UTC"})
+	}
+	return ids
+}
+
+// withStore opens chief's database, which it must not be using.
+func (r *rig) withStore(use func(*storage.Store)) {
+	store, err := storage.Open(context.Background(), r.dir, time.Now, slog.Default())
+	must(err)
+	use(store)
+	must(store.Close())
+}
+
+// seed stores n reminders that are due at one time, dealt out among the owners.
+func (r *rig) seed(n int, owners []string, due time.Time) {
+	schedule, err := when.New(when.Spec{At: due.UTC().Format("2006-01-02T15:04:05")}, time.Now(), time.UTC)
+	must(err)
+	r.withStore(func(store *storage.Store) {
+		must(store.Write(context.Background(), func(tx *storage.Tx) error {
+			for i := range n {
+				owner := storage.Person{ID: owners[i%len(owners)], Surface: storage.Slack, Name: "Person", Zone: "UTC", Active: true}
+				task := storage.Task{Owner: owner.ID, State: storage.TaskActive, NextAt: due, Spec: storage.TaskSpec{
+					Title: "stretch", Instructions: "stretch", Mode: storage.Remind, Schedule: schedule, Destinations: []storage.Place{owner.Home()},
+				}}
+				if err := errors.Join(tx.SavePerson(owner), tx.AddTask(&task)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+	})
+}
