@@ -89,7 +89,7 @@ func backoff(faults int, ceiling time.Duration) time.Duration {
 
 // maxCrashes is how often chief may stop during one piece of work, with no
 // progress between, before the work is suspected of causing it and is given up.
-const maxCrashes = 10
+const maxCrashes = 30
 
 // contain turns a panic into an error, so that one piece of work cannot end all the others.
 func contain(work func() error) (err error) {

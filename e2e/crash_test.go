@@ -122,9 +122,12 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	}
 
 	random, jobs := rand.New(rand.NewPCG(1, 2)), 0
-	for range kills {
-		startAll(hosts, random.IntN(5) > 0)          // Otherwise one may die while it starts.
-		pace := []int{200, 200, 800}[random.IntN(3)] // A stream takes a while to begin.
+	for kill := range kills {
+		startAll(hosts, random.IntN(5) > 0) // Otherwise one may die while it starts.
+		pace := 250
+		if kill%5 == 4 { // Some lives are long enough for a stream to begin and end.
+			pace = 1000
+		}
 		for range 3 {
 			h.write(people[jobs%len(people)], "", "", fmt.Sprint("job-", jobs))
 			jobs++

@@ -103,9 +103,6 @@ var thingsToTry = []slack.AssistantThreadsPrompt{
 }
 
 func (s *Surface) suggest(channel string) {
-	if !s.sessions.available(s.now()) {
-		return
-	}
 	s.courtesy(courtesyTimeout, func(ctx context.Context) error {
 		return s.api.SetAssistantThreadsSuggestedPromptsContext(ctx, slack.AssistantThreadsSetSuggestedPromptsParameters{ChannelID: channel, Prompts: thingsToTry})
 	})
