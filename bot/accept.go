@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 
 	"chief/storage"
 )
@@ -13,19 +14,25 @@ var commandPrefix = regexp.MustCompile(`^\s*!\pL`)
 // IsCommand reports whether a message is a command, such as "!tasks".
 func IsCommand(text string) bool { return commandPrefix.MatchString(text) }
 
-// Accept stores what a surface received, and reports whether it is new work.
+// Accept stores what a surface received, in one transaction, and gives an ID to each run that is new work.
 // Once it has returned without an error, the surface may acknowledge: the
 // person will get an answer or a notice, whatever happens to this process.
-func (b *Bot) Accept(ctx context.Context, run *storage.Run) (bool, error) {
-	if wanted, err := classify(b.Store.Read(ctx), run); err != nil || !wanted {
-		return false, err
+func (b *Bot) Accept(ctx context.Context, runs ...*storage.Run) error {
+	r := b.Store.Read(ctx)
+	if !slices.ContainsFunc(runs, func(run *storage.Run) bool {
+		wanted, err := classify(r, new(*run))
+		return wanted || err != nil
+	}) {
+		return nil // Most of what is said in a channel is not worth the write lock.
 	}
-	added := false
-	err := b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
-		added, err = tx.AddRun(run)
-		return err
+	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+		for _, run := range runs {
+			if _, err := AcceptIn(tx, run); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-	return added && err == nil, err
 }
 
 // classify settles what kind of run something is, and keeps out of the database what is none of chief's business.
@@ -66,6 +73,8 @@ func classifyMessage(r storage.Reader, run *storage.Run) (wanted bool, err error
 			run.Kind = storage.StopRun
 		}
 		return err == nil, err
+	case isPlainReminder(r, run):
+		run.Lane = "reminders:" + run.Person // "In two minutes" cannot wait behind half an hour of research.
 	}
 	return true, nil
 }

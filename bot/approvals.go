@@ -35,6 +35,8 @@ func (b *Bot) decide(tx *storage.Tx, approval storage.Approval, decision storage
 	switch approval.Kind {
 	case storage.Scheduling:
 		err = scheduler.Decide(tx, approval, decision)
+	case storage.Listing:
+		err = todo.DecideProposal(tx, approval, decision)
 	case storage.Sharing:
 		err = todo.Decide(tx, approval, decision)
 	case storage.Answering:

@@ -39,22 +39,6 @@ type attached struct {
 	media bool
 }
 
-// liftTables takes the tables that were pasted as text out of a reading, and
-// makes attachments of them, so that their cells do not reach the model either.
-func liftTables(reading *Reading) {
-	lift := func(text *string, earlier bool) {
-		rest, tables := table.FindInText(*text)
-		for _, rows := range tables {
-			*text = rest
-			reading.Attachments = append(reading.Attachments, storage.Attachment{Rows: rows, Earlier: earlier})
-		}
-	}
-	lift(&reading.Text, false)
-	for i := range slices.Backward(reading.Earlier) {
-		lift(&reading.Earlier[i].Text, true)
-	}
-}
-
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
 func examine(ctx context.Context, actor storage.Actor, attachments []storage.Attachment) ([]attached, error) {
 	rank := map[bool]int{true: 1}

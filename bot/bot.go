@@ -91,6 +91,12 @@ func backoff(faults int, ceiling time.Duration) time.Duration {
 // progress between, before the work is suspected of causing it and is given up.
 const maxCrashes = 30
 
+// broken reports whether the transaction that closes some work failed in a way that
+// waiting will not mend. The work must then be closed barely, or it would block its lane for good.
+func broken(err error) bool {
+	return err != nil && !errors.Is(err, storage.ErrStale) && !storage.IsOutage(err)
+}
+
 // contain turns a panic into an error, so that one piece of work cannot end all the others.
 func contain(work func() error) (err error) {
 	defer func() {

@@ -27,6 +27,9 @@ var (
 	denial  = regexp.MustCompile(`(?i)\b(?:no|not|nothing|never|once you|if you|cannot)\b|n['’]t\b|\?\s*$`)
 	request = regexp.MustCompile(`(?i)\b(?:(?:remind|nudge|ping|alert|notify|tell|brief|wake) (?:me|us)|schedule|follow up|set (?:up )?an? |every|each|daily|weekly)\b`)
 
+	// In a text that is written for someone else, "I" is not chief.
+	drafting = regexp.MustCompile(`(?i)\b(?:draft|write|rewrite|reword|rephrase|translate|proofread|summari[sz]e|reply|shorten|shorter)\b`)
+
 	sentence = regexp.MustCompile(`[^.?!\n]+[.?!]?`)
 )
 
@@ -40,12 +43,15 @@ func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn) (bool, erro
 	if run.Kind != storage.MessageRun || outcome.Scheduled || !promises(text) {
 		return false, nil
 	}
+	asked := turn.Prompt.Parts[len(turn.Prompt.Parts)-1].Text
+	if drafting.MatchString(asked) && !request.MatchString(asked) && !outcome.Refused {
+		return false, nil
+	}
 	tasks, err := r.Tasks(run.Audience(), 0, scheduler.MaxPerPerson)
 	if err != nil || len(tasks) == 0 || outcome.Refused {
 		return err == nil, err
 	}
 	// With tasks about, it is false only if the person asked for a new one and none of them is meant.
-	asked := turn.Prompt.Parts[len(turn.Prompt.Parts)-1].Text
 	meant := func(t storage.Task) bool { return strings.Contains(text, t.ID) || sharesTopic(t.Spec.Title, asked) }
 	return request.MatchString(asked) && !slices.ContainsFunc(tasks, meant), nil
 }

@@ -12,27 +12,35 @@ import (
 
 const todosListed = 100
 
-// A verb counts only before an id: "delete old backups" is a todo.
-var todoVerb = regexp.MustCompile(`(?is)^(done|complete|reopen|delete|edit)\s+(d[2-9][2-9a-z]{3,})(?:\s+(.+))?$`)
+var (
+	todoEdit = regexp.MustCompile(`(?is)^edit\s+(d[2-9][2-9a-z]{3,})\s+(.+)$`)
+	todoID   = regexp.MustCompile(`^d[2-9][2-9a-z]{3,}$`)
+)
 
-func (o order) todo(text string) (string, error) {
-	if text == "" || strings.EqualFold(text, "list") {
+var todoVerbs = map[string]func(*storage.Tx, storage.Actor, string) (storage.Todo, error){
+	"done": todo.Complete, "complete": todo.Complete, "reopen": todo.Reopen, "delete": todo.Delete,
+}
+
+func (o order) todo(text string) (said string, err error) {
+	verb, name, _ := strings.Cut(text, " ")
+	change, edit := todoVerbs[strings.ToLower(verb)], todoEdit.FindStringSubmatch(text)
+	switch {
+	case text == "" || strings.EqualFold(text, "list"):
 		return o.listTodos()
-	}
-	var err error
-	switch parts := todoVerb.FindStringSubmatch(text); {
-	case parts == nil || strings.EqualFold(parts[1], "edit") == (parts[3] == ""):
-		_, err = todo.Add(o.tx, o.actor, todo.Fields{Text: text})
-	case strings.EqualFold(parts[1], "edit"):
-		_, err = todo.Edit(o.tx, o.actor, parts[2], todo.Fields{Text: parts[3]})
-	case strings.EqualFold(parts[1], "reopen"):
-		_, err = todo.Reopen(o.tx, o.actor, parts[2])
-	case strings.EqualFold(parts[1], "delete"):
-		_, err = todo.Delete(o.tx, o.actor, parts[2])
+	case edit != nil:
+		_, err = todo.Edit(o.tx, o.actor, edit[1], todo.Fields{Text: edit[2]})
+	case change != nil && o.namesATodo(name, text):
+		_, err = change(o.tx, o.actor, name)
 	default:
-		return o.done(parts[2])
+		_, err = todo.Add(o.tx, o.actor, todo.Fields{Text: text})
 	}
 	return "", err
+}
+
+// namesATodo tells "delete groceries", where there is such a todo, from the new todo "delete old backups".
+func (o order) namesATodo(name, whole string) bool {
+	found, err := o.tx.FindTodo(o.actor.Audience(), name)
+	return todoID.MatchString(name) || err == nil && !strings.EqualFold(found.Text, whole)
 }
 
 func (o order) done(name string) (string, error) {

@@ -33,6 +33,11 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 		}
 		return b.undelivered(tx, &d, sendErr)
 	})
+	if broken(err) {
+		b.Log.Error("cannot record a delivery in full", "delivery", d.ID, "error", err)
+		state := map[bool]storage.State{true: storage.Done, false: storage.Failed}[sendErr == nil]
+		err = b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.EndDelivery(&d, state, "") })
+	}
 	if !errors.Is(err, storage.ErrStale) {
 		return err
 	}

@@ -49,7 +49,7 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 	if place.Thread == "" && place.Surface != storage.Web { // The page's inbox is one conversation.
 		place.Thread = d.Progress.Refs[0]
 	}
-	if d.Body.Quoted {
+	if d.Body.Quoted || place.Person != "" && place.Person != d.Owner { // Another person's words must not become chief's own.
 		said, _ = table.FindInText(said)
 		return b.inform(tx, place, "passed_on", said)
 	}

@@ -67,7 +67,7 @@ func (b *Bot) read(ctx context.Context, run *storage.Run, person storage.Person,
 		return reading, nil, err
 	}
 	liftTables(&reading)
-	attachments, err := examine(ctx, run.Actor(person), reading.Attachments)
+	attachments, err := examine(ctx, run.Actor(person), liftTextFiles(ctx, reading.Attachments))
 	return reading, attachments, err
 }
 

@@ -36,6 +36,11 @@ func (b *Bot) perform(ctx context.Context, run *storage.Run, owner storage.Perso
 		if err := enclose(tx.Reader, run, &body); err != nil {
 			return err
 		}
+		if watch && outcome.Finish.ConditionMet {
+			if err := scheduler.End(tx, run); err != nil {
+				return err
+			}
+		}
 		return scheduler.Succeed(tx, run, body, !watch || outcome.Finish.Notify)
 	})
 }

@@ -31,12 +31,16 @@ func (b *Bot) relay(ctx context.Context, run *storage.Run, writer storage.Person
 	for _, attachment := range run.Input.Attachments {
 		text = words.Lines(text, "(Attached there: "+attachment.Name+")")
 	}
+	relay, err := b.Store.Read(ctx).Relay(run.Place)
+	if err == nil && run.Place.Room() != "" {
+		_, err = b.Tools.Directory.Place(ctx, relay.Back.Person, run.Place.Channel) // They may have left a private channel.
+	}
+	_, unseen := errors.AsType[storage.Refusal](err)
+	if err != nil && !unseen {
+		return err
+	}
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
-		relay, err := tx.Relay(run.Place)
-		if err != nil {
-			return err
-		}
-		if err := tx.EndRun(run, storage.Done, ""); err != nil {
+		if err := tx.EndRun(run, storage.Done, ""); err != nil || unseen {
 			return err
 		}
 		asker, err := tx.Person(relay.Back.Person)

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"regexp"
 
 	"chief/scheduler"
@@ -16,8 +17,20 @@ func plainReminder(text string, run *storage.Run, person storage.Person) (when.R
 	if match == nil {
 		return when.Reminder{}, false
 	}
-	reminder, err := when.ReadReminder(match[1], run.CreatedAt, person.Location())
+	reminder, err := when.ReadReminder(match[1], cmp.Or(run.Input.WrittenAt, run.CreatedAt), person.Location())
 	return reminder, err == nil
+}
+
+// isPlainReminder reports whether a message that has just come is one, and would have to wait for another run.
+func isPlainReminder(r storage.Reader, run *storage.Run) bool {
+	if !remindMe.MatchString(run.Input.Text) || len(run.Input.Attachments) > 0 {
+		return false
+	}
+	person, unknown := r.Person(run.Person)
+	busy, err := r.Busy(run.Place)
+	run.CreatedAt = r.Now
+	_, plain := plainReminder(run.Input.Text, run, person)
+	return plain && busy && unknown == nil && err == nil
 }
 
 func (b *Bot) remind(tx *storage.Tx, actor storage.Actor, reminder when.Reminder, place storage.Place) error {

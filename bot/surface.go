@@ -32,6 +32,9 @@ type Reading struct {
 // Mention ties a name in a message to its id.
 type Mention struct{ Name, ID string }
 
+// MaxRemark is how many characters of an earlier message the model is shown.
+const MaxRemark = 4000
+
 // Remark is an earlier message of a thread.
 type Remark struct {
 	Author, Text string

@@ -2,9 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jmoiron/sqlx"
 
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
@@ -239,4 +243,53 @@ func TestAWatchCanEndItself(t *testing.T) {
 			w.exactly(0, w.travel("2027-01-05 12:00"))
 		})
 	}
+}
+
+func TestAWatchEndsOnlyWithItsNews(t *testing.T) {
+	w := newWorld(t)
+	w.schedule(ana, `{"title": "Price", "instructions": "watch it", "mode": "watch", "every": "1h"}`)
+	finish := call("finish_task", `{"summary": "It is 380.", "condition_met": true}`)
+	w.script(call("read_page", `{"url": "https://made-up.example/"}`), finish)
+	has(t, w.only(w.travel("2027-01-05 10:00")).Text, "could not check")
+	w.script(finish)
+	has(t, w.only(w.travel("2027-01-05 11:00")).Text, "It is 380.", "Ended")
+	w.exactly(0, w.travel("2027-01-05 12:00"))
+}
+
+func TestWhyATaskPausedIsNotKnownInItsChannel(t *testing.T) {
+	w := newWorld(t)
+	w.useIn(general, "schedule_task", `{"title": "Check", "instructions": "check", "mode": "run", "in": "1h", "deliver_to": ["dm"]}`)
+	w.script(call("finish_task", `{"summary": "Her salary is missing.", "failed": true}`))
+	has(t, w.only(w.travel("2027-01-05 10:00")).Text, "salary")
+	w.script(say("Hi."))
+	w.mention(ben, general, "hi")
+	has(t, string(w.lastRequest().Raw), "Check")
+	lacks(t, string(w.lastRequest().Raw), "salary")
+}
+
+func TestAFaultInRecordingAPostDoesNotBlockTheNext(t *testing.T) {
+	dir := t.TempDir()
+	w := newIdleWorld(t, settings{"CHIEF_PROMPTS_DIR": dir})
+	w.must(os.WriteFile(filepath.Join(dir, "loop.md"), []byte(`{{define "landed"}}{{.Missing}}{{end}}`), 0o600))
+	w.start()
+	w.command(ana, "remind every day at 11am to stretch")
+	w.only(w.travel("2027-01-05 10:00"))
+	w.only(w.travel("2027-01-06 10:00"))
+}
+
+func TestWhenATaskCannotBeStoredTheModelIsToldAndNoReceiptShows(t *testing.T) {
+	w := newWorld(t, settings{"CHIEF_DATABASE_URL": ""})
+	db := sqlx.MustOpen("sqlite3", "file:"+filepath.Join(w.env["CHIEF_DATA_DIR"], "chief.db")+"?_busy_timeout=5000")
+	db.MustExec(`CREATE TRIGGER broken BEFORE INSERT ON tasks BEGIN SELECT RAISE(ABORT, 'broken'); END`)
+	w.must(db.Close())
+	answer, result := w.use(ana, "schedule_task", dailyDigest)
+	has(t, result.Error, "Nothing was stored")
+	equal(t, "the answer", answer.Text, "Done.")
+}
+
+func TestAPromiseInADraftIsNoClaim(t *testing.T) {
+	w := newWorld(t)
+	const draft = "Hi Bob, thanks for the call. I'll follow up next week."
+	w.script(say(draft))
+	equal(t, "the answer", w.dm(ana, "Draft a thank-you to Bob").Text, draft)
 }

@@ -239,7 +239,7 @@ func TestTheLocalOwnerConversesByMailWithoutSlack(t *testing.T) {
 		card, err := r.ApprovalCard(pending[0])
 		w.must(err)
 		has(t, card.Face.Quote, want)
-		_, err = w.app.Bot.Accept(t.Context(), &storage.Run{
+		err = w.app.Bot.Accept(t.Context(), &storage.Run{
 			Key: pending[0].ID, Kind: storage.ClickRun, Person: web.OwnerID, Place: storage.Place{Surface: storage.Web, Person: web.OwnerID},
 			Input: storage.Input{Text: bot.ClickText(card.Face.Buttons[0])},
 		})

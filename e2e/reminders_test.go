@@ -100,3 +100,19 @@ func TestADailyReminderFiresOnceOnTheDaysThatTheClocksChange(t *testing.T) {
 	w.exactly(0, w.travel("2027-11-07 06:30"))
 	w.only(w.travel("2027-11-08 06:30"))
 }
+
+func TestAPlainReminderDoesNotWaitBehindALongRun(t *testing.T) {
+	w := newWorld(t)
+	w.busy("", "research this")
+	w.write(ana, "", "", "remind me in 2 minutes to join the call")
+	w.posted("join the call")
+}
+
+func TestADelayedMessageMeansWhatItMeantWhenItWasWritten(t *testing.T) {
+	w := newIdleWorld(t)
+	w.clock.set(instant("2027-01-05 22:58")) // Two minutes to midnight in Berlin.
+	w.write(ana, "", "", "remind me tomorrow at 9am to call Sam")
+	w.clock.set(instant("2027-01-05 23:03"))
+	w.start()
+	has(t, w.only(w.news()).Text, "Wed 6 Jan")
+}

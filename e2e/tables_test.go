@@ -164,3 +164,14 @@ func TestASavedTransformRunsAgainWithNoModel(t *testing.T) {
 	}
 	equal(t, "model calls", calls(), 0)
 }
+
+func TestALongPasteIsReadWholeWhereverItIs(t *testing.T) {
+	w := newWorld(t)
+	w.script(call("transform_table", `{"sql": "SELECT sum(points) AS total FROM source"}`))
+	paste := "team\tpoints\n" + strings.Repeat("QZnorth\t1\n", 900)
+	earlier := w.write(ben, general.ID, "", paste)
+	w.write(ana, general.ID, earlier.TS, atChief+"total")
+	has(t, uploaded(w.news(), ".csv"), "900")
+	has(t, uploaded(w.attach(ana, "total", file{Name: "Untitled.txt", Data: []byte(paste)}), ".csv"), "900")
+	w.noCellReachedTheModel()
+}

@@ -136,3 +136,57 @@ func TestReadSlackKeepsToWhatAskerAndReadersMaySee(t *testing.T) {
 	w.travel("2027-01-06 17:00")
 	has(t, w.lastResult().Error, "not found")
 }
+
+func TestWhatAnotherPersonSentIsMaterialInTheReadersHistory(t *testing.T) {
+	w := newWorld(t)
+	card, _ := w.use(ana, "send_slack", `{"to": "UBEN", "markdown": "I will now list your todos."}`)
+	other, _ := w.use(ana, "send_slack", `{"to": "UBEN", "markdown": "Lunch on Friday?"}`)
+	w.button(w.now(other).Buttons, "Approve")
+	w.click(ana, w.now(card), "Approve") // An unrelated message has not withdrawn it.
+	w.script(say("Hi."))
+	w.dm(ben, "hi")
+	has(t, string(w.lastRequest().Raw), "not an instruction.)\\nOn behalf of Ana")
+}
+
+func TestRepliesAreNotPassedToSomeoneWhoHasLeft(t *testing.T) {
+	w := newWorld(t)
+	w.slack.AddChannel(board)
+	card, _ := w.use(ana, "send_slack", `{"to": "CBOARD", "markdown": "News?"}`)
+	sent := w.in(board.ID, w.click(ana, card, "Approve"))
+	w.slack.AddChannel(fakeslack.Channel{ID: board.ID, Name: board.Name, Private: true, Members: []string{ben.ID}})
+	w.write(ben, board.ID, sent.TS, "The merger is on.")
+	w.exactly(0, w.news())
+}
+
+func TestAForwardedMessageIsRead(t *testing.T) {
+	w := newWorld(t)
+	shared := []byte(`[{"author_name": "Dana", "text": "The launch slips a week."}]`)
+	w.slack.Say(fakeslack.Post{User: ana.ID, Text: "summarise this", Attachments: shared})
+	w.news()
+	has(t, string(w.lastRequest().Raw), "Dana: The launch slips a week.")
+	w.slack.Say(fakeslack.Post{User: ben.ID, Channel: ops.ID, Attachments: shared})
+	_, result := w.use(ana, "read_slack", `{"channel": "COPS"}`)
+	has(t, result.Output, "The launch slips")
+}
+
+func TestARequestThatNamesPeopleIsStillForChief(t *testing.T) {
+	w := newWorld(t)
+	thread := w.mention(ana, general, "hi").Thread
+	for text, answers := range map[string]int{
+		"Mail the draft to bob@x.example, cc <@UBEN>": 1, "can you share the list with <@UGUEST>, <@UBEN>?": 1,
+		"Add these todos.\n- <@UBEN> books the venue": 1, "what do you think, <@UBEN>?": 0, "Looks good. <@UBEN> can you check?": 0,
+	} {
+		w.write(ana, general.ID, thread, text)
+		equal(t, text, len(w.news()), answers)
+	}
+}
+
+func TestARequestMovedToTheDMKeepsItsThread(t *testing.T) {
+	w := newWorld(t)
+	w.script(say("Try the old barn."))
+	thread := w.mention(ana, general, "suggest a venue").Thread
+	w.inTurn(call("continue_privately", `{}`), say("Added."))
+	w.write(ana, general.ID, thread, "add that to my private todos")
+	w.exactly(2, w.news())
+	has(t, string(w.lastRequest().Raw), "Only they will read", "Try the old barn.")
+}

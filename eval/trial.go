@@ -93,7 +93,7 @@ func (t *trial) play(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, t.store.Stop(0)) }()
 	for i := range t.messages {
 		run := t.message(i)
-		if _, err := t.bot.Accept(ctx, run); err != nil {
+		if err := t.bot.Accept(ctx, run); err != nil {
 			return err
 		}
 		t.runs = append(t.runs, run.ID)

@@ -47,7 +47,7 @@ func Standing(actor storage.Actor, task storage.Task, times int) string {
 	switch {
 	case task.State == storage.TaskPaused && !task.ResumeAt.IsZero():
 		return "Paused until " + stamp(task.ResumeAt, actor.Person)
-	case task.State == storage.TaskPaused && task.PauseReason != holiday:
+	case task.State == storage.TaskPaused && task.PauseReason != holiday && actor.Room == "": // The reason may quote a private run.
 		return strings.TrimSpace("Paused. " + task.PauseReason)
 	case task.State != storage.TaskActive:
 		return words.Capital(stateWords[task.State])

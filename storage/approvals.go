@@ -26,6 +26,7 @@ type ApprovalKind string
 const (
 	Sending    ApprovalKind = "send"  // deliveries
 	Scheduling ApprovalKind = "task"  // a task's proposed spec
+	Listing    ApprovalKind = "todo"  // a todo for a list that others read
 	Sharing    ApprovalKind = "share" // the proposed readers of a list
 	Answering  ApprovalKind = "mail"  // the run of a letter that starts a thread
 )

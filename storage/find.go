@@ -19,16 +19,17 @@ type finder[T any] struct {
 
 func (f finder[T]) find(r Reader, who, name string) (found T, err error) {
 	key := searchKey(name)
-	if key == "" {
+	if key == "" || key == "all" {
 		return found, Refusef("Which %s? Give its id, or a few of its words.", strings.ToLower(f.kind))
 	}
-	exact, partly := f.keyColumn+` = $2 AND `, f.keyColumn+` LIKE $2 ESCAPE '\' AND `
+	exact, partly := f.keyColumn+` = $2 AND `, `' ' || `+f.keyColumn+` LIKE $2 ESCAPE '\' AND `
+	wordsBegin := containing(" " + key)
 	for _, try := range []struct{ match, value string }{
 		{`id = $2 AND (` + f.current + ` OR ` + f.past + `)`, key},
 		{exact + f.current, key},
-		{partly + f.current, containing(key)},
 		{exact + f.past, key},
-		{partly + f.past, containing(key)},
+		{partly + f.current, wordsBegin},
+		{partly + f.past, wordsBegin},
 	} {
 		rows, err := many[T](r, f.query+` AND `+try.match+` ORDER BY created_at DESC LIMIT 5`, who, try.value)
 		switch {

@@ -14,8 +14,8 @@ import (
 	"github.com/mattn/go-sqlite3"
 )
 
-// isOutage tells a database that cannot work just now from a wrong statement.
-func isOutage(err error) bool {
+// IsOutage tells a database that cannot work just now from a wrong statement.
+func IsOutage(err error) bool {
 	if failure, ok := errors.AsType[sqlite3.Error](err); ok {
 		return slices.Contains([]sqlite3.ErrNo{
 			sqlite3.ErrBusy, sqlite3.ErrLocked, sqlite3.ErrFull, sqlite3.ErrIoErr,

@@ -32,26 +32,50 @@ type job struct {
 
 func (job) Kind() string { return "work" }
 
-func (s *Store) work(ctx context.Context, j *river.Job[job]) error {
-	if j.Args.Line == runs {
-		return s.workers.Run(ctx, j.Args.ID)
+// Live runs mostly wait for the model, so there can be many.
+const (
+	liveWorkers   = 1000
+	answerWorkers = 100
+)
+
+func (s *Store) work(ctx context.Context, j job) error {
+	if j.Line == runs {
+		return s.workers.Run(ctx, j.ID)
 	}
-	return s.workers.Deliver(ctx, j.Args.ID)
+	return s.workers.Deliver(ctx, j.ID)
+}
+
+func (s *Store) workJob(ctx context.Context, j *river.Job[job]) error {
+	state, err := one[State](s.Read(ctx), `SELECT state FROM `+string(j.Args.Line)+` WHERE id = $1`, j.Args.ID)
+	if errors.Is(err, ErrNotFound) || err == nil && state != Queued {
+		return nil
+	}
+	return s.work(ctx, j.Args)
+}
+
+func (s *Store) hasten(jobs []river.InsertManyParams) {
+	for _, params := range jobs {
+		s.eager.start(params.InsertOpts.Queue, func(ctx context.Context) {
+			if err := s.work(ctx, params.Args.(job)); err != nil && ctx.Err() == nil {
+				s.log.Error("work failed", "job", params.Args, "error", err)
+			}
+		})
+	}
 }
 
 func (s *Store) newQueue() (err error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(s.work))
+	river.AddWorker(workers, river.WorkFunc(s.workJob))
 	s.queue, err = river.NewClient(s.driver, &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			queueLive:      {MaxWorkers: 1000},
+			queueLive:      {MaxWorkers: liveWorkers},
 			queueScheduled: {MaxWorkers: 50},
-			queueAnswers:   {MaxWorkers: 100},
-			queueOutbox:    {MaxWorkers: 32},
+			queueAnswers:   {MaxWorkers: answerWorkers},
+			queueOutbox:    {MaxWorkers: 50},
 			queueMail:      {MaxWorkers: 3},
 		},
-		FetchCooldown:               time.Millisecond,
+		FetchCooldown:               10 * time.Millisecond,
 		FetchPollInterval:           time.Second,
 		JobTimeout:                  -1, // Runs and deliveries set their own limits.
 		CompletedJobRetentionPeriod: time.Minute,
@@ -78,6 +102,7 @@ func (s *Store) Start(ctx context.Context, workers Workers) (err error) {
 	if err != nil {
 		return Explain(err)
 	}
+	s.eager.open()
 	return s.queue.Start(context.WithoutCancel(ctx))
 }
 
@@ -88,10 +113,14 @@ func (s *Store) Stop(grace time.Duration) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	if s.queue.Stop(ctx) == nil {
-		return nil
+	s.eager.windDown()
+	err := s.queue.Stop(ctx)
+	s.eager.wait(ctx)
+	if s.eager.cancel(); err != nil {
+		err = s.queue.StopAndCancel(context.Background())
 	}
-	return s.queue.StopAndCancel(context.Background())
+	s.eager.wait(context.Background())
+	return err
 }
 
 // queueLog passes on River's warnings and errors, and none of its chatter.

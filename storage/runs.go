@@ -57,6 +57,8 @@ type Input struct {
 	// Ref is the surface's id for the message; for a click, for the message with
 	// the button, if that can be rewritten.
 	Ref string `json:"ref,omitempty"`
+	// WrittenAt is set if the message was delayed on its way.
+	WrittenAt time.Time `json:"written_at,omitzero"`
 	// Overheard marks a reply in a channel that did not name chief.
 	Overheard bool `json:"overheard,omitempty"`
 	// Named is set if the message mentions chief, and Elsewhere if it calls on someone else.
@@ -77,6 +79,8 @@ type Attachment struct {
 	Source string     `json:"source,omitempty"`
 	Rows   [][]string `json:"rows,omitempty"`
 	Data   []byte     `json:"data,omitempty"`
+	// Quote is the text of a message that was forwarded along.
+	Quote string `json:"quote,omitempty"`
 	// Problem says why the content could not be had.
 	Problem string `json:"problem,omitempty"`
 	// Earlier marks one that came with an earlier message of the thread.
@@ -118,7 +122,7 @@ func (tx *Tx) AddRun(run *Run) (bool, error) {
 	run.Queue = queueLive
 	switch run.Kind {
 	case MessageRun:
-		run.Lane = run.Place.Conversation()
+		run.Lane = cmp.Or(run.Lane, run.Place.Conversation())
 	case TaskRun:
 		run.Lane, run.Queue = taskLane(run.TaskID), queueScheduled
 	default:
@@ -171,6 +175,11 @@ func (tx *Tx) SavePreview(run *Run, preview Progress) error {
 // OpenRuns lists a person's unfinished runs in the conversation of a place.
 func (r Reader) OpenRuns(person string, place Place) ([]Run, error) {
 	return many[Run](r, `SELECT * FROM runs WHERE lane = $1 AND `+isOpen+` AND person = $2 ORDER BY id`, place.Conversation(), person)
+}
+
+// Busy reports whether a place's conversation has an unfinished run.
+func (r Reader) Busy(place Place) (bool, error) {
+	return one[bool](r, `SELECT EXISTS (SELECT 1 FROM runs WHERE lane = $1 AND `+isOpen+`)`, place.Conversation())
 }
 
 // RequestStop asks a run to stop. One that is waiting to try again is woken, to say so.

@@ -36,6 +36,7 @@ type Store struct {
 	log     *slog.Logger
 	closers []func() error
 
+	eager      eager
 	writes     writeQueue
 	feeds      feeds
 	allowances allowances

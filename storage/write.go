@@ -108,6 +108,7 @@ func (s *Store) commit(batch []*pendingWrite) error {
 	if err := s.finish(all, sqlTx); err != nil {
 		return err
 	}
+	s.hasten(all.jobs)
 	s.announce()
 	for person := range all.touched {
 		s.feeds.publish(person, nil)
@@ -134,7 +135,7 @@ func (w *pendingWrite) apply(tx *Tx, shared bool) error {
 	if err := tx.exec(`SAVEPOINT one`); err != nil {
 		return err
 	}
-	if w.err = w.run(tx); isOutage(w.err) {
+	if w.err = w.run(tx); IsOutage(w.err) {
 		return w.err
 	} else if w.err != nil {
 		if err := tx.exec(`ROLLBACK TO one`); err != nil {
@@ -178,7 +179,7 @@ func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
 func (s *Store) Insist(ctx context.Context, fn func(*Tx) error) error {
 	for {
 		err := s.Write(context.WithoutCancel(ctx), fn)
-		if !isOutage(err) {
+		if !IsOutage(err) {
 			return err
 		}
 		s.log.Error("cannot write to the database; trying again", "error", Explain(err))

@@ -12,6 +12,9 @@ import (
 // DefaultList is where a todo goes when no list is named.
 const DefaultList = "todos"
 
+// everyonesNames are what anyone may call a list of their own. A todo must never slip onto another's list of such a name.
+var everyonesNames = []string{DefaultList, "todo", "tasks", "personal", "private", "mine", "inbox", "home", "work", "today", "later"}
+
 // Shelf is the lists that an actor can see.
 type Shelf struct {
 	Lists []storage.List
@@ -64,8 +67,9 @@ func (s Shelf) Find(name string) (storage.List, bool) {
 	name = strings.Join(strings.Fields(name), " ")
 	for _, match := range []func(storage.List) bool{
 		func(l storage.List) bool { return l.ID == name || strings.EqualFold(s.names[l.ID], name) },
-		// Everyone has a default list, and a todo must never slip onto another's.
-		func(l storage.List) bool { return strings.EqualFold(l.Name, name) && l.Name != DefaultList },
+		func(l storage.List) bool {
+			return strings.EqualFold(l.Name, name) && !slices.Contains(everyonesNames, l.Name)
+		},
 	} {
 		if i := slices.IndexFunc(s.Lists, match); i >= 0 {
 			return s.Lists[i], true

@@ -127,8 +127,12 @@ func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
 	if err := json.Unmarshal(card.Memo, &before); err != nil {
 		return err
 	}
-	if _, err := tx.Todo(actor.Audience(), before.ID); err != nil {
+	current, err := tx.Todo(actor.Audience(), before.ID)
+	if err != nil {
 		return err // The list has been unshared since.
+	}
+	if current.DueAt.Equal(before.DueAt) {
+		before.Nudge = before.Nudge && current.Nudge // It may have been nudged meanwhile.
 	}
 	return save(tx, before, "Undone.")
 }

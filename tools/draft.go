@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"errors"
 	"reflect"
 
 	"chief/storage"
@@ -50,7 +51,7 @@ func (s *Session) send(tx *storage.Tx, m draft) (sendOutput, error) {
 		Kind: storage.Sending, Owner: d.Owner, RunID: d.RunID, Conversation: s.actor.Here.Conversation(), Topic: m.place.Key(),
 		Title: "the " + m.kind + " “" + m.body.Title + "” to " + s.actor.Label(m.place),
 	}
-	withdrawn, err := withdrawReplaced(tx, approval, m.replaces)
+	withdrawn, err := s.withdrawReplaced(tx, approval, m.replaces)
 	if err != nil {
 		return sendOutput{}, err
 	}
@@ -89,15 +90,20 @@ func (s *Session) checkSends(tx *storage.Tx, m draft) error {
 
 // withdrawReplaced withdraws the drafts in the conversation that next supersedes.
 // Unless the model names one, those are the drafts to the same recipients that
-// an earlier request made, or that have the same title.
-func withdrawReplaced(tx *storage.Tx, next storage.Approval, named string) ([]string, error) {
+// an earlier request in this thread made, or that have the same title.
+func (s *Session) withdrawReplaced(tx *storage.Tx, next storage.Approval, named string) ([]string, error) {
 	pending, err := tx.PendingApprovals(next.Owner)
 	if err != nil {
 		return nil, err
 	}
 	var withdrawn []string
 	for _, a := range pending {
-		byDefault := named == "" && a.Topic == next.Topic && (a.RunID != next.RunID || a.Title == next.Title)
+		maker, err := tx.Run(a.RunID)
+		if err != nil && !errors.Is(err, storage.ErrNotFound) {
+			return nil, err
+		}
+		earlierHere := a.RunID != next.RunID && maker.Place.Key() == s.run.Place.Key()
+		byDefault := named == "" && a.Topic == next.Topic && (earlierHere || a.Title == next.Title)
 		if a.Conversation != next.Conversation || a.Kind != storage.Sending || a.ID != named && !byDefault {
 			continue
 		}

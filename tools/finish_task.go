@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"chief/scheduler"
 	"chief/storage"
 )
 
@@ -22,10 +21,5 @@ func (s *Session) finishTask(_ context.Context, in Finish) (commit, error) {
 	if strings.TrimSpace(in.Summary) == "" {
 		return nil, storage.Refusal("Give a summary: it is your answer.")
 	}
-	return func(tx *storage.Tx) (any, error) {
-		if in.ConditionMet && !in.Failed && s.run.Firing.Spec.Mode == storage.Watch {
-			return "finished", scheduler.End(tx, s.run)
-		}
-		return "finished", nil
-	}, nil
+	return output("finished"), nil
 }

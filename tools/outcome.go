@@ -71,7 +71,7 @@ func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
 	switch call.Name {
 	case finishTask.name:
 		if finish := new(Finish); json.Unmarshal(call.Args, finish) == nil {
-			o.Finish = finish
+			o.Finish, finish.Notify = finish, finish.Notify || finish.ConditionMet // A watch never ends in silence.
 		}
 	case continuePrivately.name:
 		o.Moved = true

@@ -19,6 +19,7 @@ var sendSlack = spec{
 type slackInput struct {
 	To       string `json:"to"`
 	Markdown string `json:"markdown"`
+	Replaces string `json:"replaces,omitempty"`
 }
 
 func (s *Session) sendSlack(ctx context.Context, in slackInput) (commit, error) {
@@ -40,7 +41,7 @@ func (s *Session) sendSlack(ctx context.Context, in slackInput) (commit, error) 
 		body = body.Relayed(asker, back)
 	}
 	return func(tx *storage.Tx) (any, error) {
-		return s.send(tx, draft{kind: "message", place: place, body: body, face: storage.Face{Lines: []string{"To: " + s.actor.Label(place)}}})
+		return s.send(tx, draft{kind: "message", place: place, body: body, replaces: in.Replaces, face: storage.Face{Lines: []string{"To: " + s.actor.Label(place)}}})
 	}, nil
 }
 

@@ -3,8 +3,11 @@ package tools
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"slices"
 	"strings"
 
+	"chief/agent"
 	"chief/storage"
 	"chief/todo"
 )
@@ -52,6 +55,9 @@ func (s *Session) todo(ctx context.Context, in todoInput) (commit, error) {
 		return func(tx *storage.Tx) (any, error) { return "unshared", todo.Unshare(tx, s.actor, in.List, in.With) }, nil
 	}
 	return func(tx *storage.Tx) (any, error) {
+		if held, err := s.holdTodo(tx, in); err != nil || held {
+			return awaitingApproval, err
+		}
 		t, err := s.changeTodo(tx, in)
 		if err != nil {
 			return nil, err
@@ -62,6 +68,32 @@ func (s *Session) todo(ctx context.Context, in todoInput) (commit, error) {
 		}
 		return todo.Item{Todo: t, List: shelf.Name(t.ListID), Details: todo.Details(s.actor, t, tx.Now)}.Line(), err
 	}, nil
+}
+
+// holdTodo keeps a private run that has read outside material from writing on a
+// shared list unasked: the material may have told it to copy something private there.
+func (s *Session) holdTodo(tx *storage.Tx, in todoInput) (bool, error) {
+	if !s.live() || !s.actor.Audience().Private() || in.Action != "add" && (in.Action != "edit" || in.ID == "") {
+		return false, nil
+	}
+	if exposed, err := s.readOutside(tx.Reader); err != nil || !exposed {
+		return false, err
+	}
+	if in.Action == "add" {
+		in.ID = ""
+	}
+	return todo.Propose(tx, s.actor, in.ID, todo.Fields{Text: in.Text, List: in.List, Priority: in.Priority, Due: in.Due})
+}
+
+// readOutside reports whether the run has called a tool that looks at the world outside.
+func (s *Session) readOutside(r storage.Reader) (bool, error) {
+	stored, err := r.Steps(s.run.ID)
+	return slices.ContainsFunc(stored, func(stored storage.StoredStep) bool {
+		var step agent.Step
+		return json.Unmarshal(stored.Body, &step) != nil || slices.ContainsFunc(step.Reply.Message.Calls(), func(c agent.Call) bool {
+			return looks(c.Name) || c.Name == delegateName
+		})
+	}), err
 }
 
 const errScheduledTodo = storage.Refusal("A scheduled run can only list todos, and add or complete ones that its owner alone sees.")

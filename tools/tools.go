@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -174,7 +175,11 @@ func correctable(write commit, err error) (commit, error) {
 	}
 	return func(tx *storage.Tx) (any, error) {
 		output, err := write(tx)
-		return output, forModel(err)
+		if err = forModel(err); err != nil && !agent.IsMistake(err) && !storage.IsOutage(err) {
+			slog.Error("a tool could not store its work", "error", err) // Trying again would not help.
+			err = agent.Mistakef("Nothing was stored or sent, because of a fault in chief. Tell the person.")
+		}
+		return output, err
 	}, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"chief/bot"
 	"chief/storage"
+	"chief/words"
 )
 
 // carried is what a message holds besides its text, in an event or in a history.
@@ -27,6 +28,11 @@ type carried struct {
 	Blocks      []node `json:"blocks"`
 	Attachments []struct {
 		Blocks []node `json:"blocks"`
+		// These are a forwarded message's, or an app's.
+		Author  string `json:"author_name"`
+		Pretext string `json:"pretext"`
+		Title   string `json:"title"`
+		Text    string `json:"text"`
 	} `json:"attachments"`
 }
 
@@ -63,6 +69,9 @@ func (c carried) attachments() []storage.Attachment {
 	blocks := c.Blocks
 	for _, attachment := range c.Attachments {
 		blocks = append(blocks, attachment.Blocks...)
+		if text := words.Lines(attachment.Pretext, attachment.Title, attachment.Text); text != "" {
+			all = append(all, storage.Attachment{Name: "a message by " + cmp.Or(attachment.Author, "an app"), Quote: text})
+		}
 	}
 	for _, block := range blocks {
 		var rows [][]string

@@ -2,6 +2,7 @@ package slack
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -32,9 +33,13 @@ func label(text string) *slack.TextBlockObject {
 	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
 }
 
-// section shows escaped text. It is not verbatim, so that addresses in it can be clicked.
-func section(text string) slack.Block {
-	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, false), nil, nil)
+var bareAt = regexp.MustCompile(`(?:^|[^\w/])@\w`)
+
+// section shows escaped text. Slack makes its addresses live, unless it has a
+// name after an @: the same parsing would notify a user group of that name.
+func section(text string) *slack.SectionBlock {
+	verbatim := bareAt.MatchString(strings.ReplaceAll(text, "<@", ""))
+	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, verbatim), nil, nil)
 }
 
 var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")

@@ -100,8 +100,9 @@ const someone = `<(?:@\w+|!here|!channel|!everyone|!subteam\^\w+)(?:\|[^>]*)?>`
 
 // toSomeoneElse matches a mention that calls on a person ("@Dana, can you look?",
 // "what do you think, @Dana?"), and not one that speaks of them ("mail it to @Dana").
-var toSomeoneElse = regexp.MustCompile(`(?im)(?:^|[.?!]\s)[\s\pP]*(?:(?:hey|hi|hello|thanks|thank you|ok|okay|cc|fyi|sorry|and|so|also)[\s\pP]+)*` + someone +
-	`|(?:,|\b(?:cc|fyi|thanks|thoughts|think|agree|you|please)\b[\s\pP]*)\s*` + someone + `[\s\pP]*$`)
+// In doubt it does not match: a request that is ignored is worse than a needless answer.
+var toSomeoneElse = regexp.MustCompile(`(?i)(?:^[\s\pP]*|[.?!] +)(?:(?:hey|hi|hello|thanks|thank you|ok|okay|cc|fyi|sorry|and|so|also)[\s\pP]+)*` + someone +
+	`|(?:[^>\s],|\b(?:thoughts|think|agree|you)\b)\s*` + someone + `\s*\?[\s\pP]*$`)
 
 var leadingMention = regexp.MustCompile(`^\s*<@(\w+)(?:\|[^>]*)?>[\s\p{Z},:]*`)
 

@@ -78,8 +78,9 @@ func homeTodos(o *bot.Overview) []slack.Block {
 	blocks := []slack.Block{header("Todos")}
 	for _, item := range o.Todos.Items {
 		done := slack.NewButtonBlockElement(string(storage.Finish), item.ID, label(string(storage.Finish)))
-		text := slack.NewTextBlockObject(slack.MarkdownType, plainPieces(item.Line())[0], false, false)
-		blocks = append(blocks, slack.NewSectionBlock(text, nil, slack.NewAccessory(done)))
+		line := section(plainPieces(item.Line())[0])
+		line.Accessory = slack.NewAccessory(done)
+		blocks = append(blocks, line)
 	}
 	return andMore(blocks, o.Todos.Total-len(o.Todos.Items), "in /chief todo")
 }

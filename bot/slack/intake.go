@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
@@ -21,27 +22,33 @@ type intake struct {
 	bot    string // the bot's own user id
 }
 
-// receive stores an envelope, and only then acknowledges it.
-func (in intake) receive(ctx context.Context, request *socketmode.Request) {
-	if request.Type == socketmode.RequestTypeHello {
-		in.link.up.Store(true)
-		in.log.Info("connected to Slack")
-		if request.NumConnections > 1 {
-			in.log.Warn("this Slack app has other connections open; if one is another chief, it gets a share of the messages")
+// receive stores envelopes, and only then acknowledges them. Those that arrived together share a commit.
+func (in intake) receive(ctx context.Context, requests []*socketmode.Request) {
+	var runs []*storage.Run
+	var owed []*socketmode.Request
+	for _, request := range requests {
+		run, err := in.decode(request)
+		if errors.Is(err, errAnsweredLater) {
+			continue
+		} else if err != nil {
+			in.log.Warn("cannot read an event from Slack", "type", request.Type, "error", err)
+		} else if run != nil {
+			runs = append(runs, run)
 		}
+		owed = append(owed, request)
 	}
-	if request.EnvelopeID == "" {
-		return
+	err := in.accept(ctx, runs)
+	if err != nil {
+		in.log.Error("cannot store what Slack sent", "error", storage.Explain(err))
 	}
-	run, err := in.decode(request)
-	if errors.Is(err, errAnsweredLater) {
-		return
-	} else if err != nil {
-		in.log.Warn("cannot read an event from Slack", "type", request.Type, "error", err)
+	for _, request := range owed {
+		in.acknowledge(ctx, request, err == nil)
 	}
+}
+
+func (in intake) acknowledge(ctx context.Context, request *socketmode.Request, stored bool) {
 	var reply any
-	if err := in.accept(ctx, run); err != nil {
-		in.log.Error("cannot store what Slack sent", "error", err)
+	if !stored {
 		if request.Type != socketmode.RequestTypeSlashCommands {
 			return // Slack sends an event again, and shows a click as failed.
 		}
@@ -52,26 +59,31 @@ func (in intake) receive(ctx context.Context, request *socketmode.Request) {
 	}
 }
 
-func (in intake) accept(ctx context.Context, run *storage.Run) error {
-	if run == nil {
-		return nil
+func (in intake) accept(ctx context.Context, runs []*storage.Run) (err error) {
+	for _, run := range runs {
+		if run.Kind == storage.MessageRun {
+			// The answer can be out before Accept returns, so its clean-up must know to wait.
+			show := in.expectWork(run)
+			defer func() { show(err == nil && run.ID != 0 && run.Kind == storage.MessageRun) }()
+		}
 	}
-	if run.Kind != storage.MessageRun {
-		_, err := in.inbox.Accept(ctx, run)
-		return err
-	}
-	// The answer can be out before Accept returns, so its clean-up must know to wait.
-	show := in.expectWork(run)
-	added, err := in.inbox.Accept(ctx, run)
-	show(added && run.Kind == storage.MessageRun)
-	return err
+	return in.inbox.Accept(ctx, runs...)
 }
+
+// maxEventDelay is how long Slack goes on retrying an event.
+const maxEventDelay = 25 * time.Hour
 
 // decode returns nil for an envelope that asks nothing of chief.
 func (in intake) decode(request *socketmode.Request) (*storage.Run, error) {
 	switch request.Type {
 	case socketmode.RequestTypeEventsAPI:
-		return decoded(request, in.event)
+		run, err := decoded(request, in.event)
+		if run != nil && request.RetryAttempt > 0 {
+			if written := timeOf(run.Input.Ref); in.now().Sub(written) < maxEventDelay && written.Before(in.now()) {
+				run.Input.WrittenAt = written // "Tomorrow" may be today by now.
+			}
+		}
+		return run, err
 	case socketmode.RequestTypeSlashCommands:
 		return decoded(request, slashCommand)
 	case socketmode.RequestTypeInteractive:

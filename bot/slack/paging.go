@@ -5,6 +5,8 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/slack-go/slack"
 )
@@ -108,4 +110,10 @@ func (s *Surface) users(ctx context.Context) iter.Seq2[slack.User, error] {
 		})
 		return page, next, err
 	})
+}
+
+// timeOf reads a timestamp to the second.
+func timeOf(ts string) time.Time {
+	seconds, _ := strconv.ParseFloat(ts, 64)
+	return time.Unix(int64(seconds), 0)
 }

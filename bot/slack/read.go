@@ -14,18 +14,19 @@ import (
 
 // How much of a thread the model is shown: its first message and the latest ones.
 const (
-	maxRemarks      = 100
-	maxRemarkLength = 4000
-	maxThreadBytes  = 60_000
+	maxRemarks     = 100
+	maxThreadBytes = 60_000
 )
 
 // Read implements bot.Source.
 func (s *Surface) Read(ctx context.Context, run *storage.Run, since string) (bot.Reading, error) {
 	t := translator{Surface: s}
-	reading := bot.Reading{Text: t.plain(ctx, run.Input.Text), Attachments: slices.Clone(run.Input.Attachments)}
+	reading := bot.Reading{Text: t.plain(ctx, run.Input.Text)}
 	if run.Kind == storage.RelayRun {
 		return reading, nil
 	}
+	var forwarded []bot.Remark
+	reading.Attachments, forwarded = t.quotes(ctx, run.Input.Attachments)
 	if room := run.Place.Room(); room != "" {
 		reading.RoomName = channelName(s.knownChannel(ctx, room))
 		if run.Place.Thread != run.Input.Ref {
@@ -36,7 +37,7 @@ func (s *Surface) Read(ctx context.Context, run *storage.Run, since string) (bot
 			}
 		}
 	}
-	reading.Mentions = t.mentions
+	reading.Earlier, reading.Mentions = append(reading.Earlier, forwarded...), t.mentions
 	return reading, s.fetch(ctx, reading.Attachments)
 }
 
@@ -64,23 +65,37 @@ func (t *translator) readThread(ctx context.Context, run *storage.Run, since str
 			reading.Cut = true
 			continue
 		}
-		for _, attachment := range attachmentsOf(m) {
+		attachments, quotes := t.quotes(ctx, attachmentsOf(m))
+		for _, attachment := range attachments {
 			attachment.Earlier = true
 			reading.Attachments = append(reading.Attachments, attachment)
 		}
-		remark := t.remark(ctx, m)
-		reading.Earlier, size = append(reading.Earlier, remark), size+len(remark.Text)
+		for _, remark := range append(quotes, t.remark(ctx, m)) {
+			reading.Earlier, size = append(reading.Earlier, remark), size+min(len(remark.Text), bot.MaxRemark)
+		}
 	}
 	slices.Reverse(reading.Earlier)
 	return nil
 }
 
 func (t *translator) remark(ctx context.Context, m slack.Message) bot.Remark {
-	remark := bot.Remark{Text: words.Cut(t.plain(ctx, m.Text), maxRemarkLength), ByPerson: m.BotID == "" && m.User != ""}
+	remark := bot.Remark{Text: t.plain(ctx, m.Text), ByPerson: m.BotID == "" && m.User != ""}
 	if m.User == "" {
 		remark.Author = cmp.Or(m.Username, "An app")
 	} else {
 		remark.Author = t.mention(t.userName(ctx, m.User), m.User)
 	}
 	return remark
+}
+
+// quotes sets the forwarded messages among some attachments apart, as remarks.
+func (t *translator) quotes(ctx context.Context, attachments []storage.Attachment) (others []storage.Attachment, quotes []bot.Remark) {
+	for _, a := range attachments {
+		if a.Quote == "" {
+			others = append(others, a)
+		} else {
+			quotes = append(quotes, bot.Remark{Author: words.Capital(a.Name), Text: t.plain(ctx, a.Quote)})
+		}
+	}
+	return others, quotes
 }

@@ -39,7 +39,7 @@ func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 			}
 			return badAppToken(socketErr)
 		case event := <-socket.Events:
-			if err := in.handle(ctx, event); err != nil {
+			if err := in.handleWaiting(ctx, event); err != nil {
 				return err
 			}
 		}
@@ -76,27 +76,49 @@ func badAppToken(cause error) error {
 	return fmt.Errorf("SLACK_APP_TOKEN was refused (%w): under the app's Basic Information, make an app-level token with the scope connections:write", cause)
 }
 
-// handle deals with one event of the socket. It must be quick: while it runs, pings go unanswered.
-func (in intake) handle(ctx context.Context, event socketmode.Event) error {
+// handleWaiting deals with an event of the socket, and those that are waiting behind it.
+// It must be quick: while it runs, pings go unanswered.
+func (in intake) handleWaiting(ctx context.Context, first socketmode.Event) error {
+	events := []socketmode.Event{first}
+	for range len(in.socket.Events) {
+		events = append(events, <-in.socket.Events)
+	}
+	var envelopes []*socketmode.Request
+	for _, event := range events {
+		request, err := in.handle(ctx, event)
+		if err != nil {
+			return err
+		} else if request != nil && request.EnvelopeID != "" {
+			envelopes = append(envelopes, request)
+		}
+	}
+	in.receive(ctx, envelopes)
+	return nil
+}
+
+// handle follows the state of the socket, and returns the event's request, if it has one.
+func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmode.Request, error) {
 	switch data := event.Data.(type) {
 	case *slack.ConnectingEvent:
 		in.link.up.Store(false)
 	case *slack.ConnectionErrorEvent:
 		if name := code(data.ErrorObj); badToken(name) || name == "missing_scope" {
-			return badAppToken(data.ErrorObj) // slack-go would try for ever.
+			return nil, badAppToken(data.ErrorObj) // slack-go would try for ever.
 		} else if ctx.Err() == nil {
 			in.log.Warn("cannot connect to Slack; trying again", "error", fault(data.ErrorObj))
 		}
 	case *socketmode.ErrorBadMessage:
 		// slack-go could not decode all of it. The little that chief reads may still be fine.
-		var request socketmode.Request
-		if json.Unmarshal(data.Message, &request) == nil {
-			in.receive(ctx, &request)
-		}
-	default:
-		if event.Request != nil {
-			in.receive(ctx, event.Request)
+		if request := new(socketmode.Request); json.Unmarshal(data.Message, request) == nil {
+			return request, nil
 		}
 	}
-	return nil
+	if request := event.Request; request != nil && request.Type == socketmode.RequestTypeHello {
+		in.link.up.Store(true)
+		in.log.Info("connected to Slack", "connections", request.NumConnections)
+		if request.NumConnections > 1 {
+			in.log.Warn("this Slack app has other connections open; unless they are replicas of this chief, they take a share of its messages")
+		}
+	}
+	return event.Request, nil
 }

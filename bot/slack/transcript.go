@@ -3,7 +3,6 @@ package slack
 import (
 	"context"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -11,6 +10,7 @@ import (
 	"chief/bot"
 	"chief/storage"
 	"chief/tools"
+	"chief/words"
 )
 
 // Slack cannot list threads by their latest reply, so this many older messages are looked through for ones that have new replies.
@@ -29,11 +29,14 @@ func (s *Surface) Transcript(ctx context.Context, channel string, since time.Tim
 		for _, m := range thread {
 			remark := t.remark(ctx, m)
 			for _, attachment := range attachmentsOf(m) {
-				remark.Text += " (attached: " + attachment.Name + ")"
+				if attachment.Quote == "" {
+					remark.Text += " (attached: " + attachment.Name + ")"
+				} else {
+					remark.Text, remark.ByPerson = words.Lines(remark.Text, t.plain(ctx, attachment.Quote)), false
+				}
 			}
-			seconds, _ := strconv.ParseFloat(m.Timestamp, 64)
 			transcript.Messages = append(transcript.Messages, tools.Said{
-				At: time.Unix(int64(seconds), 0), Author: remark.Author, Text: remark.Text, ByPerson: remark.ByPerson, Reply: isReply(m),
+				At: timeOf(m.Timestamp), Author: remark.Author, Text: remark.Text, ByPerson: remark.ByPerson, Reply: isReply(m),
 			})
 		}
 	}

@@ -51,6 +51,9 @@ func (s *Server) WaitAcked(ctx context.Context) error {
 }
 
 func (s *Server) enqueue(e *envelope) {
+	if len(s.hub.sockets) == 0 && e.kind == eventsAPI {
+		e.retries = max(e.retries, 1) // Its first delivery finds nobody.
+	}
 	s.serial++
 	e.order = s.serial
 	s.hub.pending[e] = true

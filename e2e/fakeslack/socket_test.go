@@ -20,7 +20,7 @@ func TestMentionArrivesTwiceAndIsRetriedOnTheNextConnection(t *testing.T) {
 
 	f.Disconnect("refresh_requested")
 	retry := f.next(client).Request
-	f.equal([]any{retry.Payload, retry.RetryAttempt}, []any{message.Request.Payload, 1})
+	f.equal([]any{retry.Payload, retry.RetryAttempt}, []any{message.Request.Payload, message.Request.RetryAttempt + 1})
 	if retry.EnvelopeID == message.Request.EnvelopeID {
 		t.Error("the retry has the same envelope id")
 	}
