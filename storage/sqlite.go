@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,29 +21,56 @@ import (
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
 
+// databaseFile is the database's name in the data folder.
+const databaseFile = "chief.db"
+
 // Open opens the database in the data folder dir, creating and migrating it as
 // needed. It fails if another chief has it open.
 func Open(ctx context.Context, dir string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	path, err := privateFile(dir, "chief.db")
+	unlock, err := lockFolder(dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the data folder %s (%w): set CHIEF_DATA_DIR to a folder that this user owns and can write to", dir, err)
+		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "chief.lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock the data folder %s: %w", dir, err)
-	} else if !locked {
-		return nil, fmt.Errorf("another chief is already running on %s: stop it, or set CHIEF_DATA_DIR to another folder", dir)
+	path, err := privateFile(dir, databaseFile)
+	if err != nil {
+		return nil, errors.Join(unusableFolder(dir, err), unlock())
 	}
+	s := sqliteStore(path, now, log)
+	s.closers = slices.Insert(s.closers, 0, unlock)
+	if err := s.prepare(ctx, s.writer.DB); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", path, Explain(err)), s.Close())
+	}
+	return s, nil
+}
+
+func sqliteStore(path string, now func() time.Time, log *slog.Logger) *Store {
 	s := &Store{
 		writer:  connect(path, 1, "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=fast"),
 		readers: connect(path, 4, "_query_only=true"),
 		replica: rand.Text(), now: now, log: log,
 	}
-	s.driver, s.closers = riversqlite.New(s.writer.DB), []func() error{lock.Unlock, s.writer.Close, s.readers.Close}
-	if err := s.prepare(ctx, s.writer.DB); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", path, Explain(err)), s.Close())
+	s.driver, s.closers = riversqlite.New(s.writer.DB), []func() error{s.writer.Close, s.readers.Close}
+	return s
+}
+
+var errLocked = errors.New("another chief is already running")
+
+// lockFolder takes a data folder for this process alone, and makes it if need be.
+func lockFolder(dir string) (unlock func() error, err error) {
+	if err := PrivateFolder(dir); err != nil {
+		return nil, unusableFolder(dir, err)
 	}
-	return s, nil
+	lock := flock.New(filepath.Join(dir, "chief.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, unusableFolder(dir, err)
+	} else if !locked {
+		return nil, fmt.Errorf("%w on %s: stop it, or set CHIEF_DATA_DIR to another folder", errLocked, dir)
+	}
+	return lock.Unlock, nil
+}
+
+func unusableFolder(dir string, cause error) error {
+	return fmt.Errorf("cannot use the data folder %s (%w): set CHIEF_DATA_DIR to a folder that this user owns and can write to", dir, cause)
 }
 
 // PrivateFolder makes sure that a folder exists and that only this user can reach it.
@@ -63,9 +91,6 @@ func PrivateFolder(dir string) error {
 // privateFile makes sure that the file exists and that only this user can reach
 // it. SQLite gives its side files the permissions of the database.
 func privateFile(dir, name string) (string, error) {
-	if err := PrivateFolder(dir); err != nil {
-		return "", err
-	}
 	file, err := os.OpenFile(filepath.Join(dir, name), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return "", err

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"chief/config"
+	"chief/words"
+)
+
+type doctorCommand struct{}
+
+// verdict is how a part of chief stands. Only broken ones make the command fail.
+type verdict string
+
+const (
+	healthy verdict = "ok"
+	off     verdict = "off"
+	ailing  verdict = "warn"
+	broken  verdict = "FAIL"
+)
+
+// finding is a line of the doctor's report.
+type finding struct {
+	verdict      verdict
+	part, detail string
+}
+
+// found is the finding that a part works, unless there is an error.
+func found(part, detail string, err error) finding {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return finding{broken, part, "no answer in time: check its address and the network (" + err.Error() + ")"}
+	} else if err != nil {
+		return finding{broken, part, err.Error()}
+	}
+	return finding{healthy, part, detail}
+}
+
+// examination tries one service, and sends nothing to any person.
+type examination func(context.Context, config.Config) []finding
+
+// examinationTime is enough for a connected tool that is downloaded as it starts.
+const examinationTime = time.Minute
+
+func (doctorCommand) Run(c console) error {
+	if _, err := config.Load(); err != nil {
+		for problem := range strings.Lines(err.Error()) {
+			fmt.Fprint(c.out, found("settings", "", errors.New(problem)))
+		}
+		return errors.New("correct the settings, and run this again to try the services")
+	}
+	return operate(func(ctx context.Context, cfg config.Config) error {
+		problems := 0
+		for _, result := range examineAll(ctx, cfg) {
+			for _, f := range <-result {
+				fmt.Fprint(c.out, cfg.Redact(f.String()))
+				if f.verdict == broken {
+					problems++
+				}
+			}
+		}
+		if problems > 0 {
+			return errors.New(words.Count(problems, "problem") + " to fix")
+		}
+		return nil
+	})
+}
+
+func (f finding) String() string {
+	return fmt.Sprintf("%-4s  %-18s  %s\n", f.verdict, f.part, words.Line(f.detail, 1000))
+}
+
+// examineAll starts every examination at once, and returns where each will report.
+func examineAll(ctx context.Context, cfg config.Config) (results []chan []finding) {
+	for _, examine := range []examination{
+		examineSettings, examineStorage, examineSlack, examineModel, examineMail, examineSearch, examineConnectedTools, examineKnowledge,
+	} {
+		result := make(chan []finding, 1)
+		results = append(results, result)
+		go func() {
+			ctx, cancel := context.WithTimeout(ctx, examinationTime)
+			defer cancel()
+			result <- examine(ctx, cfg)
+		}()
+	}
+	return results
+}

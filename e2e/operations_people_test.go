@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"chief/e2e/fakegemini"
+)
+
+func TestOnePersonIsExportedAndErasedWhileChiefRuns(t *testing.T) {
+	w := newMailWorld(t)
+	w.useEverything(ana, "zqana")
+	w.useEverything(ben, "zqben")
+	for table := range strings.FieldsSeq(`runs steps results turns deliveries cards approvals tasks files transforms lists todos notes
+		plans addresses credentials chats messages idempotency sent_mails letters`) {
+		equal(t, "the mark is in "+table, w.tablesWith("zqana")[table], true)
+	}
+	op := w.operator()
+
+	exported := op.succeeds("export", "uana")
+	var tables map[string][]json.RawMessage
+	w.must(json.Unmarshal([]byte(exported), &tables))
+	for table := range w.tablesWith("zqana") {
+		has(t, fmt.Sprintf("%s", tables[table]), "zqana")
+	}
+	has(t, exported, ana.Email, `"instructions":"brief on zqana"`, "Shared zqana")
+	lacks(t, exported, "zqben", `"hash"`)
+
+	has(t, op.fails("erase", ana.ID), "Ana (UANA)", "nothing was erased")
+	has(t, op.fails("erase", "UNOBODY", "--yes"), "nothing is stored")
+	bens := op.succeeds("export", ben.ID)
+	asked := op.chief("erase", ana.ID)
+	asked.Stdin = strings.NewReader("yes\n")
+	w.must(asked.Run())
+
+	for _, trace := range []string{"zqana", ana.ID, ana.Email} {
+		equal(t, "the tables with "+trace, fmt.Sprint(w.tablesWith(trace)), "map[]")
+		files, _ := filepath.Glob(filepath.Join(w.env["CHIEF_DATA_DIR"], "chief.db*"))
+		for _, name := range files {
+			data, err := os.ReadFile(name)
+			w.must(err)
+			equal(t, trace+" is in "+name, strings.Contains(string(data), trace), false)
+		}
+	}
+	equal(t, "Ben's data is as it was", op.succeeds("export", ben.ID) == bens, true)
+	has(t, op.fails("export", ana.ID), "nothing is stored")
+	w.script(say("Hello."))
+	w.dm(ana, "hi")
+	lacks(t, string(w.lastRequest().Raw), "zqana")
+}
+
+func TestErasingLeavesWhatOthersAddedToASharedThreadOrList(t *testing.T) {
+	w := newWorld(t)
+	w.use(ana, "todo", `{"action": "add", "text": "zqana cake", "list": "party"}`)
+	card, _ := w.use(ana, "todo", `{"action": "share", "list": "party", "with": ["UBEN"]}`)
+	w.click(ana, card, "Approve")
+	w.use(ben, "todo", `{"action": "add", "text": "balloons", "list": "party"}`)
+
+	w.script(say("Noted."))
+	thread := w.mention(ben, general, "the venue is booked").Thread
+	w.write(ana, general.ID, thread, "zqana is coming")
+	w.news()
+
+	w.operator().succeeds("erase", ana.ID, "--yes")
+	left := w.command(ben, "todo").Text
+	has(t, left, "balloons")
+	lacks(t, left, "cake")
+	turns := strings.Join(w.contents(w.location())["turns"], "\n")
+	has(t, turns, "the venue is booked")
+	lacks(t, turns, "zqana is coming")
+}
+
+func TestErasingWaitsForWorkInHandAndLetsOthersGoOn(t *testing.T) {
+	w := newWorld(t)
+	reached, release := w.hold(0, func(request) reply { return say("Hi.") })
+	w.write(ana, "", "", "hi")
+	w.waitFor(reached)
+	has(t, w.operator().fails("erase", ana.ID, "--yes"), "at work for them")
+	release()
+	w.only(w.news())
+
+	thread := w.mention(ben, general, "hi").Thread
+	w.script(fakegemini.RateLimited(30 * time.Second))
+	w.write(ana, general.ID, thread, "me first")
+	w.write(ben, general.ID, thread, "then me")
+	w.settleWithin(0)
+	w.script(say("Your turn."))
+	w.operator().succeeds("erase", ana.ID, "--yes")
+	has(t, w.only(w.news()).Text, "Your turn.")
+}
