@@ -33,7 +33,8 @@ func toConfig(req agent.Request) *genai.GenerateContentConfig {
 		}
 		tool.FunctionDeclarations = append(tool.FunctionDeclarations, declaration)
 	}
-	config.Tools = []*genai.Tool{tool}
+	// As config.Tools, the SDK would encode and decode them three times, which is most of the cost of a request.
+	config.HTTPOptions = &genai.HTTPOptions{ExtraBody: map[string]any{"tools": []*genai.Tool{tool}}}
 	if req.NoCalls {
 		config.ToolConfig = &genai.ToolConfig{
 			FunctionCallingConfig: &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeNone},
