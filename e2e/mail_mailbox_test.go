@@ -129,3 +129,24 @@ func TestAFreshMailOutlastsASlackOutage(t *testing.T) {
 	has(t, w.only(w.arrive(freshMail(ana.Email, "Hi", "hello").Raw())).Text, "hello")
 	equal(t, "look-ups", w.slack.Calls("users.lookupByEmail"), 2)
 }
+
+func TestAMailWhoseSenderSlackCannotNameHoldsUpNoOther(t *testing.T) {
+	w := newMailWorld(t)
+	report := w.report()
+	w.slack.Intercept(func(c fakeslack.Call) *fakeslack.Fault {
+		if c.Method == "users.lookupByEmail" {
+			return &fakeslack.Fault{Status: http.StatusServiceUnavailable}
+		}
+		return nil
+	})
+	w.exactly(0, w.arrive(freshMail(ben.Email, "Hi", "hello").Raw()))
+	has(t, w.ask(replyTo(report, ana.Email, "more")).Text, "Result.")
+	w.stop()
+	w.imap.Renumber()
+	w.open()
+	w.stop()
+	w.slack.Intercept(func(fakeslack.Call) *fakeslack.Fault { return nil })
+	w.open()
+	has(t, w.only(w.unread()).Text, "hello")
+	w.sent(0)
+}

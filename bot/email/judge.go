@@ -10,11 +10,16 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/bot/email/imap"
 	"chief/storage"
 )
 
-// replyLife is how long after chief's mail a reply to it needs no click.
-const replyLife = 30 * 24 * time.Hour
+const (
+	// replyLife is how long after chief's mail a reply to it needs no click.
+	replyLife = 30 * 24 * time.Hour
+	// lookUpPatience is how long the mailbox waits to learn who a sender is.
+	lookUpPatience = 5 * time.Second
+)
 
 // verdict is what a mail may start, and for whom. Without an act it starts nothing.
 type verdict struct {
@@ -116,9 +121,13 @@ func (in inbox) slackMember(ctx context.Context, address string) (storage.Person
 			return person, err
 		}
 	}
-	id, err := in.people.Slack.PersonAt(ctx, address)
+	var id string
+	err = in.lookUp(ctx, func(ctx context.Context) (err error) {
+		id, err = in.people.Slack.PersonAt(ctx, address)
+		return err
+	})
 	if err != nil || id == "" {
-		return storage.Person{}, in.unlessLasting(err)
+		return storage.Person{}, err
 	}
 	return in.authorise(ctx, storage.Slack, id, address)
 }
@@ -128,21 +137,30 @@ func (in inbox) authorise(ctx context.Context, surface, id, address string) (sto
 	if in.bot.Sources[surface] == nil {
 		return storage.Person{}, nil
 	}
-	person, err := in.bot.Authorise(ctx, surface, id)
-	switch {
-	case errors.Is(err, bot.ErrNotAllowed), err == nil && !strings.EqualFold(person.Email, address):
-		return storage.Person{}, nil
-	case err != nil:
-		return storage.Person{}, in.unlessLasting(err)
-	}
-	return person, nil
+	var found storage.Person
+	err := in.lookUp(ctx, func(ctx context.Context) error {
+		person, err := in.bot.Authorise(ctx, surface, id)
+		if errors.Is(err, bot.ErrNotAllowed) {
+			return nil
+		} else if err == nil && strings.EqualFold(person.Email, address) {
+			found = person
+		}
+		return err
+	})
+	return found, err
 }
 
-// unlessLasting drops an error that would hold up the mailbox for ever.
-func (in inbox) unlessLasting(err error) error {
+// lookUp asks who a sender is. A failure or a long wait sets their mail aside, so that no other is held up.
+// A refusal that asking again would not change counts as finding nobody.
+func (s *Surface) lookUp(ctx context.Context, ask func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, lookUpPatience)
+	defer cancel()
+	err := ask(ctx)
 	if fault, ok := errors.AsType[*bot.Fault](err); ok && fault.Kind == bot.Lasting {
-		in.log.Error("cannot look up the sender of a mail", "error", err)
-		return nil
+		s.log.Error("cannot look up the sender of a mail", "error", err)
+	} else if err != nil {
+		s.log.Warn("cannot look up the sender of a mail; it is set aside", "error", err)
+		return imap.ErrLater
 	}
-	return err
+	return nil
 }

@@ -21,7 +21,12 @@ type Cursor struct {
 	Validity uint32    `json:"validity"` // the mailbox's UIDVALIDITY
 	UID      uint32    `json:"uid"`      // the last mail dealt with
 	Since    time.Time `json:"since"`    // the first start: what came before it is old mail
+	// Aside are the mails up to UID that were answered with ErrLater, the next to be offered first.
+	Aside []uint32 `json:"aside,omitempty"`
 }
+
+// ErrLater from Receive sets a mail aside: later mail goes ahead, and this one is offered again for a week.
+var ErrLater = errors.New("the mail cannot be dealt with yet")
 
 // Mail is one message as the server stores it.
 type Mail struct {
@@ -33,8 +38,8 @@ type Mail struct {
 type Inbox interface {
 	Cursor(ctx context.Context) (Cursor, error)
 	Advance(ctx context.Context, to Cursor) error
-	// Receive gets each mail at least once. After an error it gets the same mail again, and later mail waits; so a mail
-	// that it will never want is no error.
+	// Receive gets each mail at least once. After an error other than ErrLater it gets the same mail again, and
+	// later mail waits; so a mail that it will never want is no error.
 	Receive(ctx context.Context, mail Mail) error
 }
 

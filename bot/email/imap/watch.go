@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
 const (
-	rescanPeriod = 7 * 24 * time.Hour // how far back a renumbered mailbox is read again
+	rescanPeriod = 7 * 24 * time.Hour // how far back a renumbered mailbox is read again, and how long mail stays aside
 	clockSlack   = 24 * time.Hour     // how far the server's idea of a date may be from ours
 )
 
@@ -56,6 +57,9 @@ func (c *Client) follow(ctx context.Context, inbox Inbox) error {
 		if err := s.catchUp(ctx, inbox); err != nil {
 			return err
 		}
+		if err := c.offerAgain(ctx, s, inbox); err != nil {
+			return err
+		}
 		c.report(nil)
 		if !s.wait() {
 			return nil
@@ -101,7 +105,7 @@ func (s *session) readNew(ctx context.Context, inbox Inbox, box mailbox, cursor 
 	for _, e := range entries {
 		// Old mail that is moved or restored into the mailbox gets a new UID too.
 		if e.arrived.After(cursor.Since.Add(-clockSlack)) {
-			if err := s.handOver(ctx, inbox, e); err != nil {
+			if err := s.handOver(ctx, inbox, e, &cursor); err != nil {
 				return err
 			}
 		}
@@ -124,23 +128,54 @@ func (s *session) rescan(ctx context.Context, inbox Inbox, box mailbox, since ti
 	if err != nil {
 		return err
 	}
+	cursor := Cursor{Validity: box.validity, UID: box.newest.uid, Since: since}
 	for _, e := range entries {
 		if e.arrived.Before(from) || e.uid > box.newest.uid {
 			continue
 		}
-		if err := s.handOver(ctx, inbox, e); err != nil {
+		if err := s.handOver(ctx, inbox, e, &cursor); err != nil {
 			return err
 		}
 	}
-	return inbox.Advance(ctx, Cursor{Validity: box.validity, UID: box.newest.uid, Since: since})
+	return inbox.Advance(ctx, cursor)
 }
 
-func (s *session) handOver(ctx context.Context, inbox Inbox, e entry) error {
+// offerAgain hands over the mail that was set aside. It stops at the first that must wait once more, and puts that
+// last, so that they hold up neither new mail nor each other.
+func (c *Client) offerAgain(ctx context.Context, s *session, inbox Inbox) error {
+	cursor, err := inbox.Cursor(ctx)
+	if err != nil {
+		return fmt.Errorf("load the cursor: %w", err)
+	}
+	for _, uid := range cursor.Aside {
+		cursor.Aside = slices.Clone(cursor.Aside[1:])
+		entries, err := s.listBetween(uid, uid)
+		switch {
+		case err != nil, len(entries) == 0:
+		case time.Since(entries[0].arrived) > rescanPeriod:
+			c.log.Error("gave up a mail that could not be dealt with for a week", "uid", uid)
+		default:
+			err = s.handOver(ctx, inbox, entries[0], &cursor)
+		}
+		if err != nil {
+			return err
+		}
+		if err := inbox.Advance(ctx, cursor); err != nil || slices.Contains(cursor.Aside, uid) {
+			return err
+		}
+	}
+	return nil
+}
+
+// handOver gives inbox a mail, or notes in the cursor that it is set aside.
+func (s *session) handOver(ctx context.Context, inbox Inbox, e entry, cursor *Cursor) error {
 	mail, found, err := s.download(e)
 	if err != nil || !found {
 		return err
 	}
-	if err := inbox.Receive(ctx, mail); err != nil {
+	if err := inbox.Receive(ctx, mail); errors.Is(err, ErrLater) {
+		cursor.Aside = append(cursor.Aside, e.uid)
+	} else if err != nil {
 		return fmt.Errorf("take in mail %d: %w", e.uid, err)
 	}
 	return nil

@@ -30,7 +30,8 @@ type fixture struct {
 
 	mu       sync.Mutex
 	cursor   Cursor
-	failures int // how many more mails Receive refuses
+	failures int    // how many more mails Receive refuses
+	later    []byte // the mail that Receive sets aside
 	advanced chan struct{}
 }
 
@@ -64,13 +65,16 @@ func (f *fixture) Receive(_ context.Context, mail Mail) error {
 		f.failures--
 		return errors.New("disk full")
 	}
+	if slices.Equal(mail.Raw, f.later) {
+		return ErrLater
+	}
 	f.mails <- mail
 	return nil
 }
 
 // watch returns once a cursor is stored, or at once if there is one.
 func (f *fixture) watch() (stop func()) {
-	first := f.cursor == Cursor{}
+	first := f.cursor.Since.IsZero()
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() { f.client.Watch(ctx, f) })
@@ -231,5 +235,25 @@ func TestCheckNamesTheFixAndNoSecret(t *testing.T) {
 		if got := fmt.Sprint(f.client.Check(t.Context())); !strings.Contains(got, tt.want) || strings.Contains(got, "hush") {
 			t.Errorf("%s: got %q, want %q", tt.mode, got, tt.want)
 		}
+	}
+}
+
+func TestMailThatIsSetAsideHoldsUpNoOtherAndIsGivenUpAfterAWeek(t *testing.T) {
+	f := newFixture(t, "none")
+	f.watch()()
+	if err := f.Wait(f.t.Context(), func() bool { return f.Idling() == 0 }); err != nil {
+		t.Fatal(err)
+	}
+	f.Restore(note("stale"), time.Now().Add(-rescanPeriod-time.Hour))
+	f.Deliver(note("stuck"))
+	f.Deliver(note("freed"))
+	f.cursor.UID, f.cursor.Aside, f.later = 3, []uint32{1, 2, 3}, note("stuck")
+	stop := f.watch()
+	f.awaitIdle()
+	f.Deliver(note("new"))
+	f.expect("new", "freed")
+	stop()
+	if !slices.Contains(f.cursor.Aside, 2) || slices.Contains(f.cursor.Aside, 1) {
+		t.Errorf("set aside: %v", f.cursor.Aside)
 	}
 }
