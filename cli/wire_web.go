@@ -24,6 +24,9 @@ func (w *wiring) addWeb() error {
 	}
 	w.routes.Handle("/", server.Handler())
 	w.chores = append(w.chores, chore{"sign out people who lost access", time.Second, server.SignOutInactive})
+	if err := server.UpdateOwner(context.Background()); err != nil {
+		return err
+	}
 	withdraw, err := advertise(w.cfg.DataDir, server.Local())
 	if err != nil {
 		return err

@@ -354,3 +354,39 @@ func TestSomeoneWhoSharesAListHearsOfItsChanges(t *testing.T) {
 	stream.upTo(web.Changed)
 	equal(t, "done", itemsOf[web.Todo](her, "/todos?state=done")[0].Text, "Book the venue")
 }
+
+func TestTheOwnersAddressIsAskedForByNameAndAChangeCountsAtOnce(t *testing.T) {
+	w := newWorld(t, withoutSlack, withoutModel)
+	me := w.localOwner()
+	const request = "!remind by email in 5 minutes to call Sam"
+	_, refusal := me.tell("", request)
+	has(t, refusal.Text, "CHIEF_OWNER_EMAIL")
+	w.env["CHIEF_OWNER_EMAIL"] = "typo@team.example"
+	w.restart()
+	me.tell("", request)
+	w.env["CHIEF_OWNER_EMAIL"] = "me@team.example"
+	w.restart()
+	w.travel("2027-01-05 09:05")
+	equal(t, "recipient", w.mails(1)[0].To[0], "me@team.example")
+}
+
+func TestAnUploadThatWaitsForItsAnswerHoldsUpNoOther(t *testing.T) {
+	w := newWorld(t, withoutSlack)
+	me := w.localOwner().sending("Idempotency-Key", "one")
+	message := func(data string) string {
+		return me.toJSON(web.NewMessage{Files: []web.Upload{{Name: "a.txt", Data: []byte(data)}}})
+	}
+	reached, _ := w.hold(0, func(request) reply { return say("Read.") })
+	// A body of unknown length takes all the room that there is.
+	for range 2 {
+		req, err := http.NewRequestWithContext(w.deadline(), http.MethodPost, "http://"+w.app.Addr.String()+web.Prefix+"/messages/stream", strings.NewReader(message("one")))
+		w.must(err)
+		req.Header, req.ContentLength = me.header, -1
+		resp, err := plainHTTP.Do(req)
+		w.must(err)
+		t.Cleanup(func() { resp.Body.Close() })
+		equal(t, "status", resp.StatusCode, http.StatusOK)
+	}
+	w.waitFor(reached)
+	has(t, me.gets(http.StatusUnprocessableEntity, "POST /messages", message("two")), "different request")
+}

@@ -130,6 +130,8 @@ func (b *Box) CanMail(person storage.Person) error {
 	switch {
 	case !b.Mail:
 		return storage.Refusal("Mail is not set up. Whoever runs chief can turn it on with SMTP_HOST and SMTP_FROM.")
+	case person.Email == "" && person.Surface == storage.Web:
+		return storage.Refusal("I have no mail address for you. Set CHIEF_OWNER_EMAIL and restart chief.")
 	case person.Email == "":
 		return storage.Refusal("There is no mail address in the profile of " + person.Name + ".")
 	}

@@ -68,6 +68,9 @@ func approvalOf(r storage.Reader, row storage.Approval) (Approval, error) {
 }
 
 func heldFiles(r storage.Reader, approval storage.Approval) (files []File, err error) {
+	if approval.RunID == 0 {
+		return nil, nil // A mail that waits for a click has no run yet.
+	}
 	deliveries, err := r.Deliveries(approval.RunID)
 	seen := map[storage.FileRef]bool{}
 	for _, d := range deliveries {

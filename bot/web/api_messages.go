@@ -3,10 +3,13 @@ package web
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -60,7 +63,7 @@ func (a api) addMessages() {
 	send := withUploads(op("POST /messages", "sendMessage", "Send a message and wait for the answer"))
 	send.Description = "chief carries on if you hang up. Send the request again with the same Idempotency-Key to get its answer."
 	handle(a, send, func(ctx context.Context, c caller, in *sendInput) (*replyResponse, error) {
-		return a.respond(ctx, c, in.Waiting, func() (Reply, error) { return a.acceptMessage(ctx, c, in.Body) })
+		return a.respond(ctx, c, in.Waiting, func() (Reply, error) { return a.acceptMessage(ctx, c, &in.Body) })
 	})
 
 	stream := a.streaming(withUploads(op("POST /messages/stream", "streamMessage", "Send a message and watch the answer being made")))
@@ -89,7 +92,7 @@ func (s *Server) respond(ctx context.Context, c caller, how Waiting, accept func
 func (s *Server) streamMessage(ctx context.Context, c caller, in *struct{ Body NewMessage }) (*huma.StreamResponse, error) {
 	f := s.newFollower(c)
 	context.AfterFunc(ctx, f.feed.close)
-	reply, err := s.acceptMessage(ctx, c, in.Body)
+	reply, err := s.acceptMessage(ctx, c, &in.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +148,25 @@ func (m NewMessage) shown() (said content, title string) {
 	return said, words.Line(strings.ReplaceAll(title, "\x00", " "), maxChatTitle)
 }
 
+// digested has a hash in place of each file's content. It tells one message from another as well, and is small.
+func (m NewMessage) digested() NewMessage {
+	m.Files = slices.Clone(m.Files)
+	for i, file := range m.Files {
+		sum := sha256.Sum256(file.Data)
+		m.Files[i].Data = sum[:]
+	}
+	return m
+}
+
 // acceptMessage stores a message, its run and, if need be, its chat: all of them or none.
-func (s *Server) acceptMessage(ctx context.Context, c caller, m NewMessage) (Reply, error) {
+// It then lets go of the files, which a request that waits for its answer would otherwise keep in memory.
+func (s *Server) acceptMessage(ctx context.Context, c caller, m *NewMessage) (Reply, error) {
+	defer c.bodyStored()
+	if slices.ContainsFunc(m.Files, func(file Upload) bool { return len(file.Data) > smallBody }) {
+		debug.FreeOSMemory() // Decoding and storing each leave several copies behind, which must not add up.
+		defer debug.FreeOSMemory()
+	}
+	defer clear(m.Files)
 	input, err := m.input()
 	if err != nil {
 		return Reply{}, err
@@ -159,7 +179,7 @@ func (s *Server) acceptMessage(ctx context.Context, c caller, m NewMessage) (Rep
 	if err != nil {
 		return Reply{}, err
 	}
-	return s.acceptOnce(ctx, c, "message", m, func(tx *storage.Tx) (reply Reply, err error) {
+	return s.acceptOnce(ctx, c, "message", m.digested(), func(tx *storage.Tx) (reply Reply, err error) {
 		chat := storage.Chat{Person: c.ID, Title: title}
 		if m.Chat == "" {
 			err = tx.AddChat(&chat)

@@ -29,6 +29,8 @@ type caller struct {
 	credential     storage.Credential
 	secret         string
 	idempotencyKey string
+	// bodyStored makes room for the next upload.
+	bodyStored func()
 }
 
 type callerKey struct{}
@@ -56,9 +58,16 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 		if err == nil {
 			err = requestRate.take(s.visitors.of(c.ID).requests)
 		}
+		if err == nil {
+			c.bodyStored, err = s.uploads.enter(r)
+		}
 		if err != nil {
 			writeProblem(w, s.problem(r.Context(), err))
 			return
+		}
+		defer c.bodyStored()
+		if r.Method == http.MethodGet {
+			c.bodyStored() // Its body is not read, and it may be a stream that never ends.
 		}
 		if r.Method == http.MethodPost {
 			c.idempotencyKey = r.Header.Get(idempotencyHeader)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/scheduler"
 	"chief/storage"
 )
 
@@ -17,8 +18,24 @@ func (s *Server) Person(_ context.Context, id string) (storage.Person, error) {
 	if id != OwnerID {
 		return storage.Person{ID: id, Surface: storage.Web}, nil
 	}
+	return s.owner(), nil
+}
+
+func (s *Server) owner() storage.Person {
 	c := s.Config
-	return storage.Person{ID: id, Surface: storage.Web, Name: cmp.Or(c.OwnerName, "Owner"), Email: c.OwnerEmail, Zone: c.Zone.String(), Active: true}, nil
+	return storage.Person{ID: OwnerID, Surface: storage.Web, Name: cmp.Or(c.OwnerName, "Owner"), Email: c.OwnerEmail, Zone: c.Zone.String(), Active: true}
+}
+
+// UpdateOwner brings a changed address or zone to the tasks that the local owner already has, before any of them fires.
+func (s *Server) UpdateOwner(ctx context.Context) error {
+	return s.Store.Write(ctx, func(tx *storage.Tx) error {
+		if _, err := tx.Person(OwnerID); errors.Is(err, storage.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		return scheduler.UpdateOwner(tx, s.owner())
+	})
 }
 
 // Read implements bot.Source. A message has no markup, and its files came with it.

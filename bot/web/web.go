@@ -39,10 +39,13 @@ type Server struct {
 	// localKey lets the commands on this machine in as the owner. It dies with the process.
 	localKey string
 	visitors visitors
+	uploads  uploadRoom
 }
 
 // New returns a Server.
-func New(options Options) *Server { return &Server{Options: options, localKey: rand.Text()} }
+func New(options Options) *Server {
+	return &Server{Options: options, localKey: rand.Text(), uploads: newUploadRoom()}
+}
 
 // Handler serves the page, the API and its description.
 func (s *Server) Handler() http.Handler {
