@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -29,6 +30,14 @@ type chatCommand struct {
 	Chat     string   `placeholder:"ID" xor:"chat" help:"Go on with this chat, or with the inbox."`
 	Approve  string   `placeholder:"ID" xor:"decision" help:"Approve a request, and exit."`
 	Reject   string   `placeholder:"ID" xor:"decision" help:"Reject a request, and exit."`
+}
+
+// Validate is called by kong.
+func (cmd chatCommand) Validate() error {
+	if cmd.Approve+cmd.Reject != "" && len(cmd.Message)+len(cmd.File) > 0 {
+		return errors.New("--approve and --reject take one id, and no message or file")
+	}
+	return nil
 }
 
 func (cmd chatCommand) Run(c console) error {
@@ -56,7 +65,7 @@ func (cmd chatCommand) Run(c console) error {
 		return t.converse(ctx, os.Stdin)
 	}
 	if !interactive {
-		if text, err = withPiped(text, os.Stdin); err != nil {
+		if text, err = t.withPiped(text, os.Stdin); err != nil {
 			return err
 		}
 	}
@@ -91,8 +100,13 @@ func (cmd chatCommand) prepare(ctx context.Context, t *talk) error {
 	return err
 }
 
-func withPiped(text string, pipe io.Reader) (string, error) {
+// withPiped adds the input to a message. A script can leave its input open and silent, so a long wait is explained.
+func (v *view) withPiped(text string, pipe io.Reader) (string, error) {
+	explain := time.AfterFunc(3*time.Second, func() {
+		fmt.Fprintln(v.err, "Waiting for the end of the piped input. If there is none, add </dev/null.")
+	})
 	piped, err := io.ReadAll(io.LimitReader(pipe, utf8.UTFMax*bot.MaxMessage+1))
+	explain.Stop()
 	text = words.Paragraphs(text, strings.TrimSpace(strings.TrimPrefix(string(piped), "\ufeff")))
 	switch {
 	case err != nil:

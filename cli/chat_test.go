@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"chief/config"
@@ -77,7 +78,10 @@ func TestAConversationStreamsAsksForApprovalAndShowsReminders(t *testing.T) {
 	await("• Preparing a mail: Offer\nIt is ")
 	close(goOn)
 	await("drafted.\n│ Send this mail?")
-	answer("(yes, no or later) ", "yes")
+	answer("(yes, no or later) ", "!todo read it again")
+	await("Todo added: read it again")
+	answer(prompt, "mail it again")
+	answer("(yes, no or later) ", "Yes.")
 	await("Approved: the mail")
 	answer(prompt, "!remind tomorrow to stretch")
 	answer(prompt, "!run stretch")
@@ -85,7 +89,51 @@ func TestAConversationStreamsAsksForApprovalAndShowsReminders(t *testing.T) {
 	succeed(t, keyboard.Close())
 	await("> \n")
 	succeed(t, <-ended)
-	if n := strings.Count(seen, "drafted."); n != 1 {
-		t.Errorf("the answer was written %d times:\n%s", n, seen)
+	if n := strings.Count(seen, "drafted."); n != 2 {
+		t.Errorf("two answers were written %d times:\n%s", n, seen)
 	}
+}
+
+func TestALineTypedAheadApprovesNothing(t *testing.T) {
+	lines := make(chan string, 1)
+	lines <- "yes"
+	talk := &talk{view: &view{console: console{io.Discard, io.Discard}}}
+	if message, err := talk.ask(t.Context(), "a3k7m", lines); message != "yes" || err != nil {
+		t.Errorf("got %q, %v", message, err)
+	}
+}
+
+func TestAConversationBeginsWithWhatIsUnread(t *testing.T) {
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	model := fakegemini.New()
+	t.Cleanup(model.Close)
+	var screen strings.Builder
+	talk := &talk{client: dialNewChief(ctx, t, model), view: &view{console: console{&screen, &screen}, shown: map[int64]bool{}}}
+	arrivals, err := talk.arrivals(ctx)
+	succeed(t, err)
+	succeed(t, talk.once(ctx, "!remind tomorrow to stretch"))
+	succeed(t, talk.once(ctx, "!run stretch"))
+	<-arrivals
+	succeed(t, talk.converse(ctx, strings.NewReader("")))
+	if !strings.Contains(screen.String(), "Unread in the web page: 1 message.") {
+		t.Error(screen.String())
+	}
+}
+
+func TestASilentPipeIsExplainedAndWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		input, producer := io.Pipe()
+		screen, output := io.Pipe()
+		go func() {
+			if line, _ := bufio.NewReader(screen).ReadString('\n'); strings.Contains(line, "</dev/null") {
+				fmt.Fprint(producer, "late")
+			}
+			_ = producer.Close()
+		}()
+		v := &view{console: console{output, output}}
+		if text, err := v.withPiped("early", input); text != "early\n\nlate" || err != nil {
+			t.Errorf("got %q, %v", text, err)
+		}
+	})
 }

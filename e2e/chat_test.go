@@ -47,8 +47,11 @@ func TestChatAnswersOnceAndExitsWithAStatus(t *testing.T) {
 	out, errs, _ = h.chat("mail it", "--continue")
 	has(t, string(w.lastRequest().Raw), "from the pipe")
 	has(t, out, "To: x@elsewhere.example", "Ten.")
+	id := regexp.MustCompile(`--approve (\w+)`).FindStringSubmatch(errs)[1]
+	_, _, status = h.chat("", "--approve", id, "but shorter")
+	equal(t, "status", status, 2)
 	w.mails(0)
-	out, _, status = h.chat("", "--approve", regexp.MustCompile(`--approve (\w+)`).FindStringSubmatch(errs)[1])
+	out, _, status = h.chat("", "--approve", id)
 	equal(t, "status", status, 0)
 	has(t, out, "Approved")
 	w.settle()
