@@ -35,6 +35,14 @@ func (b *Bot) Accept(ctx context.Context, runs ...*storage.Run) error {
 	})
 }
 
+// AcceptIn is Accept for a surface that keeps rows of its own, which must commit together with the run.
+func AcceptIn(tx *storage.Tx, run *storage.Run) (bool, error) {
+	if wanted, err := classify(tx.Reader, run); err != nil || !wanted {
+		return false, err
+	}
+	return tx.AddRun(run)
+}
+
 // classify settles what kind of run something is, and keeps out of the database what is none of chief's business.
 func classify(r storage.Reader, run *storage.Run) (wanted bool, err error) {
 	switch run.Kind {

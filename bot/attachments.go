@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -87,7 +86,7 @@ func examineOne(ctx context.Context, actor storage.Actor, a storage.Attachment, 
 	case strings.HasPrefix(a.MIME, "text/") || slices.Contains(textTypes, a.MIME):
 		taken.file.Markdown, err = extract.Text(ctx, ".txt", a.Data)
 	default:
-		err = errors.New("I can read images, PDFs, audio, text, DOCX, CSV, TSV and XLSX, and it is none of those")
+		taken.Problem = "I can read images, PDFs, audio, text, DOCX, CSV, TSV and XLSX, and it is none of those."
 	}
 	if err != nil {
 		taken.Problem = words.Sentence(err.Error())

@@ -47,30 +47,6 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 	return b.retract(ctx, storage.Delivery{Owner: d.Owner, Revises: d.ID, Place: d.Place, Progress: storage.Progress{Stream: d.Progress.Stream}})
 }
 
-// retract is for an attempt that finds, too late, that its work has passed to
-// another: a replica that froze, say. The other may yet adopt what this one
-// posted, so the clearing up waits until that has ended.
-func (b *Bot) retract(ctx context.Context, d storage.Delivery) error {
-	if d.Purpose = storage.Retract; d.Place.Surface != storage.Slack {
-		return nil
-	}
-	return b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.Deliver(&d) })
-}
-
-// premature reports whether what an Edit or a Retract is about has yet to end.
-func premature(r storage.Reader, p *Parcel) (bool, error) {
-	if p.Original != nil {
-		return p.Original.State.Open(), nil
-	} else if p.Purpose != storage.Retract {
-		return false, nil
-	}
-	runs, err := r.OpenRuns(p.Owner, p.Place)
-	if err != nil || len(runs) > 0 {
-		return true, err
-	}
-	return r.Sending(p.Place)
-}
-
 func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 	sender, ok := b.Senders[d.Place.Surface]
 	if !ok {
@@ -96,40 +72,6 @@ func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.SaveProgress(d) })
 	}
 	return sender.Send(ctx, parcel)
-}
-
-func (b *Bot) pack(r storage.Reader, d *storage.Delivery) (p *Parcel, err error) {
-	p = &Parcel{Delivery: d}
-	if p.From, err = r.Person(d.Owner); err != nil && !errors.Is(err, storage.ErrNotFound) {
-		return nil, err
-	}
-	if d.Purpose == storage.Overview {
-		p.Overview, err = b.overview(r, p.From)
-		return p, err
-	}
-	for _, ref := range d.Body.Files {
-		file, err := r.File(ref)
-		if err != nil {
-			return nil, err
-		}
-		p.Files = append(p.Files, file)
-	}
-	shown := d
-	if d.Revises != 0 {
-		original, err := r.Delivery(d.Revises)
-		if err != nil {
-			return nil, err
-		}
-		shown, p.Original = &original, &original
-	}
-	filled, err := r.Fill(shown.Body.Markdown, shown.Body.Fills)
-	if err != nil {
-		return nil, err
-	}
-	p.Content, p.Charts = shown.Body, filled.Charts
-	p.Content.Markdown = filled.Markdown
-	p.Cards, err = r.Cards(shown.ID)
-	return p, err
 }
 
 func (b *Bot) delivered(tx *storage.Tx, d *storage.Delivery) error {

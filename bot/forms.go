@@ -41,14 +41,6 @@ func (b *Bot) Do(ctx context.Context, person storage.Person, change func(*storag
 	})
 }
 
-// AcceptIn is Accept for a surface that keeps rows of its own, which must commit together with the run.
-func AcceptIn(tx *storage.Tx, run *storage.Run) (bool, error) {
-	if wanted, err := classify(tx.Reader, run); err != nil || !wanted {
-		return false, err
-	}
-	return tx.AddRun(run)
-}
-
 // TaskForm is what a person can change about a task without the model. An empty field stays as it is.
 type TaskForm struct {
 	Title, Instructions string
@@ -100,6 +92,3 @@ func (f TaskForm) schedule(spec *storage.TaskSpec, actor storage.Actor, now time
 func (b *Bot) OwnTask(ctx context.Context, person storage.Person, id string) (storage.Task, error) {
 	return b.Store.Read(ctx).OwnTask(storage.Audience{Person: person.ID}, id)
 }
-
-// Explain returns what a person may be told of an error.
-func Explain(err error) string { return diagnose(err).reason }

@@ -28,6 +28,9 @@ type trouble struct {
 	lasting bool
 }
 
+// Explain returns what a person may be told of an error.
+func Explain(err error) string { return diagnose(err).reason }
+
 func diagnose(err error) trouble {
 	if refusal, ok := errors.AsType[storage.Refusal](err); ok {
 		return trouble{reason: words.Sentence(string(refusal))}

@@ -50,24 +50,6 @@ type Sender interface {
 	Send(ctx context.Context, p *Parcel) error
 }
 
-// Parcel is a delivery with everything that it refers to.
-type Parcel struct {
-	*storage.Delivery
-	// Content is the Body as people read it, with its placeholders filled in from the Charts and results.
-	Content storage.Body
-	Charts  []storage.File
-	Cards   []storage.Card
-	Files   []storage.File
-	// Overview is set for a delivery with that purpose.
-	Overview *Overview
-	// From is the delivery's owner.
-	From storage.Person
-	// Original is the delivery that an edit rewrites. The Content and the Cards are then its own.
-	Original *storage.Delivery
-	// Save makes the delivery's Progress durable.
-	Save func() error
-}
-
 // FaultKind is what can be done about a surface's failure.
 type FaultKind int
 

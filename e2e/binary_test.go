@@ -81,13 +81,13 @@ const unfinished = `(SELECT count(*) FROM runs WHERE state IN ('waiting', 'queue
 	+ (SELECT count(*) FROM deliveries WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
 	+ (SELECT count(*) FROM tasks WHERE state = 'active')`
 
-// until waits for a query to give a number. Another process's commits give no signal, so this has to look.
-func (h *host) until(query string, want int) {
+// drain waits until no work is left. Another process's commits give no signal, so this has to look.
+func (h *host) drain() {
 	h.t.Helper()
 	count, look := h.counter(), time.Tick(50*time.Millisecond)
-	for ctx := h.deadline(); count(query) != want; <-look {
+	for ctx := h.deadline(); count(unfinished) > 0; <-look {
 		if ctx.Err() != nil {
-			h.t.Fatalf("%s is %d, not %d", query, count(query), want)
+			h.t.Fatalf("%d pieces of work are unfinished", count(unfinished))
 		}
 	}
 }

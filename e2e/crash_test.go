@@ -137,7 +137,7 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	}
 	startAll(hosts, true)
 	h.must(h.slack.WaitAcked(h.deadline()))
-	h.until(unfinished, 0)
+	h.drain()
 
 	checkJobs(h.services, jobs)
 	count := h.counter()

@@ -39,7 +39,7 @@ func TestAnotherReplicaTakesOverAKilledOnesRun(t *testing.T) {
 	killed := time.Now()
 	first.posted("Finished.")
 	t.Logf("answered %.1f s after the kill", time.Since(killed).Seconds())
-	first.until(unfinished, 0)
+	first.drain()
 	has(t, uploaded(first.exactly(2, first.slack.Posts()), ".md"), "Text.")
 }
 
@@ -82,13 +82,13 @@ func TestAReplicaThatWakesUpLeavesNothingDoubled(t *testing.T) {
 	release()
 
 	second.start()
-	first.until(unfinished, 0)
+	first.drain()
 	close(arrive)
 	first.await("the late post", func() bool { return len(first.with("eggs")) == 2 })
 	first.signal(syscall.SIGCONT)
 	first.await("its removal", func() bool { return len(first.with("eggs")) == 1 })
 	first.terminate()
-	first.until(unfinished, 0)
+	first.drain()
 	first.exactly(2, first.slack.Posts())
 	equal(t, "todos", first.counter()("count(*) FROM todos"), 2)
 }
@@ -164,7 +164,7 @@ func TestAfterTheDatabaseWasAwayChiefCarriesOn(t *testing.T) {
 	h.slack.Redeliver(during) // As Slack does with what was not acknowledged.
 	h.posted("Answer to before.")
 	h.posted("Answer to during.")
-	h.until(unfinished, 0)
+	h.drain()
 	h.exactly(2, h.with("Answer to"))
 	equal(t, "todos", h.counter()("count(*) FROM todos"), 0)
 }

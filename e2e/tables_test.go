@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -42,8 +43,12 @@ func TestNoCellReachesTheModel(t *testing.T) {
 	has(t, uploaded(posts, ".png"), "PNG")
 	has(t, posts[2].Text, "2 rows", "QZsouth", byRegion)
 	has(t, string(w.lastRequest().Raw), "Region", "Amount", "3 rows")
-	made := w.lastResult().Output
-	result, chart := w.idIn("f", made[strings.Index(made, `"id"`):]), w.idIn("f", made[strings.Index(made, `"chart_id"`):])
+	var made struct {
+		ID    string
+		Chart string `json:"chart_id"`
+	}
+	w.must(json.Unmarshal([]byte(w.lastResult().Output), &made))
+	result, chart := made.ID, made.Chart
 
 	for _, sql := range []string{
 		`SELECT json_extract('{}', Account) FROM source`, `SELECT Account REGEXP '(' || Account FROM source`, `SELECT nothing FROM source`,

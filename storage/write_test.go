@@ -66,8 +66,17 @@ func TestAnAllowanceGivesItsBurstAndThenItsRate(t *testing.T) {
 	s.now = func() time.Time { return now }
 	a, rate := s.Allowances(), Rate{Every: time.Second, Burst: 3}
 	for i, c := range []struct{ after, want time.Duration }{
-		{0, 0}, {0, 0}, {0, 0}, {0, time.Second}, {400 * time.Millisecond, 600 * time.Millisecond}, {600 * time.Millisecond, 0}, {0, time.Second},
-		{time.Hour, 0}, {0, 0}, {0, 0}, {0, time.Second},
+		{0, 0},
+		{0, 0},
+		{0, 0},
+		{0, time.Second},
+		{400 * time.Millisecond, 600 * time.Millisecond},
+		{600 * time.Millisecond, 0},
+		{0, time.Second},
+		{time.Hour, 0},
+		{0, 0},
+		{0, 0},
+		{0, time.Second},
 	} {
 		now = now.Add(c.after)
 		if got := a.Take(t.Context(), "k", rate); got != c.want {

@@ -25,7 +25,8 @@ const (
 )
 
 var (
-	findTools = spec{name: "find_tools", doing: "Looking for a tool", offered: (*Session).manyConnected, bind: typed((*Session).findTools),
+	findTools = spec{
+		name: "find_tools", doing: "Looking for a tool", offered: (*Session).manyConnected, bind: typed((*Session).findTools),
 		snapshot: func(s *Session, _ storage.Reader) (string, error) {
 			var servers []string
 			for _, tool := range s.connected() {

@@ -70,7 +70,7 @@ func (s *Session) transformTable(ctx context.Context, in transformInput) (commit
 	}
 	done, err := runOnFirstFit(ctx, r, job, choices)
 	if failure, ok := errors.AsType[*table.Error](err); ok {
-		return nil, cmp.Or(s.showFailure(ctx, failure), error(storage.Refusal(failure.ForModel)))
+		return nil, cmp.Or(s.showFailure(ctx, failure), storage.Refusef("%s", failure.ForModel))
 	} else if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (s *Session) sourceChoices(r storage.Reader, ids []string) ([][]storage.Fil
 	}
 	latest, err := r.LatestTables(s.actor.Audience(), s.actor.Here.Conversation(), 100)
 	if err != nil || len(latest) == 0 {
-		return nil, cmp.Or(err, error(storage.Refusal("There is no table here. Attach a CSV, TSV or XLSX file.")))
+		return nil, cmp.Or(err, storage.Refusef("There is no table here. Attach a CSV, TSV or XLSX file."))
 	}
 	var choices [][]storage.FileInfo
 	if i := slices.IndexFunc(latest, func(f storage.FileInfo) bool { return f.Kind == storage.Table }); i >= 0 {

@@ -119,9 +119,13 @@ func (s *Surface) channelOf(ctx context.Context, person, id string) (*slack.Chan
 	if err != nil && !lasting(err) {
 		return nil, fault(err)
 	} else if !visible {
-		return nil, storage.Refusef("The channel %s was not found. A private one needs both the person and chief as members.", id)
+		return nil, channelNotFound(id)
 	}
 	return channel, nil
+}
+
+func channelNotFound(name string) error {
+	return storage.Refusef("The channel %s was not found. A private one needs both the person and chief as members.", name)
 }
 
 func (s *Surface) isIn(ctx context.Context, person, channel string) (bool, error) {

@@ -20,45 +20,61 @@ type listed struct {
 	names []string
 }
 
-// Find implements tools.Directory. If any name fits exactly, those that only begin alike are left out.
+// Find implements tools.Directory.
 func (s *Surface) Find(ctx context.Context, asker, name string) ([]tools.Match, error) {
 	name = strings.TrimSpace(name)
 	wanted := fold(name)
 	if wanted == "" {
 		return nil, storage.Refusal("Give a name to look for.")
 	}
-	roster, err := s.roster.get("", s.now(), func() ([]listed, error) { return s.listAll(withPatience(ctx)) })
-	if err == nil && !slices.ContainsFunc(roster, func(l listed) bool { return l.fits(wanted) }) {
-		if roster, err = s.listAll(withPatience(ctx)); err == nil { // They may be new.
-			s.roster.put("", roster, s.now())
-		}
-	}
+	candidates, err := s.fitting(withPatience(ctx), wanted)
 	if err != nil {
 		return nil, fault(err)
 	}
 	var exact, partial []tools.Match
-	for _, l := range roster {
-		if !l.fits(wanted) || name[0] == '#' && !l.Channel || name[0] == '@' && l.Channel {
-			continue
-		}
-		if l.Private {
-			if in, err := s.isIn(ctx, asker, l.ID); err != nil && !lasting(err) {
-				return nil, fault(err)
-			} else if !in {
-				continue
-			}
-		}
-		// "Dana" must not mean the one whose handle that is, when there are several.
-		if wanted == l.names[0] && (l.Channel || strings.Contains(wanted, " ")) {
+	for _, l := range candidates {
+		switch visible, err := s.visibleTo(ctx, asker, l); {
+		case err != nil:
+			return nil, fault(err)
+		case !visible, name[0] == '#' && !l.Channel, name[0] == '@' && l.Channel:
+		case wanted == l.names[0]:
 			exact = append(exact, l.Match)
-		} else {
+		default:
 			partial = append(partial, l.Match)
 		}
 	}
+	// A channel's name or a full name settles it. "Dana" does not, even if that is all of one person's name.
 	if len(exact) > 0 && (name[0] == '#' || strings.Contains(wanted, " ")) {
 		return exact, nil
 	}
 	return append(exact, partial...), nil
+}
+
+// fitting looks in a recent list of everything, and in a new one if nothing fits.
+func (s *Surface) fitting(ctx context.Context, wanted string) ([]listed, error) {
+	pick := func(roster []listed) []listed {
+		return slices.DeleteFunc(slices.Clone(roster), func(l listed) bool { return !l.fits(wanted) })
+	}
+	fresh := false
+	roster, err := s.roster.get("", s.now(), func() ([]listed, error) { fresh = true; return s.listAll(ctx) })
+	if found := pick(roster); err != nil || fresh || len(found) > 0 {
+		return found, err
+	}
+	if roster, err = s.listAll(ctx); err == nil {
+		s.roster.put("", roster, s.now())
+	}
+	return pick(roster), err
+}
+
+func (s *Surface) visibleTo(ctx context.Context, asker string, l listed) (bool, error) {
+	if !l.Private {
+		return true, nil
+	}
+	in, err := s.isIn(ctx, asker, l.ID)
+	if lasting(err) {
+		return false, nil
+	}
+	return in, err
 }
 
 // fits reports whether each wanted word begins a word of one of the names.
@@ -120,5 +136,5 @@ func (s *Surface) channelNamed(ctx context.Context, asker, name string) (string,
 	if i := slices.IndexFunc(matches, func(m tools.Match) bool { return m.Name == name }); i >= 0 {
 		return matches[i].ID, nil
 	}
-	return "", cmp.Or(err, error(storage.Refusef("The channel %s was not found. A private one needs both the person and chief as members.", name)))
+	return "", cmp.Or(err, channelNotFound(name))
 }

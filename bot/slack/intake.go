@@ -27,12 +27,12 @@ func (in intake) receive(ctx context.Context, requests []*socketmode.Request) {
 	var runs []*storage.Run
 	var owed []*socketmode.Request
 	for _, request := range requests {
-		run, err := in.decode(request)
-		if errors.Is(err, errAnsweredLater) {
+		switch run, err := in.decode(request); {
+		case errors.Is(err, errAnsweredLater):
 			continue
-		} else if err != nil {
+		case err != nil:
 			in.log.Warn("cannot read an event from Slack", "type", request.Type, "error", err)
-		} else if run != nil {
+		case run != nil:
 			runs = append(runs, run)
 		}
 		owed = append(owed, request)
