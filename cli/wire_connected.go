@@ -29,5 +29,5 @@ func loadConnectedTools(cfg config.Config, log *slog.Logger) (*mcp.Servers, erro
 	if err != nil {
 		return nil, err
 	}
-	return mcp.LoadWith(cfg.MCPConfig, func(name string) string { return variables[name] }, log)
+	return mcp.Load(cfg.MCPConfig, func(name string) string { return variables[name] }, log)
 }

@@ -38,9 +38,6 @@ func Call(name, args string) FunctionCall { return FunctionCall{Name: name, Args
 // Finish answers with no content and a finish reason such as "content_filter".
 func Finish(reason string) Reply { return Reply{finish: reason} }
 
-// Empty answers with nothing, as if that were normal.
-func Empty() Reply { return Reply{} }
-
 // WithText sets the reply's text, which precedes its calls or its finish reason.
 func (r Reply) WithText(text string) Reply {
 	r.texts = thirds(text)

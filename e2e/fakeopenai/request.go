@@ -55,13 +55,7 @@ func (r Request) turn() (prompt message, rest []message) {
 	return message{}, nil
 }
 
-// Prompt returns all the text of the user message that opens the current turn.
-func (r Request) Prompt() string {
-	prompt, _ := r.turn()
-	return prompt.Content.text()
-}
-
-// Step returns how many times the model has replied since Prompt.
+// Step returns how many times the model has replied in the current turn.
 func (r Request) Step() int {
 	_, rest := r.turn()
 	steps := 0

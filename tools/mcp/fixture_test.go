@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "login failed for", os.Getenv("TOKEN"))
 		os.Exit(3)
 	case "chief":
-		servers, _ := Load(os.Getenv("CONFIG"), slog.New(slog.DiscardHandler))
+		servers, _ := Load(os.Getenv("CONFIG"), os.Getenv, slog.New(slog.DiscardHandler))
 		servers.Start(context.Background())
 		pid, _ := servers.Call(context.Background(), "U1", "wiki__pid", nil, nil)
 		fmt.Println(pid)
@@ -135,7 +135,7 @@ func write(t *testing.T, text string) string {
 func load(t *testing.T, text string) (*Servers, error) {
 	t.Helper()
 	env := map[string]string{"WIKI_TOKEN": token, "SLACK_BOT_TOKEN": "xoxb-secret"}
-	return LoadWith(write(t, text), func(name string) string { return env[name] }, slog.New(slog.DiscardHandler))
+	return Load(write(t, text), func(name string) string { return env[name] }, slog.New(slog.DiscardHandler))
 }
 
 // start connects to one server. It never retries by the clock unless adjust says so.

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -46,11 +45,8 @@ type Servers struct {
 	running sync.WaitGroup
 }
 
-// Load reads a configuration file, taking ${VAR} from the environment. It starts nothing.
-func Load(path string, log *slog.Logger) (*Servers, error) { return LoadWith(path, os.Getenv, log) }
-
-// LoadWith is like Load, but takes ${VAR} from getenv.
-func LoadWith(path string, getenv func(name string) string, log *slog.Logger) (*Servers, error) {
+// Load reads a configuration file, taking ${VAR} from getenv. It starts nothing.
+func Load(path string, getenv func(name string) string, log *slog.Logger) (*Servers, error) {
 	configs, err := readConfig(path, getenv)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
