@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -76,6 +77,18 @@ func compact(schema *jsonschema.Schema) *jsonschema.Schema {
 		}
 	}
 	return &short
+}
+
+// signature reminds a model what a tool takes, as in "It is called as todo(action, id?)".
+func signature(tool string, schema *jsonschema.Schema) string {
+	var names []string
+	for _, name := range schema.PropertyOrder {
+		if !slices.Contains(schema.Required, name) {
+			name += "?"
+		}
+		names = append(names, name)
+	}
+	return "It is called as " + tool + "(" + strings.Join(names, ", ") + ")."
 }
 
 // decode validates args against schema and stores them in the struct that in points to.

@@ -44,7 +44,7 @@ func NewTool[Tx, In any](
 			var in In
 			if err := decode(schema, args, &in); err != nil {
 				// The validator quotes the offending value, which may be a whole document.
-				return nil, Mistakef("%w", argumentError(fmt.Sprintf("%.500s", err)))
+				return nil, Mistakef("%w", argumentError(fmt.Sprintf("%.300s. %s", err, signature(name, schema))))
 			}
 			return run(ctx, in)
 		},

@@ -58,6 +58,7 @@ func TestBadArgumentsAreNamedBriefly(t *testing.T) {
 		`{"mode":`:                        "JSON",
 		`{"mode":"walk"}`:                 "remind",
 		`{"mode":"run","colour":"red"}`:   "colour",
+		`{"mode":"run","when":"now"}`:     "order(mode, to?, count?, rows?)",
 		`{"mode":"run","count":5.5}`:      "count",
 		`{"mode":"run","count":1e30}`:     "count",
 		`{"mode":"run","to":["fax"]}`:     "email",

@@ -18,6 +18,7 @@ type findInput struct {
 type findOutput struct {
 	Matches []Match `json:"matches"`
 	More    int     `json:"more,omitempty"`
+	Hint    string  `json:"what_next,omitempty"`
 }
 
 func (s *Session) find(ctx context.Context, in findInput) (commit, error) {
@@ -39,5 +40,9 @@ func (s *Session) find(ctx context.Context, in findInput) (commit, error) {
 	for i := 0; !insiders && i < len(shown); i++ {
 		shown[i].Email, shown[i].Title = "", ""
 	}
-	return output(findOutput{Matches: shown, More: len(matches) - len(shown)}), nil
+	found := findOutput{Matches: shown, More: len(matches) - len(shown)}
+	if len(matches) > 1 {
+		found.Hint = "Several fit. Unless the request shows which is meant, send nothing and ask the person which."
+	}
+	return output(found), nil
 }

@@ -49,6 +49,11 @@ func (s *Session) manageTask(ctx context.Context, in manageInput) (commit, error
 		return s.endOwnTask(in)
 	case in.Action == "edit":
 		return s.editTask(ctx, in)
+	case in.Action == "skip" && in.At != "" && in.when() == when.Spec{At: in.At}:
+		return s.skipTaskAt(ctx, in)
+	case in.Action != "delete" && in.untimely():
+		return nil, storage.Refusef("Nothing was changed, because %s takes effect now. Call again with only action, id and, "+
+			"for a pause that should end on a date, until. For a new time, use edit.", in.Action)
 	case in.Action == "pause":
 		return s.pauseTask(ctx, in)
 	case in.Action == "resume" && strings.EqualFold(in.ID, "all"):
@@ -57,6 +62,12 @@ func (s *Session) manageTask(ctx context.Context, in manageInput) (commit, error
 	return s.changed(in.ID, map[string]taskChange{
 		"resume": scheduler.Resume, "skip": scheduler.Skip, "run": scheduler.RunNow, "delete": scheduler.Delete,
 	}[in.Action]), nil
+}
+
+// untimely reports whether the input has a time that only an edit would heed.
+// Ignoring it would pause for ever, or skip the wrong day.
+func (in manageInput) untimely() bool {
+	return len(in.forms()) > 0 || in.Start != "" || in.Until != "" && in.Action != "pause"
 }
 
 type taskChange func(*storage.Tx, storage.Actor, string) (storage.Task, error)
@@ -152,14 +163,36 @@ func (s *Session) pauseTask(ctx context.Context, in manageInput) (commit, error)
 	}), nil
 }
 
+// skipTaskAt skips the next firing only if that is on the day that the model named.
+func (s *Session) skipTaskAt(ctx context.Context, in manageInput) (commit, error) {
+	zone := s.actor.Person.Location()
+	named, err := when.New(in.when(), s.Store.Now(), zone)
+	if err != nil {
+		return nil, refuse(ctx, err)
+	}
+	day := func(t time.Time) string { return t.In(zone).Format(time.DateOnly) }
+	return s.changed(in.ID, func(tx *storage.Tx, actor storage.Actor, id string) (storage.Task, error) {
+		task, err := tx.OwnTask(actor.Audience(), id)
+		if at, _ := named.Next(time.Time{}); err == nil && task.State == storage.TaskActive && day(at) != day(task.NextAt) {
+			return task, storage.Refusef("Nothing was skipped: only the next firing can be, and that is on %s.", when.Format(task.NextAt, zone))
+		}
+		return scheduler.Skip(tx, actor, id)
+	}), nil
+}
+
 func (s *Session) editTask(ctx context.Context, in manageInput) (commit, error) {
+	if err := in.checkForms(); err != nil {
+		return nil, err
+	}
 	places, err := s.destinations(ctx, in.DeliverTo)
 	if err != nil {
 		return nil, err
 	}
 	return func(tx *storage.Tx) (any, error) {
 		var barred []string
+		var repeated bool
 		task, held, err := scheduler.Edit(tx, s.actor, in.ID, func(spec *storage.TaskSpec) (err error) {
+			repeated = spec.Schedule.Recurring()
 			if err := in.apply(spec, places, tx.Now, s.actor.Person.Location()); err != nil {
 				return refuse(ctx, err)
 			}
@@ -172,6 +205,8 @@ func (s *Session) editTask(ctx context.Context, in manageInput) (commit, error) 
 		output := s.describe(task)
 		if output.Barred = barred; held {
 			output.Status = "the change is " + awaitingApproval
+		} else if repeated && !task.Spec.Schedule.Recurring() {
+			output.Status = "It no longer repeats. Unless they asked for that, edit it again with cron in place of at."
 		}
 		return output, nil
 	}, nil

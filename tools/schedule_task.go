@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +12,17 @@ import (
 	"chief/storage"
 )
 
-var scheduleTask = spec{name: "schedule_task", doing: "Scheduling", bind: typed((*Session).scheduleTask)}
+var scheduleTask = spec{name: "schedule_task", doing: "Scheduling", bind: typed((*Session).scheduleTask), snapshot: (*Session).comingDays}
+
+// comingDays spells out the dates of the week ahead, which models are bad at working out.
+func (s *Session) comingDays(r storage.Reader) (string, error) {
+	year, month, today := r.Now.In(s.actor.Person.Location()).Date()
+	days := make([]string, 7)
+	for i := range days {
+		days[i] = time.Date(year, month, today+1+i, 0, 0, 0, 0, time.UTC).Format("Mon 2006-01-02")
+	}
+	return s.Prompts.Render("days", days)
+}
 
 // arrangement is when a task fires and where it goes, as making and editing one both take it.
 type arrangement struct {
@@ -29,6 +40,25 @@ type arrangement struct {
 
 func (a arrangement) when() when.Spec {
 	return when.Spec{At: a.At, In: a.In, Every: a.Every, Cron: a.Cron, RRule: a.RRule, Start: a.Start, Until: a.Until}
+}
+
+// forms names the ways in which the arrangement says when.
+func (a arrangement) forms() (names []string) {
+	for _, form := range [][2]string{{"at", a.At}, {"in", a.In}, {"every", a.Every}, {"cron", a.Cron}, {"rrule", a.RRule}} {
+		if strings.TrimSpace(form[1]) != "" {
+			names = append(names, form[0])
+		}
+	}
+	return names
+}
+
+// checkForms refuses a mix of forms, and says which one to keep.
+func (a arrangement) checkForms() error {
+	if forms := a.forms(); len(forms) > 1 {
+		return storage.Refusef("Nothing was stored, because %s exclude each other. Call again with only one of them. If it repeats, leave out at and in, "+
+			`and put the time of day in cron ("minute hour day month weekday") or in rrule (BYHOUR); its first date goes in start.`, strings.Join(forms, " and "))
+	}
+	return nil
 }
 
 // zone returns the zone that was named, or else the given one.
@@ -74,6 +104,9 @@ func (s *Session) describe(task storage.Task) taskOutput {
 }
 
 func (s *Session) scheduleTask(ctx context.Context, in scheduleInput) (commit, error) {
+	if err := in.checkForms(); err != nil {
+		return nil, err
+	}
 	spec := storage.TaskSpec{Title: in.Title, Instructions: in.Instructions, Mode: in.Mode, FixedZone: in.Timezone != ""}
 	zone, err := in.zone(s.actor.Person.Location())
 	if err != nil {
@@ -135,10 +168,14 @@ func (s *Session) destination(ctx context.Context, name string) (storage.Place, 
 	switch keyword := strings.ToLower(name); {
 	case keyword == "here":
 		return s.actor.Here, nil
-	case keyword == "dm":
+	case keyword == "dm" || keyword == "me" || strings.EqualFold(name, s.actor.Person.Name):
 		return s.actor.Person.Home(), nil
 	case keyword == "email" || strings.Contains(strings.TrimLeft(name, "<@"), "@"):
 		return s.mailbox(name)
 	}
-	return s.place(ctx, name)
+	place, err := s.place(ctx, name)
+	if refusal, ok := errors.AsType[storage.Refusal](err); ok {
+		err = refusal + " Nothing was stored. If it is for the person alone, call again without deliver_to."
+	}
+	return place, err
 }

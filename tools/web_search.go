@@ -21,6 +21,7 @@ type searchInput struct {
 
 type searchOutput struct {
 	Results []search.Result `json:"results"`
+	Hint    string          `json:"what_next,omitempty"`
 }
 
 func (s *Session) webSearch(ctx context.Context, in searchInput) (commit, error) {
@@ -33,6 +34,10 @@ func (s *Session) webSearch(ctx context.Context, in searchInput) (commit, error)
 		for _, result := range results {
 			urls = append(urls, result.URL)
 		}
-		return searchOutput{append([]search.Result{}, results...)}, note(tx, s.run.AddressScope(), urls, true)
+		output := searchOutput{Results: append([]search.Result{}, results...)}
+		if len(results) > 0 {
+			output.Hint = "Snippets can be partial or out of date. Call read_page on the best result before you answer."
+		}
+		return output, note(tx, s.run.AddressScope(), urls, true)
 	}, nil
 }
