@@ -65,5 +65,5 @@ func TestThePageWorksWhicheverReplicaARequestReaches(t *testing.T) {
 // settleTogether waits until no replica has work left. Another's commits give no signal, so settle would miss them.
 func (w *world) settleTogether() {
 	w.t.Helper()
-	(&host{services: w.services}).until(unfinished, 0)
+	(&host{services: w.services}).drain()
 }

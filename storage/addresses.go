@@ -23,7 +23,7 @@ func (run *Run) AddressScope() string {
 // NoteAddress records an address. Trust, once given, stays.
 func (tx *Tx) NoteAddress(scope string, a Address) error {
 	return tx.exec(`INSERT INTO addresses (scope, key, url, trusted) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (scope, key) DO UPDATE SET url = $3, trusted = $4 WHERE $4`, scope, a.Key, a.URL, a.Trusted)
+		ON CONFLICT (scope, key) DO UPDATE SET url = $3, trusted = $4, dated_at = NULL WHERE $4`, scope, a.Key, a.URL, a.Trusted)
 }
 
 // Address returns what is known of an address, or ErrNotFound.

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 )
 
@@ -75,12 +74,9 @@ func attachSQLite(path string, now func() time.Time, log *slog.Logger) (*Store, 
 }
 
 func attachPostgres(ctx context.Context, url string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := postgresConfig(url)
 	if err != nil {
-		return nil, errors.New("the address is malformed: write it as postgres://user:password@host:5432/database")
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 5 * time.Second
+		return nil, err
 	}
 	s := &Store{writer: connectPostgres(config, 1), readers: connectPostgres(config, 2), now: now, log: log}
 	s.cluster, s.driver, s.closers = &cluster{Store: s}, riverdatabasesql.New(s.readers.DB), []func() error{s.writer.Close, s.readers.Close}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,12 +26,9 @@ const (
 
 // OpenPostgres opens a PostgreSQL database, migrating it as needed. Any number of replicas may share it.
 func OpenPostgres(ctx context.Context, url string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := postgresConfig(url)
 	if err != nil {
-		return nil, errors.New("CHIEF_DATABASE_URL is malformed: write it as postgres://user:password@host:5432/database")
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 5 * time.Second
+		return nil, err
 	}
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
@@ -46,6 +44,15 @@ func OpenPostgres(ctx context.Context, url string, now func() time.Time, log *sl
 		return nil, errors.Join(fmt.Errorf("cannot open the database that CHIEF_DATABASE_URL names: %w", Explain(err)), s.Close())
 	}
 	return s, nil
+}
+
+func postgresConfig(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // Its text may quote the password.
+		return nil, errors.New("CHIEF_DATABASE_URL is malformed: write it as postgres://user:password@host:5432/database")
+	}
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
+	return config, nil
 }
 
 func connectPostgres(config *pgxpool.Config, connections int) *sqlx.DB {

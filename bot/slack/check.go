@@ -16,7 +16,7 @@ import (
 func CheckBotToken(ctx context.Context, cfg config.Slack) (string, error) {
 	self, err := plainClient(cfg).AuthTestContext(ctx)
 	if badToken(code(err)) {
-		return "", fmt.Errorf("SLACK_BOT_TOKEN was refused (%s): copy the Bot User OAuth Token from the app's OAuth & Permissions page", code(err))
+		return "", badBotToken(err)
 	} else if err != nil {
 		return "", unanswered(err)
 	}
@@ -43,7 +43,7 @@ func plainClient(cfg config.Slack) *slack.Client {
 
 func unanswered(err error) error {
 	if status, _ := errors.AsType[slack.StatusCodeError](err); status.Code == http.StatusNotFound {
-		return errors.New("SLACK_API_URL does not lead to Slack's API: correct it, or unset it")
+		return errNotSlack
 	}
 	return fmt.Errorf("%w: check the network, and SLACK_API_URL if it is set", fault(err))
 }

@@ -58,9 +58,9 @@ func (s *Surface) signIn(ctx context.Context) (*slack.AuthTestResponse, error) {
 			}
 			return self, nil
 		case badToken(code(err)):
-			return nil, fmt.Errorf("SLACK_BOT_TOKEN was refused (%s): copy the Bot User OAuth Token from the app's OAuth & Permissions page", code(err))
+			return nil, badBotToken(err)
 		case status.Code == http.StatusNotFound:
-			return nil, errors.New("SLACK_API_URL does not lead to Slack's API: correct it, or unset it")
+			return nil, errNotSlack
 		case ctx.Err() == nil:
 			s.log.Warn("cannot reach Slack; trying again", "error", fault(err))
 		}
@@ -70,6 +70,12 @@ func (s *Surface) signIn(ctx context.Context) (*slack.AuthTestResponse, error) {
 		case <-time.After(wait):
 		}
 	}
+}
+
+var errNotSlack = errors.New("SLACK_API_URL does not lead to Slack's API: correct it, or unset it")
+
+func badBotToken(cause error) error {
+	return fmt.Errorf("SLACK_BOT_TOKEN was refused (%s): copy the Bot User OAuth Token from the app's OAuth & Permissions page", code(cause))
 }
 
 func badAppToken(cause error) error {
