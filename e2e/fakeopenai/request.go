@@ -45,21 +45,20 @@ func parseRequest(ctx context.Context, raw []byte) (Request, error) {
 	return req, req.body.validate()
 }
 
-// turn returns the latest user message and those after it.
-func (r Request) turn() (prompt message, rest []message) {
+// turn returns the messages after the latest user message.
+func (r Request) turn() []message {
 	for i, m := range slices.Backward(r.body.Messages) {
 		if m.Role == "user" {
-			return m, r.body.Messages[i+1:]
+			return r.body.Messages[i+1:]
 		}
 	}
-	return message{}, nil
+	return nil
 }
 
 // Step returns how many times the model has replied in the current turn.
 func (r Request) Step() int {
-	_, rest := r.turn()
 	steps := 0
-	for _, m := range rest {
+	for _, m := range r.turn() {
 		if m.Role == "assistant" {
 			steps++
 		}
@@ -69,7 +68,7 @@ func (r Request) Step() int {
 
 // Results returns the results of the latest step, in call order. At step 0 there are none.
 func (r Request) Results() []Result {
-	_, rest := r.turn()
+	rest := r.turn()
 	var results []Result
 	names := map[string]string{}
 	for _, m := range rest {
