@@ -109,12 +109,16 @@ func (h *host) chief(args ...string) *exec.Cmd {
 // output runs a command to its end, and returns all that it printed and its exit status.
 func (h *host) output(args ...string) (string, int) {
 	h.t.Helper()
+	var output strings.Builder
 	cmd := h.chief(args...)
-	output, err := cmd.CombinedOutput()
+	cmd.Stdout, cmd.Stderr = &output, &output
+	h.must(cmd.Start())
+	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop() // One that never ends fails the test.
+	err := cmd.Wait()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		h.must(err)
 	}
-	return string(output), cmd.ProcessState.ExitCode()
+	return output.String(), cmd.ProcessState.ExitCode()
 }
 
 func (h *host) spawn() {

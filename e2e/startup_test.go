@@ -54,6 +54,7 @@ func TestWithNothingConfiguredChiefSaysWhatWouldTurnOnWhat(t *testing.T) {
 
 func TestTheDataFolderIsPrivateAndHasOneChief(t *testing.T) {
 	h := newHost(t)
+	delete(h.env, "CHIEF_DATABASE_URL") // Replicas on PostgreSQL may share a folder.
 	data := h.env["CHIEF_DATA_DIR"]
 	h.must(os.Chmod(data, 0o755))
 	h.start()
