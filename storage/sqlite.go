@@ -49,7 +49,8 @@ func sqliteStore(path string, now func() time.Time, log *slog.Logger) *Store {
 		readers: connect(path, 4, "_query_only=true"),
 		replica: rand.Text(), now: now, log: log,
 	}
-	s.driver, s.closers = riversqlite.New(s.writer.DB), []func() error{s.writer.Close, s.readers.Close}
+	s.driver = dozingDriver{riversqlite.New(s.writer.DB), s.Changed}
+	s.closers = []func() error{s.writer.Close, s.readers.Close}
 	return s
 }
 
