@@ -43,9 +43,10 @@ type localAllowances struct{ *Store }
 
 // change gives change how long a key has until it is clear, and stores what it returns.
 func (l localAllowances) change(key string, change func(owed time.Duration) time.Duration) {
-	a, now := &l.allowances, l.Now()
+	a := &l.allowances
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	now := l.Now() // Under the lock, or another caller's later time would look like a debt.
 	if a.clear == nil {
 		a.clear = map[string]time.Time{}
 	}
@@ -53,7 +54,9 @@ func (l localAllowances) change(key string, change func(owed time.Duration) time
 		maps.DeleteFunc(a.clear, func(_ string, t time.Time) bool { return t.Before(now) })
 		a.pruned = now
 	}
-	a.clear[key] = now.Add(change(max(0, a.clear[key].Sub(now))))
+	if owed := change(max(0, a.clear[key].Sub(now))); owed > 0 {
+		a.clear[key] = now.Add(owed)
+	}
 }
 
 func (r Rate) credit() time.Duration { return time.Duration(r.Burst-1) * r.Every }
