@@ -20,7 +20,7 @@ var (
 		`I(?:['’]ll| will| am going to|['’]m going to) (?:\w+ )?(?:remind|nudge|ping|notify|alert|follow up|check (?:back|in)|keep an eye|let you know (?:when|if|as soon))` +
 		`|I(?:['’]ll| will) \w+[^.?!\n]* (?:every|each) (?:day|morning|evening|week|month|hour|\w+day)` +
 		`|I(?:['’]ve| have)? (?:\w+ )?(?:scheduled|rescheduled|(?:set|created|added|made)(?: up)? (?:an?|the|that|your) (?:[\w-]+ ){0,2}(?:reminder|task|follow-up|nudge|watch))` +
-		`|(?:reminder|task|follow-up|nudge|it|that)(?:['’]s| is| has been| was)? (?:now |all )?(?:set|scheduled)(?:[.!,:]| for| at| up|$)` +
+		`|(?:reminder|task|follow-up|nudge|ping|alert|notification|it|that)(?:['’]s| is| has been| was)? (?:now |all )?(?:set|scheduled)(?:[.!,:]| for| at| up|$)` +
 		`|you(?:['’]ll| will) (?:get|receive) (?:an?|the|your) (?:reminder|nudge|ping)` +
 		`|you(?:['’]ll| will) be reminded` +
 		`)|^\W*(?:done\W+)?scheduled\b`)
@@ -54,6 +54,13 @@ func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn) (bool, erro
 	// With tasks about, it is false only if the person asked for a new one and none of them is meant.
 	meant := func(t storage.Task) bool { return strings.Contains(text, t.ID) || sharesTopic(t.Spec.Title, asked) }
 	return request.MatchString(asked) && !slices.ContainsFunc(tasks, meant), nil
+}
+
+// failedToSchedule reports whether every try at storing a task was refused. The person
+// is then told so by code, in whatever words or language the model has answered.
+func failedToSchedule(turn agent.Turn) bool {
+	outcome := tools.OutcomeOf(turn.Steps)
+	return outcome.Refused && !outcome.Scheduled
 }
 
 func promises(text string) bool {

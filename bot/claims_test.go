@@ -9,6 +9,7 @@ func TestPromisesAreToldFromOtherTalkOfReminders(t *testing.T) {
 		"I've set a reminder for 4pm.":                     true,
 		"I have scheduled the digest.":                     true,
 		"Your reminder is set for Friday.":                 true,
+		"Ping scheduled for 14:30.":                        true,
 		"It's set.":                                        true,
 		"Scheduled for Monday at 9.":                       true,
 		"I'll send you a summary every morning.":           true,

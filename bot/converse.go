@@ -42,7 +42,7 @@ func (b *Bot) converse(ctx context.Context, run *storage.Run, person storage.Per
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
 		if claims, err := falseClaim(tx.Reader, run, turn); err != nil {
 			return err
-		} else if claims {
+		} else if claims || failedToSchedule(turn) {
 			body.Markdown += "\n\n**Nothing was scheduled:** no task was stored for this."
 		}
 		return b.conclude(tx, run, storage.Done, body)

@@ -222,7 +222,8 @@ func TestBadArgumentsGoBackToTheModelAndStoreNothing(t *testing.T) {
 	} {
 		answer, result := w.use(ana, c.tool, "%s", c.args)
 		has(t, result.Error, c.hint)
-		equal(t, "the answer to "+c.args, answer.Text, "Done.")
+		has(t, answer.Text, "Done.")
+		equal(t, "a warning after "+c.args, strings.Contains(answer.Text, "Nothing was scheduled"), c.tool == "schedule_task")
 	}
 	has(t, w.command(ana, "tasks").Text, "no tasks")
 	w.mails(0)

@@ -284,7 +284,7 @@ func TestWhenATaskCannotBeStoredTheModelIsToldAndNoReceiptShows(t *testing.T) {
 	w.must(db.Close())
 	answer, result := w.use(ana, "schedule_task", dailyDigest)
 	has(t, result.Error, "Nothing was stored")
-	equal(t, "the answer", answer.Text, "Done.")
+	equal(t, "the answer", answer.Text, "Done.\n\n**Nothing was scheduled:** no task was stored for this.")
 }
 
 func TestAPromiseInADraftIsNoClaim(t *testing.T) {
