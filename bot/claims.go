@@ -56,11 +56,14 @@ func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn) (bool, erro
 	return request.MatchString(asked) && !slices.ContainsFunc(tasks, meant), nil
 }
 
-// failedToSchedule reports whether every try at storing a task was refused. The person
-// is then told so by code, in whatever words or language the model has answered.
-func failedToSchedule(turn agent.Turn) bool {
-	outcome := tools.OutcomeOf(turn.Steps)
-	return outcome.Refused && !outcome.Scheduled
+// corrections are what code adds to an answer, so that nobody believes in something that was not done.
+func corrections(r storage.Reader, run *storage.Run, turn agent.Turn) ([]string, error) {
+	undone := tools.OutcomeOf(turn.Steps).Undone()
+	claims, err := falseClaim(r, run, turn)
+	if claims && !slices.Contains(undone, tools.NothingScheduled) {
+		undone = append(undone, tools.NothingScheduled)
+	}
+	return undone, err
 }
 
 func promises(text string) bool {

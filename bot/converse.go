@@ -40,10 +40,12 @@ func (b *Bot) converse(ctx context.Context, run *storage.Run, person storage.Per
 	}
 	body := compose(turn)
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
-		if claims, err := falseClaim(tx.Reader, run, turn); err != nil {
+		added, err := corrections(tx.Reader, run, turn)
+		if err != nil {
 			return err
-		} else if claims || failedToSchedule(turn) {
-			body.Markdown += "\n\n**Nothing was scheduled:** no task was stored for this."
+		}
+		for _, sentence := range added {
+			body.Markdown += "\n\n" + sentence
 		}
 		return b.conclude(tx, run, storage.Done, body)
 	})

@@ -222,8 +222,11 @@ func TestBadArgumentsGoBackToTheModelAndStoreNothing(t *testing.T) {
 	} {
 		answer, result := w.use(ana, c.tool, "%s", c.args)
 		has(t, result.Error, c.hint)
-		has(t, answer.Text, "Done.")
-		equal(t, "a warning after "+c.args, strings.Contains(answer.Text, "Nothing was scheduled"), c.tool == "schedule_task")
+		equal(t, "the answer to "+c.args, answer.Text, "Done."+map[string]string{
+			"schedule_task": "\n\n**Nothing was scheduled:** no task was stored for this.",
+			"manage_task":   "\n\n**No task was changed.**",
+			"send_email":    "\n\n**No mail was sent.**",
+		}[c.tool])
 	}
 	has(t, w.command(ana, "tasks").Text, "no tasks")
 	w.mails(0)

@@ -82,3 +82,17 @@ func TestAnIdleChiefCallsNoModel(t *testing.T) {
 	}
 	equal(t, "model calls", len(w.gemini.Requests()), 0)
 }
+
+func TestARefusalIsReportedOnlyIfNoLaterTryWorked(t *testing.T) {
+	w := newWorld(t)
+	for _, c := range []struct{ tool, bad, good, warning string }{
+		{"todo", `{"action": "add"}`, `{"action": "add", "text": "milk"}`, "No todo was added"},
+		{"remember", `{}`, `{"text": "I prefer tea"}`, "No note was saved"},
+		{"send_email", `{}`, `{"subject": "S", "markdown": "m"}`, "No mail was sent"},
+	} {
+		w.inTurn(call(c.tool, "%s", c.bad), say("Done."))
+		has(t, w.dm(ana, "please").Text, c.warning)
+		w.inTurn(call(c.tool, "%s", c.bad), call(c.tool, "%s", c.good), say("Done."))
+		lacks(t, w.dm(ana, "please").Text, c.warning)
+	}
+}

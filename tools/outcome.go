@@ -20,6 +20,8 @@ type Outcome struct {
 	Moved bool
 	// Scheduled is set if a task was made, changed or looked at, and Refused if an attempt to make one failed.
 	Scheduled, Refused bool
+	// refused and worked name the tools that had a call fail, and succeed.
+	refused, worked []string
 	// Sources are the pages that were read.
 	Sources []Source
 	// Looked is set if a search or a read worked. Blind is the error of one that
@@ -51,10 +53,10 @@ func OutcomeOf(steps []agent.Step) Outcome {
 			case result == nil:
 			case result.Error == "":
 				o.succeeded(calls[i], *result)
-			case result.Name == scheduleTask.name:
-				o.Refused = true
 			case looks(result.Name):
 				blind = result.Error
+			default:
+				o.refused, o.Refused = append(o.refused, result.Name), o.Refused || result.Name == scheduleTask.name
 			}
 		}
 		if blind != "" {
@@ -64,7 +66,33 @@ func OutcomeOf(steps []agent.Step) Outcome {
 	return o
 }
 
+// NothingScheduled contradicts a model that says otherwise.
+const NothingScheduled = "**Nothing was scheduled:** no task was stored for this."
+
+// Undone has a sentence for each kind of act that was tried and never worked. A model may say
+// "Done." all the same, in any words or language, so code tells the person.
+func (o Outcome) Undone() (sentences []string) {
+	for _, act := range []struct {
+		tool     string
+		worked   bool
+		sentence string
+	}{
+		{scheduleTask.name, o.Scheduled, NothingScheduled},
+		{manageTask.name, o.Scheduled, "**No task was changed.**"},
+		{sendEmail.name, slices.Contains(o.worked, sendEmail.name), "**No mail was sent.**"},
+		{sendSlack.name, slices.Contains(o.worked, sendSlack.name), "**No message was sent.**"},
+		{todos.name, slices.Contains(o.worked, todos.name), "**No todo was added or changed.**"},
+		{remember.name, slices.Contains(o.worked, remember.name), "**No note was saved or changed.**"},
+	} {
+		if !act.worked && slices.Contains(o.refused, act.tool) {
+			sentences = append(sentences, act.sentence)
+		}
+	}
+	return sentences
+}
+
 func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
+	o.worked = append(o.worked, call.Name)
 	if did := Activity(call); did != "" {
 		o.Did = append(o.Did, did)
 	}
