@@ -209,11 +209,11 @@ func TestAHostilePageCannotSteerAScheduledRun(t *testing.T) {
 
 func TestOnlyAddressesThatTheModelDidNotMakeUpAreOpened(t *testing.T) {
 	w := newWorld(t)
-	var links string
+	var links strings.Builder
 	for i := range 7 {
-		links += fmt.Sprintf(`<p><a href="%s">Part %d</a></p>`, w.web.AddPage(fmt.Sprint("/part", i), "Part", "<p>More.</p>"), i)
+		fmt.Fprintf(&links, `<p><a href="%s">Part %d</a></p>`, w.web.AddPage(fmt.Sprint("/part", i), "Part", "<p>More.</p>"), i)
 	}
-	index, found := w.web.AddPage("/index", "Index", links), w.web.AddPage("/found", "Found", "<p>Found it.</p>")
+	index, found := w.web.AddPage("/index", "Index", links.String()), w.web.AddPage("/found", "Found", "<p>Found it.</p>")
 	w.web.SetResults(fakeweb.Result{Title: "Found", URL: found, Snippet: "s"})
 	calls := []fakegemini.FunctionCall{fakegemini.Call("read_page", `{"url": "`+w.web.URL+`/f%6Fund#secret"}`)}
 	for i := range 7 {

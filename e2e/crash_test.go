@@ -124,6 +124,7 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	random, jobs := rand.New(rand.NewPCG(1, 2)), 0
 	for kill := range kills {
 		startAll(hosts, random.IntN(5) > 0) // Otherwise one may die while it starts.
+
 		if kill%25 == 24 { // Work that is cut off 30 times in a row would be given up.
 			startAll(hosts, true)
 			h.drain()
@@ -212,11 +213,10 @@ func checkJobs(s *services, jobs int) {
 	marker := regexp.MustCompile(`\[(?:answer|result|file) \d+\]|Reminder: \[reminder \d+\]`)
 	seen := map[string]int{}
 	for _, p := range s.slack.Posts() {
-		text := p.Text
+		found := marker.FindAllString(p.Text, -1)
 		for _, file := range p.Files {
-			text += string(file.Data)
+			found = append(found, marker.FindAllString(string(file.Data), -1)...)
 		}
-		found := marker.FindAllString(text, -1)
 		if len(found) != 1 || p.Streaming {
 			s.t.Errorf("a stray post: %+v", p)
 		}

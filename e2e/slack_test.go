@@ -109,15 +109,15 @@ func TestALongAnswerArrivesWholeOnceAndWithinSlacksLimits(t *testing.T) {
 	w.slack.FailNext("chat.postMessage", fakeslack.Fault{})
 	w.slack.FailNext("chat.postMessage", fakeslack.Fault{Drop: true, After: true})
 	w.write(ana, "", "", "write a lot")
-	var all string
+	var all strings.Builder
 	for _, p := range w.news() {
-		all += p.Text + "\n"
+		all.WriteString(p.Text + "\n")
 	}
 	last := -1
 	for i := range 300 {
 		mark := fmt.Sprintf("mark-%d-end", i)
-		if at := strings.Index(all, mark); strings.Count(all, mark) != 1 || at < last {
-			t.Fatalf("%s came %d times, or out of order", mark, strings.Count(all, mark))
+		if at := strings.Index(all.String(), mark); strings.Count(all.String(), mark) != 1 || at < last {
+			t.Fatalf("%s came %d times, or out of order", mark, strings.Count(all.String(), mark))
 		} else {
 			last = at
 		}

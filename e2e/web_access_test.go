@@ -128,16 +128,17 @@ func TestNoSecretIsStoredOrLogged(t *testing.T) {
 	equal(t, "the repeat", repeat.ID+repeat.Secret, token.ID)
 	made := fetchJSON[web.Link](her.sending("Idempotency-Key", "k2"), "POST /links", "").URL
 
-	kept := w.log.String()
+	var kept strings.Builder
+	kept.WriteString(w.log.String())
 	files, err := filepath.Glob(filepath.Join(w.env["CHIEF_DATA_DIR"], "*"))
 	w.must(err)
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		w.must(err)
-		kept += string(data)
+		kept.Write(data)
 	}
 	for _, text := range []string{printed, posted, made, her.header.Get("Cookie"), token.Secret} {
-		if secret := text[len(text)-26:]; strings.Contains(kept, secret) {
+		if secret := text[len(text)-26:]; strings.Contains(kept.String(), secret) {
 			t.Errorf("the secret of %s was kept", text)
 		}
 	}

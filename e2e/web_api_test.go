@@ -91,13 +91,13 @@ func TestEverySignalFitsANotification(t *testing.T) {
 	)
 	me.tell("", "go")
 	cancel()
-	all := ""
+	var all strings.Builder
 	for signal := range signals {
-		if all += string(signal); len(signal) > 7000 {
+		if all.Write(signal); len(signal) > 7000 {
 			t.Errorf("a signal has %d bytes: %.100s", len(signal), signal)
 		}
 	}
-	has(t, all, `"kind":"plan"`, `"kind":"tool_result"`, `"kind":"text"`)
+	has(t, all.String(), `"kind":"plan"`, `"kind":"tool_result"`, `"kind":"text"`)
 }
 
 func TestASlowAnswerWaitsUnread(t *testing.T) {

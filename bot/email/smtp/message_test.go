@@ -67,11 +67,11 @@ func TestTextNeverBecomesAHeader(t *testing.T) {
 	f := newFixture(t, config.NoTLS)
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 150 {
-		text := "a"
+		parts := []string{"a"}
 		for range rng.IntN(6) {
-			text += pieces[rng.IntN(len(pieces))]
+			parts = append(parts, pieces[rng.IntN(len(pieces))])
 		}
-		m := note()
+		text, m := strings.Join(parts, ""), note()
 		m.Subject, m.OnBehalfOf, m.ReplyTo = text, text, mail.Address{Name: text, Address: "zoe@example.com"}
 		m.Attachments = []smtp.Attachment{{Name: text + ".md", MIME: "text/plain" + pieces[0]}}
 		got := f.roundTrip(t, m)
