@@ -34,8 +34,7 @@ var (
 )
 
 // falseClaim reports whether a live answer says that something is scheduled that is not.
-func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn) (bool, error) {
-	outcome := tools.OutcomeOf(turn.Steps)
+func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn, outcome tools.Outcome) (bool, error) {
 	text := turn.Answer()
 	if outcome.Finish != nil {
 		text = outcome.Finish.Summary
@@ -44,11 +43,11 @@ func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn) (bool, erro
 		return false, nil
 	}
 	asked := turn.Prompt.Parts[len(turn.Prompt.Parts)-1].Text
-	if drafting.MatchString(asked) && !request.MatchString(asked) && !outcome.Refused {
+	if drafting.MatchString(asked) && !request.MatchString(asked) && !outcome.TaskRefused() {
 		return false, nil
 	}
 	tasks, err := r.Tasks(run.Audience(), 0, scheduler.MaxPerPerson)
-	if err != nil || len(tasks) == 0 || outcome.Refused {
+	if err != nil || len(tasks) == 0 || outcome.TaskRefused() {
 		return err == nil, err
 	}
 	// With tasks about, it is false only if the person asked for a new one and none of them is meant.
@@ -58,8 +57,9 @@ func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn) (bool, erro
 
 // corrections are what code adds to an answer, so that nobody believes in something that was not done.
 func corrections(r storage.Reader, run *storage.Run, turn agent.Turn) ([]string, error) {
-	undone := tools.OutcomeOf(turn.Steps).Undone()
-	claims, err := falseClaim(r, run, turn)
+	outcome := tools.OutcomeOf(turn.Steps)
+	undone := outcome.Undone()
+	claims, err := falseClaim(r, run, turn, outcome)
 	if claims && !slices.Contains(undone, tools.NothingScheduled) {
 		undone = append(undone, tools.NothingScheduled)
 	}

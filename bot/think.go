@@ -71,7 +71,7 @@ func (b *Bot) review(ctx context.Context, run *storage.Run, turn agent.Turn) (st
 	if run.Firing.Spec.Mode == storage.Watch {
 		return b.Prompts.Render("unfinished_watch", nil)
 	}
-	if claims, err := falseClaim(b.Store.Read(ctx), run, turn); err != nil || !claims {
+	if claims, err := falseClaim(b.Store.Read(ctx), run, turn, tools.OutcomeOf(turn.Steps)); err != nil || !claims {
 		return "", err
 	}
 	return b.Prompts.Render("nothing_scheduled", nil)

@@ -18,8 +18,8 @@ type Outcome struct {
 	Finish *Finish
 	// Moved is set if the request went on in the DM.
 	Moved bool
-	// Scheduled is set if a task was made, changed or looked at, and Refused if an attempt to make one failed.
-	Scheduled, Refused bool
+	// Scheduled is set if a task was made, changed or looked at.
+	Scheduled bool
 	// refused and worked name the tools that had a call fail, and succeed.
 	refused, worked []string
 	// Sources are the pages that were read.
@@ -56,7 +56,7 @@ func OutcomeOf(steps []agent.Step) Outcome {
 			case looks(result.Name):
 				blind = result.Error
 			default:
-				o.refused, o.Refused = append(o.refused, result.Name), o.Refused || result.Name == scheduleTask.name
+				o.refused = append(o.refused, result.Name)
 			}
 		}
 		if blind != "" {
@@ -65,6 +65,9 @@ func OutcomeOf(steps []agent.Step) Outcome {
 	}
 	return o
 }
+
+// TaskRefused reports whether an attempt to make a task failed.
+func (o Outcome) TaskRefused() bool { return slices.Contains(o.refused, scheduleTask.name) }
 
 // NothingScheduled contradicts a model that says otherwise.
 const NothingScheduled = "**Nothing was scheduled:** no task was stored for this."
