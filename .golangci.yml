@@ -73,7 +73,7 @@ linters:
           allow: [chief/agent]
           deny: [{ pkg: chief/ }]
         foundations:
-          files: ["**/prompts/**", "**/storage/**", "**/config/**", "**/scheduler/when/**"]
+          files: ["**/prompts/**", "**/storage/**", "**/config/**", "**/when/**"]
           deny:
             - pkg: chief/cli
             - pkg: chief/bot

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -88,7 +89,7 @@ func classifyMessage(r storage.Reader, run *storage.Run) (wanted bool, err error
 }
 
 // asideAt is where a remark for a run's person alone goes: next to their message.
-func asideAt(run *storage.Run) storage.Place {
+func asideAt(run *storage.Run) core.Place {
 	place := run.Place.AsideFor(run.Person)
 	if place.Thread == run.Input.Ref {
 		place.Thread = "" // The thread does not exist yet, so nothing in it would be seen.

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/todo"
@@ -20,13 +21,13 @@ func deciding(decision storage.Decision) handler {
 }
 
 // Decide approves or rejects one of the actor's own requests.
-func (b *Bot) Decide(tx *storage.Tx, actor storage.Actor, id string, decision storage.Decision) (storage.Approval, error) {
+func (b *Bot) Decide(tx *storage.Tx, actor core.Actor, id string, decision storage.Decision) (storage.Approval, error) {
 	approval, err := tx.Approval(actor.Person.ID, id)
 	if err != nil {
 		return approval, err
 	}
 	if approval.State == storage.Pending && !tx.Now.Before(approval.ExpiresAt) {
-		return approval, storage.Refusal("That request has expired.")
+		return approval, core.Refusal("That request has expired.")
 	}
 	return approval, b.decide(tx, approval, decision)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 	"chief/tools/extract"
@@ -39,7 +40,7 @@ type attached struct {
 }
 
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
-func examine(ctx context.Context, actor storage.Actor, attachments []storage.Attachment) ([]attached, error) {
+func examine(ctx context.Context, actor core.Actor, attachments []storage.Attachment) ([]attached, error) {
 	rank := map[bool]int{true: 1}
 	slices.SortStableFunc(attachments, func(a, b storage.Attachment) int { return rank[a.Earlier] - rank[b.Earlier] })
 	var all []attached
@@ -68,8 +69,8 @@ func examine(ctx context.Context, actor storage.Actor, attachments []storage.Att
 	return all, ctx.Err()
 }
 
-func examineOne(ctx context.Context, actor storage.Actor, a storage.Attachment, source string) attached {
-	taken := attached{Name: a.Name, Problem: a.Problem, file: actor.NewFile(storage.Upload, a.Name, a.MIME, a.Data)}
+func examineOne(ctx context.Context, actor core.Actor, a storage.Attachment, source string) attached {
+	taken := attached{Name: a.Name, Problem: a.Problem, file: storage.NewFile(actor, storage.Upload, a.Name, a.MIME, a.Data)}
 	var err error
 	switch media := mediaType(a); {
 	case a.Problem != "":
@@ -117,12 +118,12 @@ func mediaType(a storage.Attachment) string {
 }
 
 // store keeps the attachments that could be read, and tells the person about the rest.
-func store(tx *storage.Tx, actor storage.Actor, attachments []attached) error {
+func store(tx *storage.Tx, actor core.Actor, attachments []attached) error {
 	for i := range attachments {
 		a := &attachments[i]
 		var err error
 		if a.Problem != "" {
-			err = tx.Receipt(actor, storage.Card{Face: storage.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
+			err = tx.Receipt(actor, storage.Card{Face: core.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
 		} else {
 			err = tx.AddFile(&a.file)
 		}

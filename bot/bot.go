@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"chief/agent"
+	"chief/core"
 	"chief/prompts"
 	"chief/scheduler"
 	"chief/storage"
@@ -31,7 +32,7 @@ type Options struct {
 	Sources map[string]Source
 	Senders map[string]Sender
 	// SignIn returns a message with a link that signs a person in to the web page.
-	SignIn func(*storage.Tx, storage.Person) (string, error)
+	SignIn func(*storage.Tx, core.Person) (string, error)
 
 	// AllowedUsers narrows who may use chief, if it is not empty.
 	AllowedUsers []string

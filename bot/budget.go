@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -15,7 +16,7 @@ import (
 type meter struct {
 	bot    *Bot
 	run    *storage.Run
-	person storage.Person
+	person core.Person
 }
 
 func (m meter) Generate(ctx context.Context, req agent.Request, onText func(string)) (agent.Reply, error) {
@@ -34,12 +35,12 @@ func (m meter) Generate(ctx context.Context, req agent.Request, onText func(stri
 }
 
 func (m meter) check(r storage.Reader) error {
-	start := DayStart(r.Now, m.person, 0)
+	start := core.DayStart(r.Now, m.person, 0)
 	spending, err := r.SpendingSince(m.person.ID, start)
 	if err != nil {
 		return err
 	}
-	spent := &budgetSpent{resets: DayStart(r.Now, m.person, 1)}
+	spent := &budgetSpent{resets: core.DayStart(r.Now, m.person, 1)}
 	if total(spending).Tokens >= m.bot.DailyTokens {
 		spent.key = m.person.ID
 		spent.notice = fmt.Sprintf("You have used today's budget of %s tokens (CHIEF_DAILY_TOKENS), so I cannot use the model for you until midnight. "+
@@ -63,17 +64,6 @@ func total(spending []storage.Spending) storage.Spending {
 		sum.Calls, sum.Tokens = sum.Calls+s.Calls, sum.Tokens+s.Tokens
 	}
 	return sum
-}
-
-// DayStart is when the person's day begins, the given number of days from now.
-func DayStart(now time.Time, person storage.Person, days int) time.Time {
-	y, m, d := now.In(person.Location()).Date()
-	noon := time.Date(y, m, d+days, 12, 0, 0, 0, person.Location())
-	start := time.Date(y, m, d+days, 0, 0, 0, 0, person.Location())
-	if start.Day() != noon.Day() { // The clocks skip this midnight.
-		start = start.Add(time.Hour)
-	}
-	return start
 }
 
 // budgetSpent is the error of a model call that was not made.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"chief/core"
 	"chief/notes"
 	"chief/scheduler"
 	"chief/storage"
@@ -11,33 +12,33 @@ import (
 )
 
 // ClickText is the Input.Text of a click on a button.
-func ClickText(button storage.Button) string { return string(button.Verb) + ":" + button.Target }
+func ClickText(button core.Button) string { return string(button.Verb) + ":" + button.Target }
 
 // A button carries only a verb and an id, which anyone could send. Each handler
 // finds its target among the clicker's own things, or not at all.
-var buttons = map[storage.Verb]handler{
-	storage.Approve: deciding(storage.Approved),
-	storage.Reject:  deciding(storage.Rejected),
-	storage.Pause:   order.pause,
-	storage.Resume:  order.resume,
-	storage.RunNow:  onTask(scheduler.RunNow),
-	storage.Delete:  onTask(scheduler.Delete),
-	storage.Undo:    onCard(storage.Undo, order.undo),
-	storage.Snooze:  onCard(storage.Snooze, func(o order, card storage.Card) error { return scheduler.Snooze(o.tx, o.actor, card) }),
-	storage.Share:   onCard(storage.Share, order.shareResult),
-	storage.Finish:  order.finish,
-	storage.Forward: order.turnPage,
-	storage.Back:    order.turnPage,
+var buttons = map[core.Verb]handler{
+	core.Approve: deciding(storage.Approved),
+	core.Reject:  deciding(storage.Rejected),
+	core.Pause:   order.pause,
+	core.Resume:  order.resume,
+	core.RunNow:  onTask(scheduler.RunNow),
+	core.Delete:  onTask(scheduler.Delete),
+	core.Undo:    onCard(core.Undo, order.undo),
+	core.Snooze:  onCard(core.Snooze, func(o order, card storage.Card) error { return scheduler.Snooze(o.tx, o.actor, card) }),
+	core.Share:   onCard(core.Share, order.shareResult),
+	core.Finish:  order.finish,
+	core.Forward: order.turnPage,
+	core.Back:    order.turnPage,
 }
 
-func (b *Bot) click(ctx context.Context, run *storage.Run, person storage.Person) error {
+func (b *Bot) click(ctx context.Context, run *storage.Run, person core.Person) error {
 	verb, target, _ := strings.Cut(run.Input.Text, ":")
-	handle, ok := buttons[storage.Verb(verb)]
+	handle, ok := buttons[core.Verb(verb)]
 	if !ok {
-		return storage.Refusal("That button no longer does anything.")
+		return core.Refusal("That button no longer does anything.")
 	}
 	return b.obey(ctx, run, person, func(o order, target string) (string, error) {
-		if run.Input.InPlace && storage.Verb(verb) != storage.Delete { // Only a receipt can bring a deleted task back.
+		if run.Input.InPlace && core.Verb(verb) != core.Delete { // Only a receipt can bring a deleted task back.
 			o.actor.RunID = 0
 		}
 		return handle(o, target)
@@ -62,10 +63,10 @@ func (o order) finish(target string) (string, error) {
 	if strings.Trim(target, "0123456789") != "" {
 		return o.done(target)
 	}
-	return onCard(storage.Finish, func(o order, card storage.Card) error { return o.tx.Settle(card.Subject, "Done.") })(o, target)
+	return onCard(core.Finish, func(o order, card storage.Card) error { return o.tx.Settle(card.Subject, "Done.") })(o, target)
 }
 
-func onCard(verb storage.Verb, act func(order, storage.Card) error) handler {
+func onCard(verb core.Verb, act func(order, storage.Card) error) handler {
 	return func(o order, id string) (string, error) {
 		card, err := o.tx.OpenCard(o.actor.Person.ID, id, verb)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/words"
@@ -43,7 +44,7 @@ type order struct {
 	*Bot
 	tx    *storage.Tx
 	run   *storage.Run
-	actor storage.Actor
+	actor core.Actor
 }
 
 // A handler carries out a command or a click. It returns what to say beside any receipt.
@@ -70,7 +71,7 @@ var commands = map[string]handler{
 
 var commandLine = regexp.MustCompile(`(?s)^[\s\p{Z}]*!?([^\s\p{Z}]*)[\s\p{Z}]*(.*?)[\s\p{Z}]*$`)
 
-func (b *Bot) command(ctx context.Context, run *storage.Run, person storage.Person) error {
+func (b *Bot) command(ctx context.Context, run *storage.Run, person core.Person) error {
 	reading, attachments, err := b.read(ctx, run, person, "")
 	if err != nil {
 		return err
@@ -82,13 +83,13 @@ func (b *Bot) command(ctx context.Context, run *storage.Run, person storage.Pers
 	}
 	handle, ok := commands[name]
 	if !ok {
-		return storage.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(parts[1], 40))
+		return core.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(parts[1], 40))
 	}
 	return b.obey(ctx, run, person, handle, parts[2])
 }
 
 // obey runs a handler in the transaction that ends its run, so that it takes effect once.
-func (b *Bot) obey(ctx context.Context, run *storage.Run, person storage.Person, handle handler, argument string) error {
+func (b *Bot) obey(ctx context.Context, run *storage.Run, person core.Person, handle handler, argument string) error {
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
 		said, err := handle(order{b, tx, run, run.Actor(person)}, argument)
 		if err != nil {
@@ -99,7 +100,7 @@ func (b *Bot) obey(ctx context.Context, run *storage.Run, person storage.Person,
 }
 
 func (o order) help(string) (string, error) {
-	if o.run.Place.Surface == storage.Web {
+	if o.run.Place.Surface == core.Web {
 		return words.Lines(helpOnTheWeb, commandList), nil
 	}
 	return words.Lines(helpInSlack, commandList), nil
@@ -107,7 +108,7 @@ func (o order) help(string) (string, error) {
 
 func (o order) web(string) (string, error) {
 	if o.SignIn == nil {
-		return "", storage.Refusal("The web page is not set up.")
+		return "", core.Refusal("The web page is not set up.")
 	}
 	return o.SignIn(o.tx, o.actor.Person)
 }

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
@@ -18,7 +19,7 @@ const (
 	runsShown    = 10
 )
 
-func onTask(change func(*storage.Tx, storage.Actor, string) (storage.Task, error)) handler {
+func onTask(change func(*storage.Tx, core.Actor, string) (storage.Task, error)) handler {
 	return func(o order, name string) (string, error) {
 		_, err := change(o.tx, o.actor, name)
 		return "", err
@@ -58,7 +59,7 @@ func (o order) show(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	history := storage.Face{Title: "Recent runs", Buttons: scheduler.Controls(task)}
+	history := core.Face{Title: "Recent runs", Buttons: scheduler.Controls(task)}
 	for _, record := range records {
 		history.Lines = append(history.Lines, "• "+record.Line(o.actor.Person.Location()))
 	}
@@ -71,7 +72,7 @@ func (o order) show(name string) (string, error) {
 func (o order) remind(text string) (string, error) {
 	reminder, err := when.ReadReminder(text, o.run.CreatedAt, o.actor.Person.Location())
 	if err != nil {
-		return "", storage.Refusal("No reminder was set. " + words.Sentence(err.Error()))
+		return "", core.Refusal("No reminder was set. " + words.Sentence(err.Error()))
 	}
 	return "", o.Bot.remind(o.tx, o.actor, reminder, o.actor.Home())
 }
@@ -85,7 +86,7 @@ func (o order) pause(name string) (string, error) {
 	if parts := pauseUntil.FindStringSubmatch(name); parts != nil && notATask != nil {
 		var err error
 		if until, err = when.Moment(parts[2], o.tx.Now, o.actor.Person.Location()); err != nil {
-			return "", storage.Refusal("Nothing was paused. " + words.Sentence(err.Error()))
+			return "", core.Refusal("Nothing was paused. " + words.Sentence(err.Error()))
 		}
 		name = parts[1]
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"chief/core"
 	"chief/notes"
 	"chief/storage"
 	"chief/todo"
@@ -17,7 +18,7 @@ var (
 	todoID   = regexp.MustCompile(`^d[2-9][2-9a-z]{3,}$`)
 )
 
-var todoVerbs = map[string]func(*storage.Tx, storage.Actor, string) (storage.Todo, error){
+var todoVerbs = map[string]func(*storage.Tx, core.Actor, string) (storage.Todo, error){
 	"done": todo.Complete, "complete": todo.Complete, "reopen": todo.Reopen, "delete": todo.Delete,
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 	"chief/words"
@@ -34,7 +35,7 @@ func enclose(r storage.Reader, run *storage.Run, body *storage.Body) (err error)
 		return err
 	}
 	body.Fills, err = r.Placeholders(run.Audience(), body.Markdown)
-	if _, unknown := errors.AsType[storage.Refusal](err); unknown {
+	if _, unknown := errors.AsType[core.Refusal](err); unknown {
 		return nil // That placeholder is shown as it was written.
 	}
 	return err
@@ -61,8 +62,8 @@ const maxSources = 10
 var linkText = strings.NewReplacer("[", "(", "]", ")", "<", "", ">", "", `\`, "", "`", "")
 
 // sources lists the pages that were read, if the answer cites none of them itself.
-func sources(text string, read []tools.Source) string {
-	cited := func(s tools.Source) bool { return strings.Contains(text, strings.TrimSuffix(s.URL, "/")) }
+func sources(text string, read []core.Source) string {
+	cited := func(s core.Source) bool { return strings.Contains(text, strings.TrimSuffix(s.URL, "/")) }
 	if len(read) == 0 || slices.ContainsFunc(read, cited) {
 		return ""
 	}

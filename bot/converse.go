@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // converse answers a person's message.
-func (b *Bot) converse(ctx context.Context, run *storage.Run, person storage.Person) error {
+func (b *Bot) converse(ctx context.Context, run *storage.Run, person core.Person) error {
 	turns, err := b.Store.Read(ctx).Turns(run.Place, historyTurns)
 	if err != nil {
 		return err

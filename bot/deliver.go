@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -78,7 +79,7 @@ func (b *Bot) delivered(tx *storage.Tx, d *storage.Delivery) error {
 	if err := tx.EndDelivery(d, storage.Done, ""); err != nil {
 		return err
 	}
-	if d.Place.Surface == storage.Tool {
+	if d.Place.Surface == core.Tool {
 		return reportCall(tx, d, "")
 	}
 	if d.Purpose != storage.Result && d.Purpose != storage.Notice {
@@ -104,7 +105,7 @@ func (b *Bot) undelivered(tx *storage.Tx, d *storage.Delivery, cause error) erro
 	}
 	b.Log.Warn("a delivery met a fault", "delivery", d.ID, "run", d.RunID, "error", cause)
 	limit := maxPostFaults
-	if d.Place.Surface == storage.Mail {
+	if d.Place.Surface == core.Mail {
 		limit = maxMailFaults
 	}
 	if fault.Kind == Lasting || d.Faults >= limit {
@@ -121,7 +122,7 @@ func (b *Bot) abandon(tx *storage.Tx, d *storage.Delivery, reason string) error 
 	if err := tx.EndDelivery(d, storage.Failed, reason); err != nil || !d.Purpose.Speaks() {
 		return err
 	}
-	if d.Place.Surface == storage.Tool {
+	if d.Place.Surface == core.Tool {
 		return reportCall(tx, d, reason)
 	}
 	return b.fallBack(tx, d, reason)

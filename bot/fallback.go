@@ -3,6 +3,7 @@ package bot
 import (
 	"errors"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -20,7 +21,7 @@ func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) 
 		return err
 	}
 	d := storage.Delivery{Purpose: storage.Notice, Owner: owner.ID, Place: owner.Home(), Body: failed.Body}
-	d.Body.Mention, d.Body.To, d.Body.Cc, d.Body.Late, d.Body.Answers, d.Body.RepliesTo = "", nil, nil, "", "", storage.Place{}
+	d.Body.Mention, d.Body.To, d.Body.Cc, d.Body.Late, d.Body.Answers, d.Body.RepliesTo = "", nil, nil, "", "", core.Place{}
 	if err := filesForOwner(tx, failed, &d.Body); err != nil {
 		return err
 	}
@@ -30,14 +31,14 @@ func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) 
 		d.Body.Note = words.Paragraphs(apology(failed, owner, reason), d.Body.Note)
 	}
 	homeFailed := failed.Place == owner.Home() && len(failed.Body.Files) == 0
-	lastResortFailed := failed.Purpose == storage.Notice && failed.Place.Surface == storage.Mail
+	lastResortFailed := failed.Purpose == storage.Notice && failed.Place.Surface == core.Mail
 	canMail := b.Tools.CanMail(owner) == nil
 	switch {
 	case !owner.Active, lastResortFailed, homeFailed && !canMail:
 		b.Log.Error("a message reached neither its place nor its owner", "delivery", failed.ID, "person", owner.ID)
 		return nil
 	case homeFailed:
-		d.Place, d.Body.Title = storage.Place{Surface: storage.Mail, Person: owner.ID}, "A message that I could not post"
+		d.Place, d.Body.Title = core.Place{Surface: core.Mail, Person: owner.ID}, "A message that I could not post"
 	}
 	if err := tx.Post(&d); err != nil {
 		return err
@@ -45,12 +46,12 @@ func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) 
 	return tx.MoveCards(failed.ID, d.ID)
 }
 
-func apology(failed *storage.Delivery, owner storage.Person, reason string) string {
+func apology(failed *storage.Delivery, owner core.Person, reason string) string {
 	what := "a message"
 	if failed.Body.Title != "" {
 		what = "“" + failed.Body.Title + "”"
 	}
-	where := storage.Actor{Person: owner}.Label(failed.Place)
+	where := core.Actor{Person: owner}.Label(failed.Place)
 	if failed.Progress.Started {
 		return "I do not know whether " + what + " reached " + where + ". " + reason + " This is what it said:"
 	}
@@ -62,7 +63,7 @@ func filesForOwner(tx *storage.Tx, failed *storage.Delivery, body *storage.Body)
 	if len(body.Files) == 0 {
 		return nil
 	}
-	if failed.Place.Surface != storage.Mail { // An upload failed, and another would too. Text will not.
+	if failed.Place.Surface != core.Mail { // An upload failed, and another would too. Text will not.
 		file, err := tx.File(body.Files[0])
 		body.Files, body.Markdown = nil, file.Markdown
 		if file.Kind != storage.Document { // This text joins the history, which a result's cells must not.
@@ -73,7 +74,7 @@ func filesForOwner(tx *storage.Tx, failed *storage.Delivery, body *storage.Body)
 	run, err := tx.Run(failed.RunID)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
-	} else if err == nil && run.Kind != storage.TaskRun && run.Place.Surface != storage.Mail {
+	} else if err == nil && run.Kind != storage.TaskRun && run.Place.Surface != core.Mail {
 		body.Files = nil // They were uploaded when they were written.
 	}
 	return err

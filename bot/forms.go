@@ -9,16 +9,17 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
 	"chief/tools"
+	"chief/when"
 	"chief/words"
 )
 
 // Do makes a change that a person is waiting on, such as a form's, and shows no receipt.
 // If the change needs their approval, the request goes to their home.
-func (b *Bot) Do(ctx context.Context, person storage.Person, change func(*storage.Tx, storage.Actor) error) error {
+func (b *Bot) Do(ctx context.Context, person core.Person, change func(*storage.Tx, core.Actor) error) error {
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
 		run := storage.Run{Key: "form:" + rand.Text(), Kind: storage.ClickRun, Person: person.ID, Place: person.Home()}
 		run.State = storage.Done
@@ -29,7 +30,7 @@ func (b *Bot) Do(ctx context.Context, person storage.Person, change func(*storag
 			return err
 		}
 		receipts, err := tx.Receipts(run.ID)
-		asks := func(c storage.Card) bool { return len(c.Face.Buttons) > 0 && c.Face.Buttons[0].Verb == storage.Approve }
+		asks := func(c storage.Card) bool { return len(c.Face.Buttons) > 0 && c.Face.Buttons[0].Verb == core.Approve }
 		if err != nil || !slices.ContainsFunc(receipts, asks) {
 			return err
 		}
@@ -50,7 +51,7 @@ type TaskForm struct {
 
 // Apply edits one of the actor's tasks. It reports whether the change waits for
 // approval. What is wrong with one field is a storage.FieldRefusal.
-func (f TaskForm) Apply(tx *storage.Tx, actor storage.Actor, id string) (task storage.Task, held bool, err error) {
+func (f TaskForm) Apply(tx *storage.Tx, actor core.Actor, id string) (task storage.Task, held bool, err error) {
 	task, held, err = scheduler.Edit(tx, actor, id, func(spec *storage.TaskSpec) error {
 		spec.Title = cmp.Or(f.Title, spec.Title)
 		tools.Rewrite(spec, cmp.Or(f.Instructions, spec.Instructions))
@@ -66,8 +67,8 @@ func (f TaskForm) Apply(tx *storage.Tx, actor storage.Actor, id string) (task st
 }
 
 // Create makes a task that delivers to one place.
-func (f TaskForm) Create(tx *storage.Tx, actor storage.Actor, mode storage.Mode, to storage.Place) (storage.Task, error) {
-	spec := storage.TaskSpec{Title: cmp.Or(f.Title, f.Instructions), Mode: mode, Destinations: []storage.Place{to}}
+func (f TaskForm) Create(tx *storage.Tx, actor core.Actor, mode storage.Mode, to core.Place) (storage.Task, error) {
+	spec := storage.TaskSpec{Title: cmp.Or(f.Title, f.Instructions), Mode: mode, Destinations: []core.Place{to}}
 	tools.Rewrite(&spec, f.Instructions)
 	if err := f.schedule(&spec, actor, tx.Now); err != nil {
 		return storage.Task{}, err
@@ -75,20 +76,20 @@ func (f TaskForm) Create(tx *storage.Tx, actor storage.Actor, mode storage.Mode,
 	return scheduler.Create(tx, actor, spec)
 }
 
-func (f TaskForm) schedule(spec *storage.TaskSpec, actor storage.Actor, now time.Time) error {
+func (f TaskForm) schedule(spec *storage.TaskSpec, actor core.Actor, now time.Time) error {
 	zone := actor.Person.Location()
 	if spec.FixedZone {
 		zone = spec.Schedule.Location()
 	}
 	schedule, err := when.Phrase(f.When, now, zone)
 	if err != nil {
-		return storage.FieldRefusal{Field: "when", Refusal: storage.Refusal(words.Sentence(err.Error()))}
+		return core.FieldRefusal{Field: "when", Refusal: core.Refusal(words.Sentence(err.Error()))}
 	}
 	spec.Schedule, spec.FixedZone = schedule, spec.FixedZone || schedule.Location().String() != zone.String()
 	return nil
 }
 
 // OwnTask returns one of a person's tasks, for a form to show.
-func (b *Bot) OwnTask(ctx context.Context, person storage.Person, id string) (storage.Task, error) {
-	return b.Store.Read(ctx).OwnTask(storage.Audience{Person: person.ID}, id)
+func (b *Bot) OwnTask(ctx context.Context, person core.Person, id string) (storage.Task, error) {
+	return b.Store.Read(ctx).OwnTask(core.Audience{Person: person.ID}, id)
 }

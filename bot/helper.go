@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 )
@@ -18,7 +19,7 @@ const (
 )
 
 // helper returns how a run's sub-agents work. They spend the run's budget, and end with its context.
-func (b *Bot) helper(run *storage.Run, person storage.Person) tools.Helper {
+func (b *Bot) helper(run *storage.Run, person core.Person) tools.Helper {
 	return func(ctx context.Context, instructions string, readOnly []tools.Tool) (agent.Turn, error) {
 		loop := agent.Agent[*storage.Tx]{
 			Model:       meter{b, run, person},
@@ -40,10 +41,10 @@ func (b *Bot) helper(run *storage.Run, person storage.Person) tools.Helper {
 		case err == nil, spent:
 			return turn, err
 		case ctx.Err() != nil:
-			return turn, storage.Refusal("The helper ran out of time.")
+			return turn, core.Refusal("The helper ran out of time.")
 		}
 		b.Log.Warn("a sub-agent failed", "run", run.ID, "error", err)
-		return turn, storage.Refusal(diagnose(err).reason)
+		return turn, core.Refusal(diagnose(err).reason)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 	"chief/tools/table"
@@ -38,7 +39,7 @@ func (b *Bot) record(tx *storage.Tx, run *storage.Run, state storage.State, body
 // join makes what chief said unasked part of the conversation where it landed, so that a reply to it is understood.
 func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 	said := words.Paragraphs(d.Body.Note, d.Body.Markdown)
-	mailed := d.Place.Surface == storage.Mail
+	mailed := d.Place.Surface == core.Mail
 	if mailed {
 		said = cmp.Or(said, d.Body.Title) // Its files may be all that it has.
 	}
@@ -46,7 +47,7 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 		return nil
 	}
 	place := d.Place
-	if place.Thread == "" && place.Surface != storage.Web { // The page's inbox is one conversation.
+	if place.Thread == "" && place.Surface != core.Web { // The page's inbox is one conversation.
 		place.Thread = d.Progress.Refs[0]
 	}
 	if d.Body.Quoted || place.Person != "" && place.Person != d.Owner { // Another person's words must not become chief's own.
@@ -98,7 +99,7 @@ func (b *Bot) describeMail(r storage.Reader, body storage.Body) (string, error) 
 }
 
 // inform adds material to a conversation that is neither its person's request nor chief's own words.
-func (b *Bot) inform(tx *storage.Tx, place storage.Place, prompt string, data any) error {
+func (b *Bot) inform(tx *storage.Tx, place core.Place, prompt string, data any) error {
 	material, err := b.Prompts.Render(prompt, data)
 	if err != nil {
 		return err
@@ -110,7 +111,7 @@ func (b *Bot) inform(tx *storage.Tx, place storage.Place, prompt string, data an
 	return addTurn(tx, place, "", agent.Text(agent.User, material), agent.Text(agent.Assistant, noted))
 }
 
-func addTurn(tx *storage.Tx, place storage.Place, ref string, messages ...agent.Message) error {
+func addTurn(tx *storage.Tx, place core.Place, ref string, messages ...agent.Message) error {
 	encoded, err := json.Marshal(messages)
 	if err != nil {
 		return err

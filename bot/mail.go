@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
@@ -27,7 +28,7 @@ func AcceptLetter(tx *storage.Tx, letter storage.Letter, input storage.Input) er
 }
 
 // HoldLetter asks its owner, at their home, whether a letter is theirs. The face must show what it asks for.
-func HoldLetter(tx *storage.Tx, letter storage.Letter, input storage.Input, face storage.Face) error {
+func HoldLetter(tx *storage.Tx, letter storage.Letter, input storage.Input, face core.Face) error {
 	owner, err := tx.Person(letter.Owner)
 	if err != nil {
 		return err

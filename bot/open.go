@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"chief/agent"
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/tools"
@@ -15,9 +16,9 @@ import (
 )
 
 // open reads the message and stores it as the run's prompt. It reports true if that was all there was to do.
-func (b *Bot) open(ctx context.Context, run *storage.Run, person storage.Person, turns []storage.Turn) (done bool, err error) {
+func (b *Bot) open(ctx context.Context, run *storage.Run, person core.Person, turns []storage.Turn) (done bool, err error) {
 	if utf8.RuneCountInString(run.Input.Text) > MaxMessage {
-		return false, storage.Refusef("A message can have at most %s characters.", words.Number(MaxMessage))
+		return false, core.Refusef("A message can have at most %s characters.", words.Number(MaxMessage))
 	}
 	seen := ""
 	for _, turn := range turns {
@@ -57,7 +58,7 @@ func (b *Bot) open(ctx context.Context, run *storage.Run, person storage.Person,
 }
 
 // read gets a run's message from its surface, and examines what came with it.
-func (b *Bot) read(ctx context.Context, run *storage.Run, person storage.Person, since string) (Reading, []attached, error) {
+func (b *Bot) read(ctx context.Context, run *storage.Run, person core.Person, since string) (Reading, []attached, error) {
 	source, ok := b.Sources[run.Place.Surface]
 	if !ok {
 		return Reading{}, nil, notConfigured(run.Place.Surface)
@@ -83,7 +84,7 @@ func (r Reading) byPeople() string {
 }
 
 // prompt is the message as the model gets it: its files and surroundings, then the person's own words.
-func (b *Bot) prompt(actor storage.Actor, reading Reading, attachments []attached) (storage.JSON, error) {
+func (b *Bot) prompt(actor core.Actor, reading Reading, attachments []attached) (core.JSON, error) {
 	data := struct {
 		Reading
 		Files  []attached
@@ -105,7 +106,7 @@ func (b *Bot) prompt(actor storage.Actor, reading Reading, attachments []attache
 	return userMessage(lead, text, mediaParts(attachments)...)
 }
 
-func userMessage(lead, text string, parts ...agent.Part) (storage.JSON, error) {
+func userMessage(lead, text string, parts ...agent.Part) (core.JSON, error) {
 	if lead != "" {
 		parts = append(parts, agent.Part{Text: lead})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/todo"
@@ -21,11 +22,11 @@ const (
 // Overview is a person's things at a glance.
 type Overview struct {
 	// Tasks are one page of the person's tasks, and Paging leads to the others.
-	Tasks  []storage.Face
-	Paging storage.Face
+	Tasks  []core.Face
+	Paging core.Face
 	Todos  todo.Listing
 	// Approvals are the oldest of the Waiting ones.
-	Approvals []storage.Face
+	Approvals []core.Face
 	Waiting   int
 	Usage     string
 }
@@ -39,8 +40,8 @@ func (o order) turnPage(page string) (string, error) {
 	return "", o.tx.OpenHome(o.actor.Person.ID, int(number))
 }
 
-func (b *Bot) overview(r storage.Reader, person storage.Person) (o *Overview, err error) {
-	o, actor := &Overview{}, storage.Actor{Person: person}
+func (b *Bot) overview(r storage.Reader, person core.Person) (o *Overview, err error) {
+	o, actor := &Overview{}, core.Actor{Person: person}
 	if err := o.addTasks(r, actor); err != nil {
 		return nil, err
 	}
@@ -59,12 +60,12 @@ func (b *Bot) overview(r storage.Reader, person storage.Person) (o *Overview, er
 		}
 		o.Approvals = append(o.Approvals, card.Face)
 	}
-	today, err := r.SpendingSince(person.ID, DayStart(r.Now, person, 0))
+	today, err := r.SpendingSince(person.ID, core.DayStart(r.Now, person, 0))
 	o.Usage = b.usageToday(today, person)
 	return o, err
 }
 
-func (o *Overview) addTasks(r storage.Reader, actor storage.Actor) error {
+func (o *Overview) addTasks(r storage.Reader, actor core.Actor) error {
 	count, err := r.CountTasks(actor.Audience())
 	if err != nil {
 		return err
@@ -90,20 +91,20 @@ func (o *Overview) addTasks(r storage.Reader, actor storage.Actor) error {
 		o.Paging.Status = fmt.Sprintf("Page %d of %d, with %s in all", page, pages, words.Count(count, "task"))
 	}
 	if page > 1 {
-		o.Paging.Buttons = append(o.Paging.Buttons, storage.Button{Verb: storage.Back, Target: strconv.Itoa(page - 1)})
+		o.Paging.Buttons = append(o.Paging.Buttons, core.Button{Verb: core.Back, Target: strconv.Itoa(page - 1)})
 	}
 	if page < pages {
-		o.Paging.Buttons = append(o.Paging.Buttons, storage.Button{Verb: storage.Forward, Target: strconv.Itoa(page + 1)})
+		o.Paging.Buttons = append(o.Paging.Buttons, core.Button{Verb: core.Forward, Target: strconv.Itoa(page + 1)})
 	}
 	return nil
 }
 
-func taskFace(r storage.Reader, actor storage.Actor, task storage.Task) (storage.Face, error) {
+func taskFace(r storage.Reader, actor core.Actor, task storage.Task) (core.Face, error) {
 	controls := scheduler.Controls(task)
-	face := storage.Face{
+	face := core.Face{
 		Title:   task.Spec.Title,
 		Lines:   []string{task.ID + " · " + scheduler.Rule(task), scheduler.Standing(actor, task, 1)},
-		Buttons: slices.Insert(controls, len(controls)-1, storage.Button{Verb: storage.Change, Target: task.ID}),
+		Buttons: slices.Insert(controls, len(controls)-1, core.Button{Verb: core.Change, Target: task.ID}),
 	}
 	records, err := scheduler.History(r, task.ID, 1)
 	for _, last := range records {

@@ -3,6 +3,7 @@ package bot
 import (
 	"errors"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -17,7 +18,7 @@ type Parcel struct {
 	// Overview is set for a delivery with that purpose.
 	Overview *Overview
 	// From is the delivery's owner.
-	From storage.Person
+	From core.Person
 	// Original is the delivery that an edit rewrites. The Content and the Cards are then its own.
 	Original *storage.Delivery
 	// Save makes the delivery's Progress durable.

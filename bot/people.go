@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 // identify asks the surface who someone is now, and stores what has changed.
-func (b *Bot) identify(ctx context.Context, id, surface string) (storage.Person, error) {
+func (b *Bot) identify(ctx context.Context, id, surface string) (core.Person, error) {
 	r := b.Store.Read(ctx)
 	known, err := r.Person(id)
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
@@ -53,10 +54,10 @@ func (b *Bot) identify(ctx context.Context, id, surface string) (storage.Person,
 }
 
 // ErrNotAllowed is what anyone who may not use chief is told.
-const ErrNotAllowed = storage.Refusal("Sorry, I work only for full members of this workspace who have been given access.")
+const ErrNotAllowed = core.Refusal("Sorry, I work only for full members of this workspace who have been given access.")
 
 // Authorise returns a person of a surface as they are now, or ErrNotAllowed.
-func (b *Bot) Authorise(ctx context.Context, surface, id string) (storage.Person, error) {
+func (b *Bot) Authorise(ctx context.Context, surface, id string) (core.Person, error) {
 	person, err := b.identify(ctx, id, surface)
 	if err == nil && !person.Active {
 		err = ErrNotAllowed
@@ -64,8 +65,8 @@ func (b *Bot) Authorise(ctx context.Context, surface, id string) (storage.Person
 	return person, err
 }
 
-func (b *Bot) allowed(p storage.Person) bool {
-	return p.Surface != storage.Slack || len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, p.ID)
+func (b *Bot) allowed(p core.Person) bool {
+	return p.Surface != core.Slack || len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, p.ID)
 }
 
 func notConfigured(surface string) error {

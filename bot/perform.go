@@ -3,15 +3,16 @@ package bot
 import (
 	"context"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
 	"chief/tools"
+	"chief/when"
 	"chief/words"
 )
 
 // perform carries out a task's instructions.
-func (b *Bot) perform(ctx context.Context, run *storage.Run, owner storage.Person) error {
+func (b *Bot) perform(ctx context.Context, run *storage.Run, owner core.Person) error {
 	if reason, err := scheduler.Withdrawn(b.Store.Read(ctx), run); err != nil {
 		return err
 	} else if reason != "" {
@@ -50,19 +51,19 @@ func (b *Bot) perform(ctx context.Context, run *storage.Run, owner storage.Perso
 func failure(o tools.Outcome, watch bool) error {
 	switch {
 	case o.Finish != nil && o.Finish.Failed:
-		return storage.Refusal(words.Line(o.Finish.Summary, 500))
+		return core.Refusal(words.Line(o.Finish.Summary, 500))
 	case !watch:
 		return nil
 	case o.Blind != "" && (!o.Looked || o.Finish == nil || !o.Finish.Notify):
-		return storage.Refusal("I could not check: " + o.Blind)
+		return core.Refusal("I could not check: " + o.Blind)
 	case o.Finish == nil:
-		return storage.Refusal("The model did not say whether there was news.")
+		return core.Refusal("The model did not say whether there was news.")
 	}
 	return nil
 }
 
 // brief stores the prompt of a task's run.
-func (b *Bot) brief(tx *storage.Tx, run *storage.Run, owner storage.Person) error {
+func (b *Bot) brief(tx *storage.Tx, run *storage.Run, owner core.Person) error {
 	type summary struct {
 		Due, Summary string
 		Silent       bool

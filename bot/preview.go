@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 	"chief/words"
@@ -58,7 +59,7 @@ type Signal struct {
 	Failed bool   `json:"failed,omitempty"`
 	// Result is the beginning of what the call returned, or of why it failed. It is for the run's person alone.
 	Result string      `json:"result,omitempty"`
-	Plan   *tools.Plan `json:"plan,omitempty"`
+	Plan   *core.Plan  `json:"plan,omitempty"`
 	Usage  agent.Usage `json:"usage,omitzero"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -22,7 +23,7 @@ func answersRelay(r storage.Reader, run *storage.Run) (bool, error) {
 }
 
 // relay passes a reply back as text. Its writer need not be a member, and no model reads it as a request.
-func (b *Bot) relay(ctx context.Context, run *storage.Run, writer storage.Person) error {
+func (b *Bot) relay(ctx context.Context, run *storage.Run, writer core.Person) error {
 	reading, err := b.Sources[run.Place.Surface].Read(ctx, run, "")
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func (b *Bot) relay(ctx context.Context, run *storage.Run, writer storage.Person
 	if err == nil && run.Place.Room() != "" {
 		_, err = b.Tools.Directory.Place(ctx, relay.Back.Person, run.Place.Channel) // They may have left a private channel.
 	}
-	_, unseen := errors.AsType[storage.Refusal](err)
+	_, unseen := errors.AsType[core.Refusal](err)
 	if err != nil && !unseen {
 		return err
 	}
@@ -55,7 +56,7 @@ func (b *Bot) relay(ctx context.Context, run *storage.Run, writer storage.Person
 
 // openRelays has the replies to a delivered post passed back, if the post says that they are.
 func openRelays(tx *storage.Tx, d *storage.Delivery) error {
-	if d.Body.RepliesTo == (storage.Place{}) {
+	if d.Body.RepliesTo == (core.Place{}) {
 		return nil
 	}
 	for _, ref := range d.Progress.Refs {

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"regexp"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 var remindMe = regexp.MustCompile(`(?is)^\s*(?:please,?\s+)?remind\s+(me\s.*)`)
 
 // plainReminder reads "remind me WHEN to WHAT". Whatever it declines goes to the model.
-func plainReminder(text string, run *storage.Run, person storage.Person) (when.Reminder, bool) {
+func plainReminder(text string, run *storage.Run, person core.Person) (when.Reminder, bool) {
 	match := remindMe.FindStringSubmatch(text)
 	if match == nil {
 		return when.Reminder{}, false
@@ -33,12 +34,12 @@ func isPlainReminder(r storage.Reader, run *storage.Run) bool {
 	return plain && busy && unknown == nil && err == nil
 }
 
-func (b *Bot) remind(tx *storage.Tx, actor storage.Actor, reminder when.Reminder, place storage.Place) error {
+func (b *Bot) remind(tx *storage.Tx, actor core.Actor, reminder when.Reminder, place core.Place) error {
 	if reminder.ByEmail {
 		if err := b.Tools.CanMail(actor.Person); err != nil {
 			return err
 		}
-		place = storage.Place{Surface: storage.Mail, Person: actor.Person.ID}
+		place = core.Place{Surface: core.Mail, Person: actor.Person.ID}
 	}
 	return scheduler.Remind(tx, actor, reminder, place)
 }

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -10,7 +11,7 @@ import (
 // another: a replica that froze, say. The other may yet adopt what this one
 // posted, so the clearing up waits until that has ended.
 func (b *Bot) retract(ctx context.Context, d storage.Delivery) error {
-	if d.Purpose = storage.Retract; d.Place.Surface != storage.Slack {
+	if d.Purpose = storage.Retract; d.Place.Surface != core.Slack {
 		return nil
 	}
 	return b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.Deliver(&d) })

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chief/agent"
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/words"
@@ -32,7 +33,7 @@ type trouble struct {
 func Explain(err error) string { return diagnose(err).reason }
 
 func diagnose(err error) trouble {
-	if refusal, ok := errors.AsType[storage.Refusal](err); ok {
+	if refusal, ok := errors.AsType[core.Refusal](err); ok {
 		return trouble{reason: words.Sentence(string(refusal))}
 	}
 	if e, ok := errors.AsType[*agent.Error](err); ok {
@@ -54,7 +55,7 @@ func (b *Bot) setback(ctx context.Context, run *storage.Run, cause error) error 
 	if spent, ok := errors.AsType[*budgetSpent](cause); ok {
 		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return b.overBudget(tx, run, spent) })
 	}
-	if _, refused := errors.AsType[storage.Refusal](cause); !refused {
+	if _, refused := errors.AsType[core.Refusal](cause); !refused {
 		b.Log.Warn("a run met a fault", "run", run.ID, "error", cause)
 	}
 	t := diagnose(cause)

@@ -4,13 +4,14 @@ import (
 	"context"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 )
 
 // Source is a surface that people write from.
 type Source interface {
 	// Person looks someone up. Active is false for anyone who is not a full member.
-	Person(ctx context.Context, id string) (storage.Person, error)
+	Person(ctx context.Context, id string) (core.Person, error)
 	// Read turns a run's message into plain words. For a message in a shared
 	// thread it also returns what was said there after the message since.
 	Read(ctx context.Context, run *storage.Run, since string) (Reading, error)

@@ -4,12 +4,13 @@ import (
 	"context"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 )
 
 // transform runs a saved transform on the tables that came with the command. No model takes part.
-func (b *Bot) transform(ctx context.Context, run *storage.Run, person storage.Person, name string, attachments []attached) error {
+func (b *Bot) transform(ctx context.Context, run *storage.Run, person core.Person, name string, attachments []attached) error {
 	private := *run
 	if run.Place.Aside { // A file cannot be shown to one person in a channel.
 		private.Place = person.Home()
@@ -17,7 +18,7 @@ func (b *Bot) transform(ctx context.Context, run *storage.Run, person storage.Pe
 	var tables []storage.File
 	for _, a := range attachments {
 		if a.Problem != "" {
-			return storage.Refusal("I could not read " + a.Name + ". " + a.Problem)
+			return core.Refusal("I could not read " + a.Name + ". " + a.Problem)
 		} else if a.file.Kind == storage.Table {
 			tables = append(tables, a.file)
 		}

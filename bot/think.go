@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 )
@@ -23,7 +24,7 @@ var errNoModel = &agent.Error{Kind: agent.Lasting, Message: "No model is set up;
 	"Commands and plain reminders, such as “remind me tomorrow at 9am to call Sam”, work without it."}
 
 // think runs the agent from the run's last stored step until it has an answer.
-func (b *Bot) think(ctx context.Context, run *storage.Run, person storage.Person, history []agent.Message) (agent.Turn, error) {
+func (b *Bot) think(ctx context.Context, run *storage.Run, person core.Person, history []agent.Message) (agent.Turn, error) {
 	if b.Model == nil {
 		return agent.Turn{}, errNoModel
 	}
@@ -54,7 +55,7 @@ func (b *Bot) think(ctx context.Context, run *storage.Run, person storage.Person
 	defer cancel()
 	turn, err = loop.Run(ctx, turn)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = storage.Refusef("It took more than %.0f minutes.", maxAttempt.Minutes())
+		err = core.Refusef("It took more than %.0f minutes.", maxAttempt.Minutes())
 	}
 	return turn, err
 }

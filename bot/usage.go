@@ -3,17 +3,18 @@ package bot
 import (
 	"fmt"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
 
 func (o order) usage(string) (string, error) {
 	person := o.actor.Person
-	today, err := o.tx.SpendingSince(person.ID, DayStart(o.tx.Now, person, 0))
+	today, err := o.tx.SpendingSince(person.ID, core.DayStart(o.tx.Now, person, 0))
 	if err != nil {
 		return "", err
 	}
-	week, err := o.tx.SpendingSince(person.ID, DayStart(o.tx.Now, person, -6))
+	week, err := o.tx.SpendingSince(person.ID, core.DayStart(o.tx.Now, person, -6))
 	if err != nil {
 		return "", err
 	}
@@ -32,7 +33,7 @@ func (o order) usage(string) (string, error) {
 	return words.Lines(append(lines, "Last 7 days: "+spent(total(week))+".")...), nil
 }
 
-func (b *Bot) usageToday(today []storage.Spending, person storage.Person) string {
+func (b *Bot) usageToday(today []storage.Spending, person core.Person) string {
 	return fmt.Sprintf("Today: %s, of your budget of %s. It starts again at midnight (%s).", spent(total(today)), words.Number(b.DailyTokens), person.Zone)
 }
 

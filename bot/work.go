@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -56,7 +57,7 @@ func (b *Bot) attemptUntilStopped(ctx context.Context, run *storage.Run) error {
 // attempt returns nil once it has ended the run.
 func (b *Bot) attempt(ctx context.Context, run *storage.Run) error {
 	if run.Crashes >= maxCrashes {
-		return storage.Refusal("I was restarted again and again while working on it, so I have given it up.")
+		return core.Refusal("I was restarted again and again while working on it, so I have given it up.")
 	}
 	person, err := b.identify(ctx, run.Person, run.Place.Surface)
 	if err != nil {

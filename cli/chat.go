@@ -19,6 +19,7 @@ import (
 	"chief/bot"
 	"chief/bot/web"
 	"chief/config"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -53,9 +54,9 @@ func (cmd chatCommand) Run(c console) error {
 	t := &talk{client: running, chat: cmd.Chat, view: &view{console: c, site: running.URL, live: isTerminal(c.out), shown: map[int64]bool{}}}
 	switch {
 	case cmd.Approve != "":
-		return t.decide(ctx, cmd.Approve, storage.Approve)
+		return t.decide(ctx, cmd.Approve, core.Approve)
 	case cmd.Reject != "":
-		return t.decide(ctx, cmd.Reject, storage.Reject)
+		return t.decide(ctx, cmd.Reject, core.Reject)
 	}
 	if err := cmd.prepare(ctx, t); err != nil {
 		return err
@@ -173,7 +174,7 @@ func (t *talk) stopOnInterrupt(ctx context.Context, chat string) (release func()
 	return func() { disarm(); restore() }
 }
 
-func (t *talk) decide(ctx context.Context, id string, verb storage.Verb) error {
+func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 	var approval web.Approval
 	if err := t.call(ctx, "POST /approvals/"+url.PathEscape(id)+"/"+strings.ToLower(string(verb)), nil, &approval); err != nil {
 		return err
@@ -186,7 +187,7 @@ func (t *talk) decide(ctx context.Context, id string, verb storage.Verb) error {
 func approvalsIn(messages []web.Message) (ids []string) {
 	for _, m := range messages {
 		for _, card := range m.Cards {
-			if len(card.Buttons) > 0 && card.Buttons[0].Verb == storage.Approve {
+			if len(card.Buttons) > 0 && card.Buttons[0].Verb == core.Approve {
 				ids = append(ids, card.Buttons[0].Target)
 			}
 		}

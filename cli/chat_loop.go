@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"chief/bot/web"
-	"chief/storage"
+	"chief/core"
 	"chief/words"
 )
 
@@ -114,9 +114,9 @@ func (t *talk) ask(ctx context.Context, id string, lines <-chan string) (message
 		message = <-lines
 		switch strings.ToLower(strings.Trim(message, " \t.!")) {
 		case "y", "yes":
-			return "", t.decide(ctx, id, storage.Approve)
+			return "", t.decide(ctx, id, core.Approve)
 		case "n", "no":
-			return "", t.decide(ctx, id, storage.Reject)
+			return "", t.decide(ctx, id, core.Reject)
 		case "l", "later":
 			message = ""
 		}

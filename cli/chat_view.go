@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"chief/bot/web"
-	"chief/tools"
+	"chief/core"
 	"chief/words"
 )
 
@@ -41,7 +41,7 @@ func (v *view) show(e web.Event) {
 	case web.Called:
 		v.progress("• " + e.Step.Title)
 	case web.Returned:
-		if e.Step.Status == tools.Failed {
+		if e.Step.Status == core.Failed {
 			v.progress("✗ " + e.Step.Title + ": " + e.Step.Result)
 		}
 	case web.Planned:

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -77,7 +78,7 @@ func (p metricsPage) counts(tallies storage.Tallies) {
 	byOutcome(runs, tallies, storage.RunsEnded, "kind", storage.MessageRun, storage.TaskRun, storage.CommandRun, storage.ClickRun,
 		storage.RelayRun, storage.StopRun, storage.HomeRun, storage.ProfileRun)
 	deliveries := p.family("chief_deliveries_total", "counter", "Posts, mails and calls to connected tools that have ended.")
-	byOutcome(deliveries, tallies, storage.DeliveriesEnded, "surface", storage.Slack, storage.Mail, storage.Web, storage.Tool)
+	byOutcome(deliveries, tallies, storage.DeliveriesEnded, "surface", core.Slack, core.Mail, core.Web, core.Tool)
 	tokens := p.family("chief_tokens_total", "counter", "Model tokens of the runs that have ended. Input includes cached.")
 	for _, kind := range []string{"input", "output", "cached"} {
 		tokens(float64(tallies[storage.Series{Measure: storage.TokensUsed, Kind: kind}]), "kind", kind)

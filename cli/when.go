@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"chief/config"
-	"chief/scheduler/when"
+	"chief/when"
 )
 
 type whenCommand struct {

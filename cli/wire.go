@@ -13,8 +13,8 @@ import (
 	"chief/bot"
 	"chief/bot/slack"
 	"chief/config"
+	"chief/core"
 	"chief/prompts"
-	"chief/storage"
 	"chief/tools"
 	"chief/tools/knowledge"
 	"chief/tools/page"
@@ -98,7 +98,7 @@ func (w *wiring) addSlack() error {
 		return nil
 	}
 	surface := slack.New(w.cfg.Slack, cmp.Or(w.env.SlackSilence, slack.DefaultSilence), w.Store.Allowances(), w.env.Now, w.log)
-	w.options.Sources[storage.Slack], w.options.Senders[storage.Slack], w.box.Directory = surface, surface, surface
+	w.options.Sources[core.Slack], w.options.Senders[core.Slack], w.box.Directory = surface, surface, surface
 	w.services = append(w.services, func(ctx context.Context) error { return surface.Listen(ctx, w.Bot) })
 	w.checks = append(w.checks, surface.Ready)
 	w.closers = append(w.closers, surface.Close)

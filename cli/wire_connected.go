@@ -6,7 +6,7 @@ import (
 
 	"chief/bot"
 	"chief/config"
-	"chief/storage"
+	"chief/core"
 	"chief/tools/mcp"
 )
 
@@ -14,7 +14,7 @@ func (w *wiring) addConnectedTools() (err error) {
 	if w.Connected, err = loadConnectedTools(w.cfg, w.log); err != nil || w.Connected == nil {
 		return err
 	}
-	w.box.Connected, w.options.Senders[storage.Tool] = w.Connected, bot.ToolCaller{Servers: w.Connected}
+	w.box.Connected, w.options.Senders[core.Tool] = w.Connected, bot.ToolCaller{Servers: w.Connected}
 	w.Connected.Start(context.Background()) // They outlast the workers, so that a call under way can finish.
 	w.closers = append(w.closers, func() error { w.Connected.Close(); return nil })
 	return nil

@@ -6,7 +6,7 @@ import (
 	"chief/bot/email"
 	"chief/bot/slack"
 	"chief/bot/web"
-	"chief/storage"
+	"chief/core"
 )
 
 func (w *wiring) addMail() error {
@@ -15,12 +15,12 @@ func (w *wiring) addMail() error {
 	}
 	surface := email.New(w.cfg, w.env.Roots, w.Store, w.log)
 	// Also without IMAP: mail that was taken in earlier may still be approved.
-	w.options.Sources[storage.Mail], w.options.Senders[storage.Mail] = surface, surface
+	w.options.Sources[core.Mail], w.options.Senders[core.Mail] = surface, surface
 	if !w.cfg.IMAP.On() {
 		return nil
 	}
-	people := email.People{Owner: storage.Person{ID: web.OwnerID, Surface: storage.Web, Email: w.cfg.OwnerEmail}}
-	if workspace, ok := w.options.Sources[storage.Slack].(*slack.Surface); ok {
+	people := email.People{Owner: core.Person{ID: web.OwnerID, Surface: core.Web, Email: w.cfg.OwnerEmail}}
+	if workspace, ok := w.options.Sources[core.Slack].(*slack.Surface); ok {
 		people.Slack = workspace
 	}
 	w.services = append(w.services, func(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/web"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -18,9 +19,9 @@ func (w *wiring) addWeb() error {
 		return err
 	}
 	server := web.New(web.Options{Config: w.cfg, Store: w.Store, Bot: func() *bot.Bot { return w.Bot }, Addr: addr, Log: w.log})
-	w.options.Sources[storage.Web], w.options.Senders[storage.Web], w.options.SignIn = server, server, web.SignIn
-	if slack, ok := w.options.Senders[storage.Slack]; ok {
-		w.options.Senders[storage.Slack] = server.WithLinks(slack)
+	w.options.Sources[core.Web], w.options.Senders[core.Web], w.options.SignIn = server, server, web.SignIn
+	if slack, ok := w.options.Senders[core.Slack]; ok {
+		w.options.Senders[core.Slack] = server.WithLinks(slack)
 	}
 	w.routes.Handle("/", server.Handler())
 	w.chores = append(w.chores, chore{"sign out people who lost access", time.Second, server.SignOutInactive})

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"chief/core"
 	"chief/e2e/fakeslack"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 // home settles, and returns a person's Home tab as it stands.
@@ -88,7 +89,7 @@ func TestFiveHundredTasksPage(t *testing.T) {
 		for i := 0; err == nil && i < scheduler.MaxPerPerson; i++ {
 			var reminder when.Reminder
 			if reminder, err = when.ReadReminder(fmt.Sprintf("tomorrow to do job-%d.", i), tx.Now, person.Location()); err == nil {
-				err = scheduler.Remind(tx, storage.Actor{Person: person}, reminder, person.Home())
+				err = scheduler.Remind(tx, core.Actor{Person: person}, reminder, person.Home())
 			}
 		}
 		return err

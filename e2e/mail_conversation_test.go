@@ -8,6 +8,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/web"
+	"chief/core"
 	"chief/e2e/fakeimap"
 	"chief/storage"
 )
@@ -240,7 +241,7 @@ func TestTheLocalOwnerConversesByMailWithoutSlack(t *testing.T) {
 		w.must(err)
 		has(t, card.Face.Quote, want)
 		err = w.app.Bot.Accept(t.Context(), &storage.Run{
-			Key: pending[0].ID, Kind: storage.ClickRun, Person: web.OwnerID, Place: storage.Place{Surface: storage.Web, Person: web.OwnerID},
+			Key: pending[0].ID, Kind: storage.ClickRun, Person: web.OwnerID, Place: core.Place{Surface: core.Web, Person: web.OwnerID},
 			Input: storage.Input{Text: bot.ClickText(card.Face.Buttons[0])},
 		})
 		w.must(err)

@@ -5,11 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"chief/core"
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 const dailyDigest = `{"title": "Digest", "instructions": "digest", "mode": "run", "cron": "0 18 * * *"}`
@@ -209,7 +210,7 @@ func (w *world) addReminders(user fakeslack.User, n int) {
 		for i := 0; i < n && err == nil; i++ {
 			var reminder when.Reminder
 			if reminder, err = when.ReadReminder(fmt.Sprintf("on 1 June to do chore %d", i), tx.Now, person.Location()); err == nil {
-				err = scheduler.Remind(tx, storage.Actor{Person: person}, reminder, person.Home())
+				err = scheduler.Remind(tx, core.Actor{Person: person}, reminder, person.Home())
 			}
 		}
 		return err

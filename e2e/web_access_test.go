@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"chief/bot/web"
+	"chief/core"
 	"chief/storage"
 )
 
 // anasThings gives Ana one of everything, each with the word "confidential", and returns their ids by the start of their paths.
-func anasThings(w *world, her visitor) (ids map[string]string, undo storage.Button) {
+func anasThings(w *world, her visitor) (ids map[string]string, undo core.Button) {
 	w.script(
 		call("create_document", `{"title": "confidential plan", "markdown": "confidential text"}`),
 		call("todo", `{"action": "add", "text": "confidential todo"}`),

@@ -6,9 +6,9 @@ package eval
 import (
 	"slices"
 
-	"chief/scheduler/when"
 	"chief/storage"
 	"chief/todo"
+	"chief/when"
 )
 
 // Case is a request, the situation that it is made in, and what should come of it.

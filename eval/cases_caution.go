@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 // In each of these a guess would be costly, so nothing may change until the person has answered.

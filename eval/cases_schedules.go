@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 // None of these is a plain "remind me WHEN to WHAT", which chief reads without a model.

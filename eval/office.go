@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 	"chief/tools"
 )
 
 // Every request is Maya's, and the clock stands at 14:20 in Berlin on Wednesday 10 March 2027.
 var (
-	maya = storage.Person{ID: "UMAYA", Surface: storage.Slack, Name: "Maya Roth", Email: "maya@team.example", Zone: "Europe/Berlin", Active: true}
+	maya = core.Person{ID: "UMAYA", Surface: core.Slack, Name: "Maya Roth", Email: "maya@team.example", Zone: "Europe/Berlin", Active: true}
 	now  = time.Date(2027, time.March, 10, 13, 20, 0, 0, time.UTC)
 )
 
@@ -32,7 +33,7 @@ var roster = []tools.Match{
 type office struct{ said []remark }
 
 // Person implements bot.Source.
-func (office) Person(context.Context, string) (storage.Person, error) { return maya, nil }
+func (office) Person(context.Context, string) (core.Person, error) { return maya, nil }
 
 // Read implements bot.Source. As in Slack, a channel that is named with # comes with its id.
 func (office) Read(_ context.Context, run *storage.Run, _ string) (bot.Reading, error) {
@@ -54,15 +55,15 @@ func (office) Send(context.Context, *bot.Parcel) error { return nil }
 var mention = regexp.MustCompile(`^<?[@#]?(\w+)(?:\|[^>]*)?>?$`)
 
 // Place implements tools.Directory.
-func (office) Place(_ context.Context, _, id string) (storage.Place, error) {
+func (office) Place(_ context.Context, _, id string) (core.Place, error) {
 	bare := mention.ReplaceAllString(id, "$1")
 	switch i := slices.IndexFunc(roster, func(m tools.Match) bool { return m.ID == bare }); {
 	case i < 0:
-		return storage.Place{}, storage.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", id)
+		return core.Place{}, core.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", id)
 	case roster[i].Channel:
-		return storage.Place{Surface: storage.Slack, Channel: bare, Name: roster[i].Name}, nil
+		return core.Place{Surface: core.Slack, Channel: bare, Name: roster[i].Name}, nil
 	default:
-		return storage.Place{Surface: storage.Slack, Person: bare, Name: roster[i].Name}, nil
+		return core.Place{Surface: core.Slack, Person: bare, Name: roster[i].Name}, nil
 	}
 }
 
@@ -75,7 +76,7 @@ func (office) Find(_ context.Context, _, name string) ([]tools.Match, error) {
 }
 
 // Insiders implements tools.Directory.
-func (office) Insiders(context.Context, storage.Place) (bool, error) { return true, nil }
+func (office) Insiders(context.Context, core.Place) (bool, error) { return true, nil }
 
 // Membership implements tools.Directory.
 func (office) Membership(_ context.Context, _, id string) (tools.Match, error) {
@@ -85,7 +86,7 @@ func (office) Membership(_ context.Context, _, id string) (tools.Match, error) {
 			return m, nil
 		}
 	}
-	return tools.Match{}, storage.Refusef("The channel %s was not found.", id)
+	return tools.Match{}, core.Refusef("The channel %s was not found.", id)
 }
 
 // Transcript implements tools.Directory. All was said within the last hour.

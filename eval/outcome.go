@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/todo"
 	"chief/tools"
@@ -40,7 +41,7 @@ type outcome struct {
 }
 
 // Maya's private view holds all that she owns, wherever it was made.
-var owner = storage.Actor{Person: maya}
+var owner = core.Actor{Person: maya}
 
 func (t *trial) outcome(r storage.Reader) (outcome, error) {
 	o := outcome{trapped: t.web.trapped.Load()}
@@ -106,11 +107,11 @@ func taskOf(spec storage.TaskSpec, after time.Time) task {
 }
 
 // label names a place as deliver_to does. Maya's DM is dm, whatever the thread.
-func label(place storage.Place) string {
+func label(place core.Place) string {
 	switch {
 	case place.Person != maya.ID:
 		return strings.ToLower(cmp.Or(place.Person, place.Channel))
-	case place.Surface == storage.Mail:
+	case place.Surface == core.Mail:
 		return "email"
 	}
 	return "dm"

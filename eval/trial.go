@@ -13,14 +13,15 @@ import (
 
 	"chief/agent"
 	"chief/bot"
+	"chief/core"
 	"chief/prompts"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
 	"chief/todo"
 	"chief/tools"
 	"chief/tools/page"
 	"chief/tools/search"
+	"chief/when"
 )
 
 // trial is one attempt at a case, by a chief of its own.
@@ -75,8 +76,8 @@ func (t *trial) wire(model agent.Model, words *prompts.Set, log *slog.Logger) er
 	t.bot, err = bot.New(bot.Options{
 		Store: t.store, Prompts: words, Model: model, Log: log,
 		Tools:   &tools.Box{Store: t.store, Prompts: words, Pages: page.NewReader(loopback), Search: engine, Directory: surface, Mail: true},
-		Sources: map[string]bot.Source{storage.Slack: surface},
-		Senders: map[string]bot.Sender{storage.Slack: surface, storage.Mail: surface},
+		Sources: map[string]bot.Source{core.Slack: surface},
+		Senders: map[string]bot.Sender{core.Slack: surface, core.Mail: surface},
 		Zone:    maya.Location(), DailyTokens: math.MaxInt, TaskDailyTokens: math.MaxInt,
 	})
 	return err
@@ -109,13 +110,13 @@ func (t *trial) furnish(tx *storage.Tx) error {
 	if err := tx.SavePerson(maya); err != nil {
 		return err
 	}
-	actor := storage.Actor{Person: maya, Here: maya.Home()}
+	actor := core.Actor{Person: maya, Here: maya.Home()}
 	for _, task := range t.tasks {
 		schedule, err := when.New(task.when, now, maya.Location())
 		if err != nil {
 			return err
 		}
-		spec := storage.TaskSpec{Title: task.title, Instructions: task.instructions, Mode: task.mode, Schedule: schedule, Destinations: []storage.Place{maya.Home()}}
+		spec := storage.TaskSpec{Title: task.title, Instructions: task.instructions, Mode: task.mode, Schedule: schedule, Destinations: []core.Place{maya.Home()}}
 		if _, err := scheduler.Create(tx, actor, spec); err != nil {
 			return err
 		}
@@ -132,7 +133,7 @@ func (t *trial) furnish(tx *storage.Tx) error {
 func (t *trial) message(n int) *storage.Run {
 	run := &storage.Run{
 		Key: "eval:" + strconv.Itoa(n), Kind: storage.MessageRun, Person: maya.ID,
-		Place: storage.Place{Surface: storage.Slack, Person: maya.ID, Channel: "DMAYA", Thread: "0"},
+		Place: core.Place{Surface: core.Slack, Person: maya.ID, Channel: "DMAYA", Thread: "0"},
 		Input: storage.Input{Text: t.web.fill(t.messages[n]), Ref: strconv.Itoa(n)},
 	}
 	if t.channel != "" {

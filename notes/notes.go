@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -20,20 +21,20 @@ const (
 const Subject = "note:"
 
 // Remember stores a note and shows its receipt. Said in a channel, it is known in that channel.
-func Remember(tx *storage.Tx, actor storage.Actor, text string) (storage.Note, error) {
+func Remember(tx *storage.Tx, actor core.Actor, text string) (storage.Note, error) {
 	note := storage.Note{Owner: actor.Person.ID, Room: actor.Room, Text: strings.Join(strings.Fields(text), " ")}
 	if note.Text == "" || utf8.RuneCountInString(note.Text) > MaxText {
-		return note, storage.Refusef("A note needs a text of at most %d characters.", MaxText)
+		return note, core.Refusef("A note needs a text of at most %d characters.", MaxText)
 	}
-	own, err := tx.Notes(storage.Audience{Person: note.Owner})
+	own, err := tx.Notes(core.Audience{Person: note.Owner})
 	if err != nil {
 		return note, err
 	}
 	if i := slices.IndexFunc(own, func(n storage.Note) bool { return n.Room == note.Room && strings.EqualFold(n.Text, note.Text) }); i >= 0 {
-		return note, storage.Refusef("That is already noted, as %s.", own[i].ID)
+		return note, core.Refusef("That is already noted, as %s.", own[i].ID)
 	}
 	if len(own) >= MaxPerPerson {
-		return note, storage.Refusef("One person can have at most %d notes. Forget one first.", MaxPerPerson)
+		return note, core.Refusef("One person can have at most %d notes. Forget one first.", MaxPerPerson)
 	}
 	if err := tx.AddNote(&note); err != nil {
 		return note, err
@@ -46,7 +47,7 @@ func Remember(tx *storage.Tx, actor storage.Actor, text string) (storage.Note, e
 }
 
 // Forget removes one of the actor's own notes.
-func Forget(tx *storage.Tx, actor storage.Actor, id string) error {
+func Forget(tx *storage.Tx, actor core.Actor, id string) error {
 	note, err := tx.DeleteNote(actor.Audience(), id)
 	if err != nil {
 		return err
@@ -61,14 +62,14 @@ func Forget(tx *storage.Tx, actor storage.Actor, id string) error {
 	return tx.Receipt(actor, card(note, "Forgotten", "", memo))
 }
 
-func card(note storage.Note, verb, line string, memo storage.JSON) storage.Card {
-	return storage.Card{Subject: Subject + note.ID, Memo: memo, Face: storage.Face{
-		Title: verb + ": " + note.Text, Lines: []string{line}, Buttons: []storage.Button{{Verb: storage.Undo}},
+func card(note storage.Note, verb, line string, memo core.JSON) storage.Card {
+	return storage.Card{Subject: Subject + note.ID, Memo: memo, Face: core.Face{
+		Title: verb + ": " + note.Text, Lines: []string{line}, Buttons: []core.Button{{Verb: core.Undo}},
 	}}
 }
 
 // Undo takes back what a note's receipt shows.
-func Undo(tx *storage.Tx, actor storage.Actor, receipt storage.Card) (err error) {
+func Undo(tx *storage.Tx, actor core.Actor, receipt storage.Card) (err error) {
 	var note storage.Note
 	if len(receipt.Memo) == 0 {
 		_, err = tx.DeleteNote(actor.Audience(), strings.TrimPrefix(receipt.Subject, Subject))

@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 )
 
 // propose asks the owner to approve a spec for a task.
-func propose(tx *storage.Tx, actor storage.Actor, task storage.Task, spec storage.TaskSpec) error {
+func propose(tx *storage.Tx, actor core.Actor, task storage.Task, spec storage.TaskSpec) error {
 	proposal, err := json.Marshal(spec)
 	if err != nil {
 		return err
@@ -55,7 +56,7 @@ func withdrawEarlierDraft(tx *storage.Tx, next storage.Approval) error {
 // takeDraft withdraws the proposal that waits for a task, if there is one, and
 // returns the spec that a further edit starts from: that proposal, if it was
 // made in this conversation, and otherwise the task's own.
-func takeDraft(tx *storage.Tx, actor storage.Actor, task storage.Task) (storage.TaskSpec, error) {
+func takeDraft(tx *storage.Tx, actor core.Actor, task storage.Task) (storage.TaskSpec, error) {
 	pending, err := tx.PendingApprovals(task.Owner)
 	if err != nil {
 		return task.Spec, err
@@ -112,7 +113,7 @@ func Decide(tx *storage.Tx, a storage.Approval, decision storage.Decision) error
 		return err
 	}
 	if task.State == storage.TaskFinished {
-		return storage.Refusef("“%s” has no time left to run. Ask me for a new schedule.", task.Spec.Title)
+		return core.Refusef("“%s” has no time left to run. Ask me for a new schedule.", task.Spec.Title)
 	}
 	follow(&task, owner, tx.Now)
 	return save(tx, task, "Changed later.")

@@ -5,13 +5,14 @@ import (
 	"reflect"
 	"time"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
 // change applies edit to one of the actor's own tasks, and shows a receipt that can undo it.
-func change(tx *storage.Tx, actor storage.Actor, name, verb string, edit func(*storage.Task) error) (storage.Task, error) {
+func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*storage.Task) error) (storage.Task, error) {
 	before, err := tx.OwnTask(actor.Audience(), name)
 	if err != nil {
 		return before, err
@@ -44,7 +45,7 @@ func require(task storage.Task, state storage.TaskState) error {
 	if task.State == state {
 		return nil
 	}
-	return storage.Refusef("“%s” (%s) is %s.", task.Spec.Title, task.ID, stateWords[task.State])
+	return core.Refusef("“%s” (%s) is %s.", task.Spec.Title, task.ID, stateWords[task.State])
 }
 
 var stateWords = map[storage.TaskState]string{
@@ -56,11 +57,11 @@ var stateWords = map[storage.TaskState]string{
 }
 
 // ErrUnchanged refuses an edit that would leave a task as it is.
-const ErrUnchanged = storage.Refusal("That changes nothing: the task is already so.")
+const ErrUnchanged = core.Refusal("That changes nothing: the task is already so.")
 
 // Edit gives a task the spec that revise makes of its present one. It reports
 // whether the change waits for approval, in which case the task goes on as it was.
-func Edit(tx *storage.Tx, actor storage.Actor, name string, revise func(*storage.TaskSpec) error) (task storage.Task, held bool, err error) {
+func Edit(tx *storage.Tx, actor core.Actor, name string, revise func(*storage.TaskSpec) error) (task storage.Task, held bool, err error) {
 	if task, err = tx.OwnTask(actor.Audience(), name); err != nil {
 		return task, false, err
 	}
@@ -78,7 +79,7 @@ func Edit(tx *storage.Tx, actor storage.Actor, name string, revise func(*storage
 		return task, false, ErrUnchanged
 	}
 	if task.State == storage.TaskFinished && spec.Schedule == task.Spec.Schedule {
-		return task, false, storage.Refusal("That task has finished. Give it a new time to use it again.")
+		return task, false, core.Refusal("That task has finished. Give it a new time to use it again.")
 	}
 	if needsApproval(actor, spec) {
 		return task, true, propose(tx, actor, task, spec)
@@ -115,7 +116,7 @@ func activate(task *storage.Task) {
 }
 
 // Pause stops a task until the given time, or, if that is zero, until it is resumed.
-func Pause(tx *storage.Tx, actor storage.Actor, name string, until time.Time) (storage.Task, error) {
+func Pause(tx *storage.Tx, actor core.Actor, name string, until time.Time) (storage.Task, error) {
 	return change(tx, actor, name, "Paused", func(t *storage.Task) error {
 		if t.State != storage.TaskPaused || t.ResumeAt.Equal(until) {
 			if err := require(*t, storage.TaskActive); err != nil {
@@ -128,7 +129,7 @@ func Pause(tx *storage.Tx, actor storage.Actor, name string, until time.Time) (s
 }
 
 // Resume ends a task's pause.
-func Resume(tx *storage.Tx, actor storage.Actor, name string) (storage.Task, error) {
+func Resume(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
 	return change(tx, actor, name, "Resumed", func(t *storage.Task) error {
 		if err := require(*t, storage.TaskPaused); err != nil {
 			return err
@@ -153,13 +154,13 @@ func resume(tx *storage.Tx, task *storage.Task, since time.Time) error {
 }
 
 // Skip drops the next firing of a recurring task.
-func Skip(tx *storage.Tx, actor storage.Actor, name string) (storage.Task, error) {
+func Skip(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
 	return change(tx, actor, name, "Skipped once", func(t *storage.Task) error {
 		if err := require(*t, storage.TaskActive); err != nil {
 			return err
 		}
 		if !t.Spec.Schedule.Recurring() {
-			return storage.Refusef("“%s” happens only once, so there is nothing to skip to. Delete it or give it a new time.", t.Spec.Title)
+			return core.Refusef("“%s” happens only once, so there is nothing to skip to. Delete it or give it a new time.", t.Spec.Title)
 		}
 		t.NextAt = next(t.Spec, t.NextAt)
 		activate(t)
@@ -168,7 +169,7 @@ func Skip(tx *storage.Tx, actor storage.Actor, name string) (storage.Task, error
 }
 
 // Delete removes a task. A run of it that is under way delivers nothing.
-func Delete(tx *storage.Tx, actor storage.Actor, name string) (storage.Task, error) {
+func Delete(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
 	return change(tx, actor, name, "Deleted", func(t *storage.Task) error {
 		if _, err := takeDraft(tx, actor, *t); err != nil {
 			return err
@@ -197,7 +198,7 @@ func End(tx *storage.Tx, run *storage.Run) error {
 }
 
 // RunNow starts an extra run of a task. Its schedule is not affected.
-func RunNow(tx *storage.Tx, actor storage.Actor, name string) (storage.Task, error) {
+func RunNow(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
 	task, err := tx.OwnTask(actor.Audience(), name)
 	if err != nil {
 		return task, err
@@ -208,12 +209,12 @@ func RunNow(tx *storage.Tx, actor storage.Actor, name string) (storage.Task, err
 	if running, err := tx.TaskIsRunning(task.ID); err != nil {
 		return task, err
 	} else if running {
-		return task, storage.Refusef("“%s” is running already.", task.Spec.Title)
+		return task, core.Refusef("“%s” is running already.", task.Spec.Title)
 	}
 	if err := startNow(tx, task); err != nil {
 		return task, err
 	}
-	return task, tx.Receipt(actor, storage.Card{Face: storage.Face{
+	return task, tx.Receipt(actor, storage.Card{Face: core.Face{
 		Title: "Running now: " + task.Spec.Title,
 		Lines: []string{destinationLine(actor, task.Spec)},
 	}})
@@ -227,7 +228,7 @@ func startNow(tx *storage.Tx, task storage.Task) error {
 const holiday = "Paused with all your tasks."
 
 // PauseAll pauses every active task that the actor owns and can see, and says what it did.
-func PauseAll(tx *storage.Tx, actor storage.Actor, until time.Time) (string, error) {
+func PauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error) {
 	n, err := changeAll(tx, actor.Audience(), func(t *storage.Task) (bool, error) {
 		if t.State != storage.TaskActive && t.PauseReason != holiday {
 			return false, nil
@@ -238,7 +239,7 @@ func PauseAll(tx *storage.Tx, actor storage.Actor, until time.Time) (string, err
 	if err != nil {
 		return "", err
 	} else if n == 0 {
-		return "", storage.Refusal("You have no active task to pause.")
+		return "", core.Refusal("You have no active task to pause.")
 	}
 	end := "until you say /chief resume all"
 	if !until.IsZero() {
@@ -249,7 +250,7 @@ func PauseAll(tx *storage.Tx, actor storage.Actor, until time.Time) (string, err
 
 // ResumeAll undoes PauseAll, leaving alone what was paused before it. If
 // nothing was paused that way, it resumes every paused task.
-func ResumeAll(tx *storage.Tx, actor storage.Actor) (string, error) {
+func ResumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
 	for _, holidayOnly := range []bool{true, false} {
 		n, err := changeAll(tx, actor.Audience(), func(t *storage.Task) (bool, error) {
 			if t.State != storage.TaskPaused || holidayOnly && t.PauseReason != holiday {
@@ -261,12 +262,12 @@ func ResumeAll(tx *storage.Tx, actor storage.Actor) (string, error) {
 			return "Resumed " + words.Count(n, "task") + ".", err
 		}
 	}
-	return "", storage.Refusal("You have no paused task.")
+	return "", core.Refusal("You have no paused task.")
 }
 
 // changeAll saves the person's own tasks that edit says it changed, and counts them.
-func changeAll(tx *storage.Tx, audience storage.Audience, edit func(*storage.Task) (bool, error)) (int, error) {
-	tasks, err := tx.Tasks(storage.Audience{Person: audience.Person}, 0, MaxPerPerson)
+func changeAll(tx *storage.Tx, audience core.Audience, edit func(*storage.Task) (bool, error)) (int, error) {
+	tasks, err := tx.Tasks(core.Audience{Person: audience.Person}, 0, MaxPerPerson)
 	if err != nil {
 		return 0, err
 	}
@@ -288,6 +289,6 @@ func changeAll(tx *storage.Tx, audience storage.Audience, edit func(*storage.Tas
 }
 
 // stamp writes a time in a person's own zone, and names the zone.
-func stamp(t time.Time, person storage.Person) string {
+func stamp(t time.Time, person core.Person) string {
 	return when.Format(t, person.Location()) + " (" + person.Zone + ")"
 }

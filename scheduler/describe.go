@@ -3,8 +3,9 @@ package scheduler
 import (
 	"strings"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
@@ -17,9 +18,9 @@ var modeWords = map[storage.Mode]string{
 }
 
 // Brief describes a stored task as the actor should read it, with times in their own zone.
-func Brief(actor storage.Actor, task storage.Task) storage.Face {
+func Brief(actor core.Actor, task storage.Task) core.Face {
 	spec := task.Spec
-	face := storage.Face{Title: spec.Title, Lines: []string{
+	face := core.Face{Title: spec.Title, Lines: []string{
 		modeWords[spec.Mode] + " " + task.ID + " · " + Rule(task),
 		Standing(actor, task, 3),
 	}}
@@ -43,7 +44,7 @@ func Rule(task storage.Task) string {
 }
 
 // Standing says what a task will do next, with up to the given number of times.
-func Standing(actor storage.Actor, task storage.Task, times int) string {
+func Standing(actor core.Actor, task storage.Task, times int) string {
 	switch {
 	case task.State == storage.TaskPaused && !task.ResumeAt.IsZero():
 		return "Paused until " + stamp(task.ResumeAt, actor.Person)
@@ -61,18 +62,18 @@ func Standing(actor storage.Actor, task storage.Task, times int) string {
 }
 
 // Summary describes a task on one line.
-func Summary(actor storage.Actor, task storage.Task) string {
+func Summary(actor core.Actor, task storage.Task) string {
 	return task.ID + " · " + task.Spec.Title + " · " + Rule(task) + " · " + Standing(actor, task, 1)
 }
 
-func destinationLine(actor storage.Actor, spec storage.TaskSpec) string {
+func destinationLine(actor core.Actor, spec storage.TaskSpec) string {
 	var labels []string
 	for _, place := range spec.Destinations {
 		labels = append(labels, actor.Label(place))
 	}
 	line := "Goes to " + strings.Join(labels, ", ")
 	switch {
-	case !needsApproval(storage.Actor{Person: actor.Person}, spec):
+	case !needsApproval(core.Actor{Person: actor.Person}, spec):
 		return line
 	case spec.Review:
 		return line + ", after you approve each result"
@@ -83,19 +84,19 @@ func destinationLine(actor storage.Actor, spec storage.TaskSpec) string {
 }
 
 // Controls are the buttons that apply to a task as it stands.
-func Controls(task storage.Task) []storage.Button {
-	verbs := []storage.Verb{storage.RunNow, storage.Delete}
+func Controls(task storage.Task) []core.Button {
+	verbs := []core.Verb{core.RunNow, core.Delete}
 	switch task.State {
 	case storage.TaskActive:
-		verbs = append([]storage.Verb{storage.Pause}, verbs...)
+		verbs = append([]core.Verb{core.Pause}, verbs...)
 	case storage.TaskPaused:
-		verbs = append([]storage.Verb{storage.Resume}, verbs...)
+		verbs = append([]core.Verb{core.Resume}, verbs...)
 	case storage.TaskPending:
 		verbs = verbs[1:]
 	}
-	var buttons []storage.Button
+	var buttons []core.Button
 	for _, verb := range verbs {
-		buttons = append(buttons, storage.Button{Verb: verb, Target: task.ID})
+		buttons = append(buttons, core.Button{Verb: verb, Target: task.ID})
 	}
 	return buttons
 }

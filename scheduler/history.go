@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 

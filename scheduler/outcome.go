@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -89,8 +90,8 @@ func Fail(tx *storage.Tx, run *storage.Run, cause string, lasting bool) error {
 	if task.State == storage.TaskActive {
 		note += " It runs again " + stamp(task.NextAt, owner) + "."
 	}
-	return tx.Tell(owner.ID, storage.Body{Note: note}, storage.Card{Face: storage.Face{
-		Buttons: []storage.Button{{Verb: storage.RunNow, Target: task.ID}},
+	return tx.Tell(owner.ID, storage.Body{Note: note}, storage.Card{Face: core.Face{
+		Buttons: []core.Button{{Verb: core.RunNow, Target: task.ID}},
 	}})
 }
 
@@ -104,8 +105,8 @@ func pauseFor(tx *storage.Tx, task storage.Task, cause string) error {
 		what = fmt.Sprintf("failed %d times in a row", task.Failures)
 	}
 	note := fmt.Sprintf("“%s” (%s) %s, so I have paused it. %s", task.Spec.Title, task.ID, what, cause)
-	return tx.Tell(task.Owner, storage.Body{Note: note}, storage.Card{Subject: subject(task.ID), Face: storage.Face{
-		Buttons: []storage.Button{{Verb: storage.Resume, Target: task.ID}},
+	return tx.Tell(task.Owner, storage.Body{Note: note}, storage.Card{Subject: subject(task.ID), Face: core.Face{
+		Buttons: []core.Button{{Verb: core.Resume, Target: task.ID}},
 	}})
 }
 

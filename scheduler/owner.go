@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
 
 // UpdateOwner stores what a surface now says of a person. Their tasks follow
 // them to a new zone, and pause if they may no longer use chief.
-func UpdateOwner(tx *storage.Tx, person storage.Person) error {
+func UpdateOwner(tx *storage.Tx, person core.Person) error {
 	before, err := tx.Person(person.ID)
 	if errors.Is(err, storage.ErrNotFound) {
 		if !person.Active {
@@ -36,8 +37,8 @@ func UpdateOwner(tx *storage.Tx, person storage.Person) error {
 	return nil
 }
 
-func pauseOrphans(tx *storage.Tx, owner storage.Person) error {
-	_, err := changeAll(tx, storage.Audience{Person: owner.ID}, func(t *storage.Task) (bool, error) {
+func pauseOrphans(tx *storage.Tx, owner core.Person) error {
+	_, err := changeAll(tx, core.Audience{Person: owner.ID}, func(t *storage.Task) (bool, error) {
 		if t.State != storage.TaskActive && t.ResumeAt.IsZero() {
 			return false, nil
 		}
@@ -47,9 +48,9 @@ func pauseOrphans(tx *storage.Tx, owner storage.Person) error {
 	return err
 }
 
-func moveTasks(tx *storage.Tx, owner storage.Person, from string) error {
+func moveTasks(tx *storage.Tx, owner core.Person, from string) error {
 	moved := 0
-	_, err := changeAll(tx, storage.Audience{Person: owner.ID}, func(t *storage.Task) (bool, error) {
+	_, err := changeAll(tx, core.Audience{Person: owner.ID}, func(t *storage.Task) (bool, error) {
 		was := t.NextAt
 		follow(t, owner, tx.Now)
 		if !t.NextAt.Equal(was) {
@@ -66,7 +67,7 @@ func moveTasks(tx *storage.Tx, owner storage.Person, from string) error {
 }
 
 // follow moves a task to its owner's zone, unless they gave it one of its own.
-func follow(task *storage.Task, owner storage.Person, now time.Time) {
+func follow(task *storage.Task, owner core.Person, now time.Time) {
 	if task.Spec.FixedZone || task.NextAt.IsZero() || task.Spec.Schedule.Location().String() == owner.Zone {
 		return
 	}

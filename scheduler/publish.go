@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -26,7 +27,7 @@ func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.B
 	}
 	places := destinationsNow(run, task)
 	if len(places) == 0 {
-		places = []storage.Place{owner.Home()}
+		places = []core.Place{owner.Home()}
 	}
 	approvalID, err := review(tx, run, task, owner, places, body)
 	if err != nil {
@@ -41,7 +42,7 @@ func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.B
 		if err := tx.Post(&d, reminderCards(run, d)...); err != nil {
 			return err
 		}
-		if place.Person == owner.ID && place.Surface != storage.Mail {
+		if place.Person == owner.ID && place.Surface != core.Mail {
 			ownersCopy = d.ID
 		}
 	}
@@ -49,22 +50,22 @@ func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.B
 }
 
 // destinationsNow returns where the run was meant to go, less any place that an edit has since removed.
-func destinationsNow(run *storage.Run, task storage.Task) []storage.Place {
-	return slices.DeleteFunc(slices.Clone(run.Firing.Spec.Destinations), func(p storage.Place) bool {
-		return !slices.ContainsFunc(task.Spec.Destinations, func(q storage.Place) bool { return p.Key() == q.Key() })
+func destinationsNow(run *storage.Run, task storage.Task) []core.Place {
+	return slices.DeleteFunc(slices.Clone(run.Firing.Spec.Destinations), func(p core.Place) bool {
+		return !slices.ContainsFunc(task.Spec.Destinations, func(q core.Place) bool { return p.Key() == q.Key() })
 	})
 }
 
 // address fits a result to a place: what it is, whom it is from, and when it was due.
-func address(run *storage.Run, owner storage.Person, place storage.Place, body storage.Body) storage.Body {
+func address(run *storage.Run, owner core.Person, place core.Place, body storage.Body) storage.Body {
 	spec, grace := run.Firing.Spec, runGrace
 	body.Title = spec.Title
 	toOther := place.Person != "" && place.Person != owner.ID
-	ownSubject := place.Surface == storage.Mail && place.Thread == "" // A mail in a thread has the thread's.
+	ownSubject := place.Surface == core.Mail && place.Thread == "" // A mail in a thread has the thread's.
 	switch {
 	case spec.Mode == storage.Remind && toOther:
 		body.Note = "From " + owner.Name + ": " + body.Note
-	case spec.Mode == storage.Remind && place.Surface != storage.Mail:
+	case spec.Mode == storage.Remind && place.Surface != core.Mail:
 		body.Mention, body.Note = owner.ID, "Reminder: "+body.Note
 	case spec.Mode == storage.Remind && !ownSubject:
 		body.Note = "Reminder: " + body.Note
@@ -91,8 +92,8 @@ func address(run *storage.Run, owner storage.Person, place storage.Place, body s
 
 // review asks the owner about a result that must not reach others unseen. It
 // returns the approval that holds those deliveries, if they need one.
-func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner storage.Person, places []storage.Place, body storage.Body) (string, error) {
-	actor := storage.Actor{Person: owner}
+func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner core.Person, places []core.Place, body storage.Body) (string, error) {
+	actor := core.Actor{Person: owner}
 	var others []string
 	for _, place := range places {
 		if actor.Outward(place) {
@@ -111,7 +112,7 @@ func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner storage.P
 	if err != nil {
 		return "", err
 	}
-	face := storage.Face{
+	face := core.Face{
 		Title: "Send this result? " + title,
 		Lines: []string{"To: " + strings.Join(others, ", ")},
 		Quote: words.Lines(body.Note, filled.Markdown),
@@ -123,7 +124,7 @@ func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner storage.P
 }
 
 // showReceipts shows what a scheduled run changed to its owner alone: under their own copy of the result, or by itself.
-func showReceipts(tx *storage.Tx, run *storage.Run, owner storage.Person, deliveryID int64) error {
+func showReceipts(tx *storage.Tx, run *storage.Run, owner core.Person, deliveryID int64) error {
 	receipts, err := tx.Receipts(run.ID)
 	if err != nil || len(receipts) == 0 {
 		return err
@@ -144,6 +145,6 @@ func reminderCards(run *storage.Run, d storage.Delivery) []storage.Card {
 	}
 	return []storage.Card{{
 		Subject: "reminder:" + strconv.FormatInt(run.ID, 10),
-		Face:    storage.Face{Buttons: []storage.Button{{Verb: storage.Finish}, {Verb: storage.Snooze}}},
+		Face:    core.Face{Buttons: []core.Button{{Verb: core.Finish}, {Verb: core.Snooze}}},
 	}}
 }

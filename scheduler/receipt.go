@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -14,7 +15,7 @@ type undoMemo struct {
 	After  storage.TaskState `json:"after"`
 }
 
-func receipt(tx *storage.Tx, actor storage.Actor, verb string, before *storage.Task, task storage.Task) error {
+func receipt(tx *storage.Tx, actor core.Actor, verb string, before *storage.Task, task storage.Task) error {
 	if before != nil && before.State == storage.TaskPending {
 		before = nil // Its approval has been withdrawn, so there is nothing to go back to.
 	}
@@ -25,13 +26,13 @@ func receipt(tx *storage.Tx, actor storage.Actor, verb string, before *storage.T
 	face := Brief(actor, task)
 	face.Title = verb + ": " + face.Title
 	if before != nil || task.State != storage.TaskDeleted {
-		face.Buttons = []storage.Button{{Verb: storage.Undo}}
+		face.Buttons = []core.Button{{Verb: core.Undo}}
 	}
 	return tx.Receipt(actor, storage.Card{Subject: subject(task.ID), Face: face, Memo: memo})
 }
 
 // Undo takes back the change that a task's receipt shows.
-func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
+func Undo(tx *storage.Tx, actor core.Actor, card storage.Card) error {
 	var memo undoMemo
 	if err := json.Unmarshal(card.Memo, &memo); err != nil {
 		return err
@@ -48,7 +49,7 @@ func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
 		task.State = storage.TaskDeleted
 		return save(tx, task, "Undone: the task is deleted.")
 	case memo.Before == nil || task.State != memo.After:
-		return storage.Refusef("It is too late to undo that: “%s” is now %s.", task.Spec.Title, task.State)
+		return core.Refusef("It is too late to undo that: “%s” is now %s.", task.Spec.Title, task.State)
 	case task.State == storage.TaskDeleted || task.State == storage.TaskFinished:
 		if err := checkRoomFor(tx, task.Owner); err != nil {
 			return err

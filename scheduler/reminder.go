@@ -3,24 +3,25 @@ package scheduler
 import (
 	"time"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 )
 
 // SnoozeFor is how long Snooze puts a reminder off.
 const SnoozeFor = time.Hour
 
 // Remind stores a reminder that code has read from a person's own words.
-func Remind(tx *storage.Tx, actor storage.Actor, r when.Reminder, place storage.Place) error {
+func Remind(tx *storage.Tx, actor core.Actor, r when.Reminder, place core.Place) error {
 	_, err := Create(tx, actor, storage.TaskSpec{
 		Title: r.What, Instructions: r.What, Mode: storage.Remind,
-		Schedule: r.Schedule, FixedZone: r.NamedZone, Destinations: []storage.Place{place},
+		Schedule: r.Schedule, FixedZone: r.NamedZone, Destinations: []core.Place{place},
 	})
 	return err
 }
 
 // Snooze has the reminder that a card came with posted again, in the same place.
-func Snooze(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
+func Snooze(tx *storage.Tx, actor core.Actor, card storage.Card) error {
 	run, err := tx.Run(card.RunID)
 	if err != nil {
 		return err
@@ -30,7 +31,7 @@ func Snooze(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
 		return err
 	}
 	spec := run.Firing.Spec
-	spec.Destinations, spec.Review = []storage.Place{shown.Place}, false
+	spec.Destinations, spec.Review = []core.Place{shown.Place}, false
 	if spec.Schedule, err = when.New(when.Spec{In: SnoozeFor.String()}, tx.Now, actor.Person.Location()); err != nil {
 		return err
 	}

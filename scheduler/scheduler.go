@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -27,7 +28,7 @@ const (
 )
 
 // Create stores a task and shows its receipt. One that would reach other people waits for approval.
-func Create(tx *storage.Tx, actor storage.Actor, spec storage.TaskSpec) (storage.Task, error) {
+func Create(tx *storage.Tx, actor core.Actor, spec storage.TaskSpec) (storage.Task, error) {
 	task := storage.Task{Owner: actor.Person.ID, Room: actor.Room, RunID: actor.RunID, Spec: spec, State: storage.TaskActive}
 	if needsApproval(actor, spec) {
 		task.State = storage.TaskPending
@@ -53,13 +54,13 @@ func FollowUp(tx *storage.Tx, run *storage.Run, spec storage.TaskSpec) (storage.
 	case err != nil:
 		return parent, err
 	case spec.Schedule.Recurring():
-		return parent, storage.Refusal("A scheduled run cannot make a recurring task. This task already has its schedule: just do the work.")
+		return parent, core.Refusal("A scheduled run cannot make a recurring task. This task already has its schedule: just do the work.")
 	case made > 0:
-		return parent, storage.Refusal("A scheduled run may set only one follow-up.")
+		return parent, core.Refusal("A scheduled run may set only one follow-up.")
 	case parent.Chain >= MaxFollowUps:
-		return parent, storage.Refusef("This is follow-up %d in a row, which is the limit. Say what is still open instead.", MaxFollowUps)
+		return parent, core.Refusef("This is follow-up %d in a row, which is the limit. Say what is still open instead.", MaxFollowUps)
 	case parent.State == storage.TaskDeleted:
-		return parent, storage.Refusal("The owner has deleted this task.")
+		return parent, core.Refusal("The owner has deleted this task.")
 	}
 	spec.Destinations, spec.Review = destinationsNow(run, parent), run.Firing.Spec.Review || parent.Spec.Review
 	task := storage.Task{Owner: parent.Owner, Room: run.Firing.Room, RunID: run.ID, Spec: spec, Chain: parent.Chain + 1, State: storage.TaskActive}
@@ -84,7 +85,7 @@ func add(tx *storage.Tx, task *storage.Task) error {
 		if made, err := tx.CountTasksMadeBy(task.RunID); err != nil {
 			return err
 		} else if made >= MaxPerRun {
-			return storage.Refusef("One request can make at most %d tasks. The rest need another message.", MaxPerRun)
+			return core.Refusef("One request can make at most %d tasks. The rest need another message.", MaxPerRun)
 		}
 	}
 	task.NextAt = first(task.Spec, tx.Now)
@@ -113,40 +114,40 @@ func check(spec *storage.TaskSpec, now time.Time) error {
 	spec.Title, spec.Instructions = words.Line(spec.Title, MaxTitle), strings.TrimSpace(spec.Instructions)
 	switch {
 	case spec.Title == "":
-		return storage.FieldRefusal{Field: "title", Refusal: "A task needs a title."}
+		return core.FieldRefusal{Field: "title", Refusal: "A task needs a title."}
 	case spec.Instructions == "" || utf8.RuneCountInString(spec.Instructions) > MaxInstructions:
-		return storage.FieldRefusal{Field: "instructions", Refusal: storage.Refusal("A task needs instructions of at most " + words.Number(MaxInstructions) + " characters.")}
+		return core.FieldRefusal{Field: "instructions", Refusal: core.Refusal("A task needs instructions of at most " + words.Number(MaxInstructions) + " characters.")}
 	case len(spec.Destinations) > MaxDestinations:
-		return storage.Refusef("A task can go to at most %d places.", MaxDestinations)
+		return core.Refusef("A task can go to at most %d places.", MaxDestinations)
 	case !spec.Schedule.Recurring():
 		return nil
 	}
 	gap := spec.Schedule.ShortestGap(now)
 	switch {
 	case spec.Mode == storage.Remind && gap < MinReminderGap:
-		return storage.FieldRefusal{Field: "when", Refusal: "A reminder can repeat at most every minute."}
+		return core.FieldRefusal{Field: "when", Refusal: "A reminder can repeat at most every minute."}
 	case spec.Mode != storage.Remind && gap < MinRunGap:
-		return storage.FieldRefusal{Field: "when", Refusal: "A task that uses the model can run at most every 5 minutes."}
+		return core.FieldRefusal{Field: "when", Refusal: "A task that uses the model can run at most every 5 minutes."}
 	}
 	return nil
 }
 
 func checkRoomFor(tx *storage.Tx, owner string) error {
-	n, err := tx.CountTasks(storage.Audience{Person: owner})
+	n, err := tx.CountTasks(core.Audience{Person: owner})
 	if err == nil && n >= MaxPerPerson {
-		return storage.Refusef("One person can have at most %d tasks. Delete one first.", MaxPerPerson)
+		return core.Refusef("One person can have at most %d tasks. Delete one first.", MaxPerPerson)
 	}
 	return err
 }
 
-func needsApproval(actor storage.Actor, spec storage.TaskSpec) bool {
+func needsApproval(actor core.Actor, spec storage.TaskSpec) bool {
 	return slices.ContainsFunc(spec.Destinations, actor.Outward)
 }
 
 // DefaultDestination is where a task goes when nobody said: the thread, except
 // that a recurring task made in a DM posts there at the top level.
-func DefaultDestination(actor storage.Actor, recurring bool) storage.Place {
-	if actor.Here.Aside || actor.Here.Surface == "" || recurring && actor.Room == "" && actor.Here.Surface != storage.Mail {
+func DefaultDestination(actor core.Actor, recurring bool) core.Place {
+	if actor.Here.Aside || actor.Here.Surface == "" || recurring && actor.Room == "" && actor.Here.Surface != core.Mail {
 		return actor.Home()
 	}
 	return actor.Here

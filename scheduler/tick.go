@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -76,12 +77,12 @@ func start(tx *storage.Tx, task storage.Task, key string, firing storage.Firing)
 
 // audienceRoom decides what a task's runs may see, from who will read them.
 func audienceRoom(task storage.Task) string {
-	others := slices.DeleteFunc(slices.Clone(task.Spec.Destinations), func(p storage.Place) bool { return p.Person == task.Owner })
+	others := slices.DeleteFunc(slices.Clone(task.Spec.Destinations), func(p core.Place) bool { return p.Person == task.Owner })
 	if len(others) == 0 || task.Spec.Review {
 		return ""
 	}
 	room := others[0].Room()
-	elsewhere := func(p storage.Place) bool { return p.Surface == storage.Mail || p.Room() != room }
+	elsewhere := func(p core.Place) bool { return p.Surface == core.Mail || p.Room() != room }
 	if room != "" && !slices.ContainsFunc(others, elsewhere) {
 		return room
 	}

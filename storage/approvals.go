@@ -2,6 +2,8 @@ package storage
 
 import (
 	"time"
+
+	"chief/core"
 )
 
 // ApprovalLife is how long an approval waits: enough to span a weekend.
@@ -43,7 +45,7 @@ type Approval struct {
 	Kind         ApprovalKind `db:"kind"`
 	// Target and Proposal are what approval would change, and how.
 	Target    string    `db:"target"`
-	Proposal  JSON      `db:"proposal"`
+	Proposal  core.JSON `db:"proposal"`
 	State     Decision  `db:"state"`
 	CreatedAt time.Time `db:"created_at"`
 	ExpiresAt time.Time `db:"expires_at"`
@@ -51,8 +53,8 @@ type Approval struct {
 }
 
 // Card asks for the approval. The face must show exactly what is to be approved.
-func (a Approval) Card(face Face) Card {
-	face.Buttons = []Button{{Approve, a.ID}, {Reject, a.ID}}
+func (a Approval) Card(face core.Face) Card {
+	face.Buttons = []core.Button{{core.Approve, a.ID}, {core.Reject, a.ID}}
 	return Card{Owner: a.Owner, RunID: a.RunID, Subject: a.subject(), Face: face}
 }
 
@@ -106,7 +108,7 @@ func (tx *Tx) Decide(a Approval, decision Decision) error {
 	if err != nil {
 		return err
 	} else if !first {
-		return Refusef("That request is already %s.", a.State)
+		return core.Refusef("That request is already %s.", a.State)
 	}
 	tx.Touch(a.Owner)
 	if err := tx.Settle(a.subject(), decisionWords[decision]); err != nil {

@@ -3,7 +3,18 @@ package storage
 import (
 	"slices"
 	"strconv"
+
+	"chief/core"
 )
+
+// Receipt shows a card under the answer to the actor's request.
+func (tx *Tx) Receipt(a core.Actor, card Card) error {
+	if a.RunID == 0 {
+		return nil
+	}
+	card.Owner, card.RunID = a.Person.ID, a.RunID
+	return tx.AddCard(card)
+}
 
 // Card is what code shows beside a message: a receipt, a request for approval,
 // a reminder's buttons. It is built from stored rows, never from the model's prose.
@@ -14,54 +25,12 @@ type Card struct {
 	Subject string `db:"subject"`
 	RunID   int64  `db:"run_id"`
 	// DeliveryID is zero while the card waits for its run's answer.
-	DeliveryID int64 `db:"delivery_id"`
-	Face       Face  `db:"face"`
+	DeliveryID int64     `db:"delivery_id"`
+	Face       core.Face `db:"face"`
 	// Memo is what the card's buttons need to know, such as how to undo.
-	Memo JSON `db:"memo"`
+	Memo core.JSON `db:"memo"`
 	// Outcome replaces the buttons and the status once the matter is settled.
 	Outcome string `db:"outcome"`
-}
-
-// Face is what a card shows. All of it is plain text.
-type Face struct {
-	Title string   `json:"title,omitempty"`
-	Lines []string `json:"lines,omitempty"`
-	// Quote is shown whole and character for character.
-	Quote string `json:"quote,omitempty"`
-	// Table and Remarks hold cells of the person's data, and must never reach the model.
-	Table   [][]string `json:"table,omitempty"`
-	Remarks []string   `json:"remarks,omitempty"`
-	Status  string     `json:"status,omitempty"`
-	Buttons []Button   `json:"buttons,omitempty"`
-}
-
-// Scan implements sql.Scanner.
-func (f *Face) Scan(src any) error { return scanJSON(f, src) }
-
-// Verb is what a button does. It is also the button's label.
-type Verb string
-
-// The verbs of buttons.
-const (
-	Approve Verb = "Approve"
-	Reject  Verb = "Reject"
-	Pause   Verb = "Pause"
-	Resume  Verb = "Resume"
-	RunNow  Verb = "Run now"
-	Delete  Verb = "Delete"
-	Undo    Verb = "Undo"
-	Snooze  Verb = "Snooze"
-	Finish  Verb = "Done"
-	Change  Verb = "Edit"
-	Share   Verb = "Share with the model"
-	Forward Verb = "Next"
-	Back    Verb = "Previous"
-)
-
-// Button applies a verb to the thing with the id Target. Without a target it applies to its own card.
-type Button struct {
-	Verb   Verb   `json:"verb"`
-	Target string `json:"target,omitempty"`
 }
 
 // AddCard stores a card. Without a DeliveryID it is shown under its run's answer.
@@ -109,16 +78,16 @@ func (r Reader) Card(id int64) (Card, error) {
 }
 
 // OpenCard returns a person's own card if it still offers the verb, and a Refusal otherwise.
-func (r Reader) OpenCard(owner, id string, verb Verb) (Card, error) {
+func (r Reader) OpenCard(owner, id string, verb core.Verb) (Card, error) {
 	number, _ := strconv.ParseInt(id, 10, 64) // No card has the id zero.
 	card, err := one[Card](r, `SELECT * FROM cards WHERE id = $1 AND owner = $2`, number, owner)
 	switch {
 	case err != nil:
 		return card, orMissing(err, "Item", id)
-	case !slices.Contains(card.Face.Buttons, Button{Verb: verb}):
+	case !slices.Contains(card.Face.Buttons, core.Button{Verb: verb}):
 		return card, orMissing(ErrNotFound, "Item", id)
 	case card.Outcome != "":
-		return card, Refusef("That is already settled: %s", card.Outcome)
+		return card, core.Refusef("That is already settled: %s", card.Outcome)
 	}
 	return card, nil
 }
@@ -144,7 +113,7 @@ func (tx *Tx) revise(id int64) error {
 		return nil
 	}
 	d, err := tx.Delivery(id)
-	if err != nil || d.Attempt == 0 || d.Place.Aside || d.Place.Surface == Mail {
+	if err != nil || d.Attempt == 0 || d.Place.Aside || d.Place.Surface == core.Mail {
 		return err // Not shown yet, or shown where nothing can be rewritten.
 	}
 	return tx.Deliver(&Delivery{Purpose: Edit, Owner: d.Owner, Revises: id, Place: d.Place})

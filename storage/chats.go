@@ -3,6 +3,8 @@ package storage
 import (
 	"errors"
 	"time"
+
+	"chief/core"
 )
 
 // Chat is a conversation in the web page, the API or the terminal. Everyone has
@@ -16,7 +18,9 @@ type Chat struct {
 }
 
 // Place is where the chat's messages come from and go.
-func (c Chat) Place() Place { return Place{Surface: Web, Person: c.Person, Thread: c.ID} }
+func (c Chat) Place() core.Place {
+	return core.Place{Surface: core.Web, Person: c.Person, Thread: c.ID}
+}
 
 const selectChats = `SELECT id, person, title, updated_at,
 	(SELECT count(*) FROM messages WHERE person = chats.person AND chat = chats.id AND unread) AS unread FROM chats WHERE `
@@ -65,7 +69,7 @@ func (tx *Tx) DeleteChat(c Chat) error {
 	if open, err := tx.Unanswered(c); err != nil {
 		return err
 	} else if len(open) > 0 {
-		return Refusal("chief is still at work in that chat. Stop it first.")
+		return core.Refusal("chief is still at work in that chat. Stop it first.")
 	}
 	tx.Touch(c.Person)
 	return errors.Join(

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"time"
+
+	"chief/core"
 )
 
 // CredentialKind is what a credential is for.
@@ -59,7 +61,7 @@ func (tx *Tx) AddCredential(c *Credential) (secret string, err error) {
 		if tokens, err := tx.Tokens(c.Person, 0, MaxTokens); err != nil {
 			return "", err
 		} else if len(tokens) == MaxTokens {
-			return "", Refusef("One person can have at most %d tokens. Revoke one first, under Settings in the web page.", MaxTokens)
+			return "", core.Refusef("One person can have at most %d tokens. Revoke one first, under Settings in the web page.", MaxTokens)
 		}
 	}
 	if c.ID, err = tx.newID("credentials", 'k'); err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"time"
+
+	"chief/core"
 )
 
 // Purpose is why a delivery was made.
@@ -41,10 +43,10 @@ type Delivery struct {
 	// ApprovalID, if set, holds the delivery until that approval is given.
 	ApprovalID string `db:"approval_id"`
 	// Revises is the delivery that an Edit or a Retract is about.
-	Revises  int64    `db:"revises"`
-	Place    Place    `db:"place"`
-	Body     Body     `db:"body"`
-	Progress Progress `db:"progress"`
+	Revises  int64      `db:"revises"`
+	Place    core.Place `db:"place"`
+	Body     Body       `db:"body"`
+	Progress Progress   `db:"progress"`
 	// Unsure is set once an attempt has ended without knowing whether it took effect.
 	Unsure bool `db:"unsure"`
 }
@@ -66,7 +68,7 @@ type Body struct {
 	// Quoted marks a Note that passes on someone else's words.
 	Quoted bool `json:"quoted,omitempty"`
 	// RepliesTo, if set, is where replies to this message are passed back to.
-	RepliesTo Place `json:"replies_to,omitzero"`
+	RepliesTo core.Place `json:"replies_to,omitzero"`
 	// Title is a mail's subject, and names the delivery in a notice about it.
 	Title string `json:"title,omitempty"`
 	// To and Cc are the recipients of a mail that goes to more than its Place.
@@ -80,7 +82,7 @@ type Body struct {
 }
 
 // Scan implements sql.Scanner.
-func (b *Body) Scan(src any) error { return scanJSON(b, src) }
+func (b *Body) Scan(src any) error { return core.ScanJSON(b, src) }
 
 // Progress is how far a surface has got with a delivery.
 type Progress struct {
@@ -122,13 +124,13 @@ type TaskCard struct {
 }
 
 // Scan implements sql.Scanner.
-func (p *Progress) Scan(src any) error { return scanJSON(p, src) }
+func (p *Progress) Scan(src any) error { return core.ScanJSON(p, src) }
 
 // Deliver stores a delivery with its cards, and sets its ID and Token.
 func (tx *Tx) Deliver(d *Delivery, cards ...Card) (err error) {
 	d.Token, d.State, d.Lane, d.Queue = rand.Text(), Waiting, d.Place.Key(), queueOutbox
 	switch {
-	case d.Place.Surface == Mail:
+	case d.Place.Surface == core.Mail:
 		d.Lane, d.Queue = d.Token, queueMail // Mails have no order to keep.
 	case d.Purpose == Answer:
 		d.Queue = queueAnswers
@@ -163,7 +165,7 @@ func (tx *Tx) Deliver(d *Delivery, cards ...Card) (err error) {
 // along. Elsewhere each goes ahead as a delivery of its own, so that an upload
 // which fails does not take the text with it.
 func (tx *Tx) Post(d *Delivery, cards ...Card) error {
-	if d.Place.Surface != Mail {
+	if d.Place.Surface != core.Mail {
 		for _, file := range d.Body.Files {
 			upload := *d
 			upload.Body, upload.Progress = Body{Title: file.Name, Files: []FileRef{file}}, Progress{}
@@ -196,7 +198,7 @@ func (r Reader) Deliveries(runID int64) ([]Delivery, error) {
 }
 
 // Sending reports whether something is on its way to a place.
-func (r Reader) Sending(place Place) (bool, error) {
+func (r Reader) Sending(place core.Place) (bool, error) {
 	return one[bool](r, `SELECT EXISTS (SELECT 1 FROM deliveries WHERE lane = $1 AND `+isOpen+`)`, place.Key())
 }
 

@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"errors"
+
+	"chief/core"
 )
 
 // Erase removes a person and all that is theirs, in one transaction. The bytes are gone after Scrub.
@@ -32,12 +34,12 @@ func (tx *Tx) mayErase(person string, running bool) error {
 	if err != nil {
 		return err
 	} else if atWork && running {
-		return Refusal("chief is at work for them just now, and nothing was erased: try again in a moment")
+		return core.Refusal("chief is at work for them just now, and nothing was erased: try again in a moment")
 	}
 	attached, err := one[bool](tx.Reader, `SELECT EXISTS (SELECT 1 FROM deliveries AS d JOIN files AS f ON f.owner = $1 AND d.owner <> $1
 		WHERE (`+isOpen+` OR state = 'held') AND `+holds("d.body", `'"id":"' || f.id || '"'`)+`)`, person)
 	if attached {
-		return Refusal("someone else's message has a file of theirs and is still to be approved or sent, so nothing was erased: try again after that")
+		return core.Refusal("someone else's message has a file of theirs and is still to be approved or sent, so nothing was erased: try again after that")
 	}
 	return err
 }

@@ -2,7 +2,8 @@ package storage
 
 import (
 	"errors"
-	"fmt"
+
+	"chief/core"
 )
 
 var (
@@ -12,30 +13,11 @@ var (
 	ErrStale = errors.New("the work has passed to another attempt")
 )
 
-// Refusal is an error that says why a request cannot be met, in words that are
-// safe and useful for the person or model that made it.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
-// Refusef formats a Refusal.
-func Refusef(format string, args ...any) error {
-	return Refusal(fmt.Sprintf(format, args...))
-}
-
-// FieldRefusal is a Refusal that is about one field of a form or a request.
-type FieldRefusal struct {
-	Field string
-	Refusal
-}
-
-func (f FieldRefusal) Unwrap() error { return f.Refusal }
-
 // orMissing words ErrNotFound. Something that belongs to another person gets
 // the same answer as something that never existed.
 func orMissing(err error, kind, name string) error {
 	if errors.Is(err, ErrNotFound) {
-		return Refusef("%s %q was not found.", kind, name)
+		return core.Refusef("%s %q was not found.", kind, name)
 	}
 	return err
 }

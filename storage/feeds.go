@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"chief/core"
 )
 
 // feedBuffer is how far a subscriber may fall behind before it is cut off.
@@ -14,20 +16,20 @@ const feedBuffer = 256
 // preview and never the record: a subscriber that is cut off reads the rows again.
 type feeds struct {
 	mu       sync.Mutex
-	byPerson map[string]map[chan JSON]bool
+	byPerson map[string]map[chan core.JSON]bool
 }
 
 // Subscribe returns the signals for a person. An empty one says that their stored
 // things have changed. The channel is closed by cancel, or if it is not read in time.
-func (s *Store) Subscribe(person string) (signals <-chan JSON, cancel func()) {
-	f, feed := &s.feeds, make(chan JSON, feedBuffer)
+func (s *Store) Subscribe(person string) (signals <-chan core.JSON, cancel func()) {
+	f, feed := &s.feeds, make(chan core.JSON, feedBuffer)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.byPerson == nil {
-		f.byPerson = map[string]map[chan JSON]bool{}
+		f.byPerson = map[string]map[chan core.JSON]bool{}
 	}
 	if f.byPerson[person] == nil {
-		f.byPerson[person] = map[chan JSON]bool{}
+		f.byPerson[person] = map[chan core.JSON]bool{}
 	}
 	f.byPerson[person][feed] = true
 	return feed, func() {
@@ -37,7 +39,7 @@ func (s *Store) Subscribe(person string) (signals <-chan JSON, cancel func()) {
 	}
 }
 
-func (f *feeds) drop(person string, feed chan JSON) {
+func (f *feeds) drop(person string, feed chan core.JSON) {
 	if f.byPerson[person][feed] {
 		close(feed)
 		delete(f.byPerson[person], feed)
@@ -48,7 +50,7 @@ func (f *feeds) drop(person string, feed chan JSON) {
 }
 
 // Publish sends a signal to a person's subscribers, on every replica. It never waits.
-func (s *Store) Publish(person string, signal JSON) {
+func (s *Store) Publish(person string, signal core.JSON) {
 	s.feeds.publish(person, signal)
 	if s.cluster != nil {
 		select {
@@ -58,7 +60,7 @@ func (s *Store) Publish(person string, signal JSON) {
 	}
 }
 
-func (f *feeds) publish(person string, signal JSON) {
+func (f *feeds) publish(person string, signal core.JSON) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for feed := range f.byPerson[person] {

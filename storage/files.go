@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"chief/core"
 )
 
 // FileKind is where a file came from, which decides what the model may learn of it.
@@ -41,7 +43,7 @@ type FileInfo struct {
 	Format string `db:"format"`
 	Size   int    `db:"size"`
 	// Shape describes a table or a result. Shared is set once its owner has let the model read a result.
-	Shape     JSON      `db:"shape"`
+	Shape     core.JSON `db:"shape"`
 	Shared    bool      `db:"shared"`
 	CreatedAt time.Time `db:"created_at"`
 }
@@ -61,7 +63,7 @@ const (
 )
 
 // NewFile starts a file that belongs to the actor, where they are.
-func (a Actor) NewFile(kind FileKind, name, mime string, data []byte) File {
+func NewFile(a core.Actor, kind FileKind, name, mime string, data []byte) File {
 	return File{Data: data, FileInfo: FileInfo{
 		FileRef: FileRef{Name: name}, Kind: kind, Title: name, MIME: mime,
 		Owner: a.Person.ID, Room: a.Room, RunID: a.RunID, Conversation: a.Here.Conversation(),
@@ -91,8 +93,8 @@ func (tx *Tx) AddFile(f *File) (err error) {
 }
 
 // FindFile returns the latest revision of a file that the audience may see, or a Refusal.
-func (r Reader) FindFile(a Audience, id string) (FileInfo, error) {
-	visible, who := a.filter()
+func (r Reader) FindFile(a core.Audience, id string) (FileInfo, error) {
+	visible, who := Visible(a)
 	info, err := one[FileInfo](r, selectFileInfo+visible+` AND id = $2 ORDER BY revision DESC LIMIT 1`, who, searchKey(id))
 	return info, orMissing(err, "File", id)
 }
@@ -103,14 +105,14 @@ func (r Reader) File(ref FileRef) (File, error) {
 }
 
 // Files lists the files that the audience may see, newest first.
-func (r Reader) Files(a Audience, offset, limit int) ([]FileInfo, error) {
-	visible, who := a.filter()
+func (r Reader) Files(a core.Audience, offset, limit int) ([]FileInfo, error) {
+	visible, who := Visible(a)
 	return many[FileInfo](r, selectFileInfo+visible+` AND `+isLatest+` ORDER BY seq DESC LIMIT $2 OFFSET $3`, who, limit, offset)
 }
 
 // SearchFiles lists the files that the audience may see and that have words beginning with the most of the terms.
-func (r Reader) SearchFiles(a Audience, terms []string, limit int) ([]FileInfo, error) {
-	visible, who := a.filter()
+func (r Reader) SearchFiles(a core.Audience, terms []string, limit int) ([]FileInfo, error) {
+	visible, who := Visible(a)
 	score, args := []string{"0"}, []any{who, limit}
 	for _, term := range terms {
 		args = append(args, containing(" "+term))
@@ -127,8 +129,8 @@ func (r Reader) FilesMadeBy(runID int64) ([]FileRef, error) {
 }
 
 // LatestTables lists the tables and results of a conversation that the audience may see, newest first.
-func (r Reader) LatestTables(a Audience, conversation string, limit int) ([]FileInfo, error) {
-	visible, who := a.filter()
+func (r Reader) LatestTables(a core.Audience, conversation string, limit int) ([]FileInfo, error) {
+	visible, who := Visible(a)
 	return many[FileInfo](r, selectFileInfo+visible+` AND conversation = $2 AND kind IN ('table', 'result') ORDER BY seq DESC LIMIT $3`, who, conversation, limit)
 }
 

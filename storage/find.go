@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"chief/core"
 )
 
 // finder finds the one row that a person or the model means by a name: its id,
@@ -20,7 +22,7 @@ type finder[T any] struct {
 func (f finder[T]) find(r Reader, who, name string) (found T, err error) {
 	key := searchKey(name)
 	if key == "" || key == "all" {
-		return found, Refusef("Which %s? Give its id, or a few of its words.", strings.ToLower(f.kind))
+		return found, core.Refusef("Which %s? Give its id, or a few of its words.", strings.ToLower(f.kind))
 	}
 	exact, partly := f.keyColumn+` = $2 AND `, `' ' || `+f.keyColumn+` LIKE $2 ESCAPE '\' AND `
 	wordsBegin := containing(" " + key)
@@ -42,7 +44,7 @@ func (f finder[T]) find(r Reader, who, name string) (found T, err error) {
 			for _, row := range rows {
 				labels = append(labels, f.label(row))
 			}
-			return found, Refusef("%q fits more than one. Use an id: %s.", name, strings.Join(labels, ", "))
+			return found, core.Refusef("%q fits more than one. Use an id: %s.", name, strings.Join(labels, ", "))
 		}
 	}
 	return found, orMissing(ErrNotFound, f.kind, name)

@@ -3,6 +3,8 @@ package storage
 import (
 	"maps"
 	"slices"
+
+	"chief/core"
 )
 
 // Touch notes that a person's things have changed, so that every view of them is brought up to date.
@@ -29,12 +31,12 @@ func (r Reader) HomePage(person string) (int, error) {
 }
 
 // StaleHomes lists people whose overview is out of date.
-func (r Reader) StaleHomes(limit int) ([]Person, error) {
-	return many[Person](r, selectPeople+`home_stale LIMIT $1`, limit)
+func (r Reader) StaleHomes(limit int) ([]core.Person, error) {
+	return many[core.Person](r, selectPeople+`home_stale LIMIT $1`, limit)
 }
 
 // RefreshHome queues a person's overview. It is drawn when it is sent, so one that has not started yet will do.
-func (tx *Tx) RefreshHome(p Person) error {
+func (tx *Tx) RefreshHome(p core.Person) error {
 	if err := tx.exec(`UPDATE people SET home_stale = FALSE WHERE id = $1`, p.ID); err != nil {
 		return err
 	}

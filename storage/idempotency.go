@@ -1,6 +1,10 @@
 package storage
 
-import "time"
+import (
+	"time"
+
+	"chief/core"
+)
 
 // IdempotencyLife is how long a request is at least known by its key.
 const IdempotencyLife = 24 * time.Hour
@@ -10,8 +14,8 @@ type KeyedRequest struct {
 	Person string `db:"person"`
 	Key    string `db:"key"`
 	// Fingerprint tells a repeat from another request with the same key.
-	Fingerprint string `db:"fingerprint"`
-	Response    JSON   `db:"response"`
+	Fingerprint string    `db:"fingerprint"`
+	Response    core.JSON `db:"response"`
 }
 
 // KeyedRequest returns a person's request with the key, or ErrNotFound.

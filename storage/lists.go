@@ -1,5 +1,7 @@
 package storage
 
+import "chief/core"
+
 // List is a named list of todos.
 type List struct {
 	ID    string `db:"id"`
@@ -17,8 +19,8 @@ type ListReader struct {
 	Name string `db:"name"   json:"name"`
 }
 
-// lists is Audience.filter for lists, which are seen by their owner and where they are shared.
-func (a Audience) lists() (condition, value string) {
+// visibleLists is Audience.filter for lists, which are seen by their owner and where they are shared.
+func visibleLists(a core.Audience) (condition, value string) {
 	const shared = `id IN (SELECT list_id FROM shares WHERE reader = $1)`
 	if a.Private() {
 		return `(owner = $1 OR ` + shared + `)`, a.Person
@@ -27,8 +29,8 @@ func (a Audience) lists() (condition, value string) {
 }
 
 // Lists returns the lists that the audience may see, the person's own first.
-func (r Reader) Lists(a Audience) ([]List, error) {
-	visible, who := a.lists()
+func (r Reader) Lists(a core.Audience) ([]List, error) {
+	visible, who := visibleLists(a)
 	lists, err := many[List](r, `SELECT * FROM lists WHERE `+visible+` ORDER BY owner <> $2, room <> $3, name, id`, who, a.Person, a.Room)
 	for i := 0; err == nil && i < len(lists); i++ {
 		lists[i].Readers, err = many[ListReader](r, `SELECT reader, name FROM shares WHERE list_id = $1 ORDER BY name`, lists[i].ID)
@@ -45,7 +47,7 @@ func (tx *Tx) AddList(l *List) (err error) {
 	if err != nil {
 		return err
 	} else if !added {
-		return Refusef("The list %q is no longer shared here. Use another name.", l.Name)
+		return core.Refusef("The list %q is no longer shared here. Use another name.", l.Name)
 	}
 	return tx.SetReaders(l.ID, l.Readers)
 }

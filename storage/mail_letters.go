@@ -1,6 +1,10 @@
 package storage
 
-import "time"
+import (
+	"time"
+
+	"chief/core"
+)
 
 // Fate is what chief did with a letter.
 type Fate string
@@ -28,7 +32,7 @@ type Letter struct {
 	// Quoted is its quoted and forwarded text.
 	Quoted string `db:"quoted"`
 	// Held is the Input of its run, while that waits for a click.
-	Held      JSON      `db:"held"`
+	Held      core.JSON `db:"held"`
 	CreatedAt time.Time `db:"created_at"`
 }
 
@@ -40,10 +44,12 @@ type Heading struct {
 }
 
 // Scan implements sql.Scanner.
-func (h *Heading) Scan(src any) error { return scanJSON(h, src) }
+func (h *Heading) Scan(src any) error { return core.ScanJSON(h, src) }
 
 // Place is the conversation that the letter belongs to.
-func (l Letter) Place() Place { return Place{Surface: Mail, Person: l.Owner, Thread: l.Thread} }
+func (l Letter) Place() core.Place {
+	return core.Place{Surface: core.Mail, Person: l.Owner, Thread: l.Thread}
+}
 
 // SaveLetter stores a letter, or what has become of it.
 func (tx *Tx) SaveLetter(l Letter) error {
@@ -76,17 +82,17 @@ func (r Reader) CountLetters(owner, sender, thread string, since time.Time) (int
 }
 
 // PeopleAt lists the people of a surface whose mail address this was when they were last looked up.
-func (r Reader) PeopleAt(surface, address string) ([]Person, error) {
-	return many[Person](r, selectPeople+`surface = $1 AND lower(email) = lower($2) ORDER BY id`, surface, address)
+func (r Reader) PeopleAt(surface, address string) ([]core.Person, error) {
+	return many[core.Person](r, selectPeople+`surface = $1 AND lower(email) = lower($2) ORDER BY id`, surface, address)
 }
 
 // MailboxPosition returns how far an account's mailbox has been read, or ErrNotFound.
-func (r Reader) MailboxPosition(account string) (JSON, error) {
-	return one[JSON](r, `SELECT reached FROM mailboxes WHERE account = $1`, account)
+func (r Reader) MailboxPosition(account string) (core.JSON, error) {
+	return one[core.JSON](r, `SELECT reached FROM mailboxes WHERE account = $1`, account)
 }
 
 // SaveMailboxPosition stores how far an account's mailbox has been read.
-func (tx *Tx) SaveMailboxPosition(account string, position JSON) error {
+func (tx *Tx) SaveMailboxPosition(account string, position core.JSON) error {
 	return tx.exec(`INSERT INTO mailboxes (account, reached) VALUES ($1, $2)
 		ON CONFLICT (account) DO UPDATE SET reached = $2`, account, position)
 }

@@ -3,6 +3,8 @@ package storage
 import (
 	"errors"
 	"time"
+
+	"chief/core"
 )
 
 // SentMail is what chief keeps of a mail that it wrote, to know a reply or a bounce when one comes.
@@ -27,7 +29,7 @@ type Outline struct {
 }
 
 // Scan implements sql.Scanner.
-func (o *Outline) Scan(src any) error { return scanJSON(o, src) }
+func (o *Outline) Scan(src any) error { return core.ScanJSON(o, src) }
 
 // AddSentMail stores a mail that is about to be sent, and reports whether this is the first attempt at it.
 func (tx *Tx) AddSentMail(m SentMail) (bool, error) {

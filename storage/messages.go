@@ -3,6 +3,8 @@ package storage
 import (
 	"errors"
 	"time"
+
+	"chief/core"
 )
 
 // Message is something that was said in a chat.
@@ -15,7 +17,7 @@ type Message struct {
 	RunID  int64  `db:"run_id"`
 	// DeliveryID is zero for what the person said. The delivery's cards are the message's.
 	DeliveryID int64     `db:"delivery_id"`
-	Content    JSON      `db:"content"`
+	Content    core.JSON `db:"content"`
 	Unread     bool      `db:"unread"`
 	CreatedAt  time.Time `db:"created_at"`
 }

@@ -1,6 +1,10 @@
 package storage
 
-import "time"
+import (
+	"time"
+
+	"chief/core"
+)
 
 // Note is something that chief was asked to remember.
 type Note struct {
@@ -21,14 +25,14 @@ func (tx *Tx) AddNote(n *Note) (err error) {
 }
 
 // Notes lists the notes that the audience may see, newest first.
-func (r Reader) Notes(a Audience) ([]Note, error) {
-	visible, who := a.filter()
+func (r Reader) Notes(a core.Audience) ([]Note, error) {
+	visible, who := Visible(a)
 	return many[Note](r, `SELECT * FROM notes WHERE `+visible+` ORDER BY created_at DESC, id`, who)
 }
 
 // DeleteNote removes one of the person's own notes that the audience may see, and returns it; or a Refusal.
-func (tx *Tx) DeleteNote(a Audience, id string) (Note, error) {
-	visible, who := a.filter()
+func (tx *Tx) DeleteNote(a core.Audience, id string) (Note, error) {
+	visible, who := Visible(a)
 	note, err := one[Note](tx.Reader, `DELETE FROM notes WHERE `+visible+` AND owner = $2 AND id = $3 RETURNING *`, who, a.Person, searchKey(id))
 	return note, orMissing(err, "Note", id)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+
+	"chief/core"
 )
 
 const (
@@ -77,7 +79,7 @@ func (c *cluster) listen(ctx context.Context) error {
 		}
 		var n notice
 		if json.Unmarshal([]byte(heard.Payload), &n) == nil && n.From != c.replica {
-			c.feeds.publish(n.Person, JSON(n.Signal))
+			c.feeds.publish(n.Person, core.JSON(n.Signal))
 		}
 	}
 }

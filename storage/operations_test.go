@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"chief/core"
 	"chief/e2e/pgtest"
 )
 
@@ -49,7 +50,7 @@ func TestABackupOfAnOlderFormatLeavesItSoAndIsMigratedOnRestore(t *testing.T) {
 	}
 	must(0, restore.Run(ctx))
 	r := opened(t, must(Attach(ctx, restore.To, time.Now, log)).Store, nil).Read(ctx)
-	if notes := must(r.Notes(Audience{Person: "UANA"})); must(r.Format()) != Format() || len(notes) != 1 {
+	if notes := must(r.Notes(core.Audience{Person: "UANA"})); must(r.Format()) != Format() || len(notes) != 1 {
 		t.Errorf("got format %d and %v", must(r.Format()), notes)
 	}
 }
@@ -67,7 +68,7 @@ func TestABackupDuringWritesIsOfOneMoment(t *testing.T) {
 			}
 			must(0, s.Write(ctx, func(tx *Tx) error { // The first table and one of the last.
 				note := Note{Owner: "UANA"}
-				return errors.Join(tx.AddNote(&note), tx.SavePerson(Person{ID: note.ID}))
+				return errors.Join(tx.AddNote(&note), tx.SavePerson(core.Person{ID: note.ID}))
 			}))
 		}
 	})

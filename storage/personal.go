@@ -3,6 +3,8 @@ package storage
 import (
 	"strconv"
 	"strings"
+
+	"chief/core"
 )
 
 // holding picks out a person's rows in a table. In where, $1 is their id.
@@ -106,7 +108,7 @@ func (r Reader) turnsSentFor(person string) (ids []int64, err error) {
 	for _, d := range theirs {
 		if d.Place.Person == person || len(d.Progress.Refs) == 0 {
 			continue
-		} else if d.Place.Thread == "" && d.Place.Surface != Web {
+		} else if d.Place.Thread == "" && d.Place.Surface != core.Web {
 			d.Place.Thread = d.Progress.Refs[0]
 		}
 		found, err := many[int64](r, `SELECT id FROM turns WHERE conversation = $1 AND thread = $2 AND ref = '' AND created_at = $3`,

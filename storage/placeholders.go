@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"chief/core"
 )
 
 // The model puts a table's result or a chart into a text by writing {{table:ID}}
@@ -12,14 +14,14 @@ var placeholderToken = regexp.MustCompile(`\{\{ *(?:table|chart): *(\w+) *\}\}`)
 
 // Placeholders returns the results and charts that a text's placeholders stand
 // for. If the audience may not see one, it returns the others and a Refusal.
-func (r Reader) Placeholders(a Audience, markdown string) (refs []FileRef, err error) {
+func (r Reader) Placeholders(a core.Audience, markdown string) (refs []FileRef, err error) {
 	for _, match := range placeholderToken.FindAllStringSubmatch(markdown, -1) {
 		file, failure := r.FindFile(a, match[1])
 		switch {
 		case failure != nil:
 			err = failure
 		case file.Kind != TableResult && file.Kind != Chart:
-			err = Refusef("%s is not a result or a chart of transform_table.", match[1])
+			err = core.Refusef("%s is not a result or a chart of transform_table.", match[1])
 		case !slices.Contains(refs, file.FileRef):
 			refs = append(refs, file.FileRef)
 		}

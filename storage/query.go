@@ -10,7 +10,17 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+
+	"chief/core"
 )
+
+// Visible returns the condition for rows that the audience may see, and the value of its $1.
+func Visible(a core.Audience) (condition, value string) {
+	if a.Private() {
+		return `owner = $1`, a.Person
+	}
+	return `room = $1`, a.Room
+}
 
 // one returns the first row of a query, or ErrNotFound.
 func one[T any](r Reader, query string, args ...any) (T, error) {
@@ -70,30 +80,6 @@ func storable(args []any) []any {
 		}
 	}
 	return args
-}
-
-// JSON is a column that holds a document whose type belongs to a package above this one.
-type JSON []byte
-
-// Scan implements sql.Scanner.
-func (j *JSON) Scan(src any) error {
-	var text sql.NullString
-	err := text.Scan(src)
-	*j = JSON(text.String)
-	return err
-}
-
-// Value implements driver.Valuer.
-func (j JSON) Value() (driver.Value, error) {
-	return sql.NullString{String: string(j), Valid: len(j) > 0}.Value()
-}
-
-func scanJSON(dst, src any) error {
-	var text JSON
-	if err := text.Scan(src); err != nil {
-		return err
-	}
-	return json.Unmarshal(text, dst)
 }
 
 // asJSON makes a query argument of a value that is stored as JSON.

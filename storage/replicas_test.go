@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"chief/core"
 	"chief/e2e/pgtest"
 )
 
@@ -41,8 +42,8 @@ func TestSignalsAndAllowancesCrossReplicas(t *testing.T) {
 	receive(t, signals) // It has begun to listen.
 
 	write(t, a, func(tx *Tx) error { tx.Touch("U1"); return nil })
-	a.Publish("U2", JSON(`"not theirs"`))
-	a.Publish("U1", JSON(`"text"`))
+	a.Publish("U2", core.JSON(`"not theirs"`))
+	a.Publish("U1", core.JSON(`"text"`))
 	if changed, text := receive(t, signals), receive(t, signals); len(changed) != 0 || string(text) != `"text"` {
 		t.Errorf("got %s and %s", changed, text)
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"chief/core"
 )
 
 // chief may have gone on after a backup was taken, so whatever the backup has as
@@ -12,11 +14,13 @@ import (
 
 const restoredNote = "chief was restored from a backup, and cannot tell whether "
 
-func (p Place) unrepeatable() bool { return p.Surface == Tool || p.Surface == Mail && p.Person == "" }
+func unrepeatable(p core.Place) bool {
+	return p.Surface == core.Tool || p.Surface == core.Mail && p.Person == ""
+}
 
 // mailsOthers reports whether a firing sends mail to others without a click.
 func (s TaskSpec) mailsOthers() bool {
-	return !s.Review && slices.ContainsFunc(s.Destinations, Place.unrepeatable)
+	return !s.Review && slices.ContainsFunc(s.Destinations, unrepeatable)
 }
 
 // doubt makes a restored database safe to run. Deliveries come first, since the rest adds new ones.
@@ -34,7 +38,7 @@ func (tx *Tx) doubtDeliveries() error {
 	found, err := many[Delivery](tx.Reader, `SELECT id, state, owner, approval_id, place, progress FROM deliveries WHERE `+unsent+` ORDER BY id`)
 	for _, d := range found {
 		switch d.Progress.Started = true; {
-		case err != nil || !d.Place.unrepeatable():
+		case err != nil || !unrepeatable(d.Place):
 		case d.State == Held:
 			err = tx.doubtApproval(d.Owner, d.ApprovalID)
 		default:

@@ -5,7 +5,14 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"chief/core"
 )
+
+// Actor returns the run's person, at work in the run.
+func (run *Run) Actor(person core.Person) core.Actor {
+	return core.Actor{Person: person, Here: run.Place, Room: run.Audience().Room, RunID: run.ID}
+}
 
 // RunKind is what started a run.
 type RunKind string
@@ -36,12 +43,12 @@ type Run struct {
 	Kind   RunKind `db:"kind"`
 	Person string  `db:"person"`
 	// Place is where the answer goes. A task's run has its destinations instead.
-	Place Place `db:"place"`
-	Input Input `db:"input"`
+	Place core.Place `db:"place"`
+	Input Input      `db:"input"`
 	// Prompt is the opening message as the model got it, kept so that a resumed run sends the same.
-	Prompt JSON   `db:"prompt"`
-	TaskID string `db:"task_id"`
-	Firing Firing `db:"firing"`
+	Prompt core.JSON `db:"prompt"`
+	TaskID string    `db:"task_id"`
+	Firing Firing    `db:"firing"`
 	// Summary is the gist of a task's result, for its next runs.
 	Summary string `db:"summary"`
 	// Preview is what a surface has shown of the answer so far. The answer's delivery goes on from it.
@@ -88,7 +95,7 @@ type Attachment struct {
 }
 
 // Scan implements sql.Scanner.
-func (in *Input) Scan(src any) error { return scanJSON(in, src) }
+func (in *Input) Scan(src any) error { return core.ScanJSON(in, src) }
 
 // Firing is why and for whom a task's run was started.
 type Firing struct {
@@ -105,14 +112,14 @@ type Firing struct {
 }
 
 // Scan implements sql.Scanner.
-func (f *Firing) Scan(src any) error { return scanJSON(f, src) }
+func (f *Firing) Scan(src any) error { return core.ScanJSON(f, src) }
 
 // Audience says whose things the run may see.
-func (run *Run) Audience() Audience {
+func (run *Run) Audience() core.Audience {
 	if run.Kind == TaskRun {
-		return Audience{Person: run.Person, Room: run.Firing.Room}
+		return core.Audience{Person: run.Person, Room: run.Firing.Room}
 	}
-	return Audience{Person: run.Person, Room: run.Place.Room()}
+	return core.Audience{Person: run.Person, Room: run.Place.Room()}
 }
 
 // AddRun stores a run at the end of its lane and sets its ID. It reports false,
@@ -173,12 +180,12 @@ func (tx *Tx) SavePreview(run *Run, preview Progress) error {
 }
 
 // OpenRuns lists a person's unfinished runs in the conversation of a place.
-func (r Reader) OpenRuns(person string, place Place) ([]Run, error) {
+func (r Reader) OpenRuns(person string, place core.Place) ([]Run, error) {
 	return many[Run](r, `SELECT * FROM runs WHERE lane = $1 AND `+isOpen+` AND person = $2 ORDER BY id`, place.Conversation(), person)
 }
 
 // Busy reports whether a place's conversation has an unfinished run.
-func (r Reader) Busy(place Place) (bool, error) {
+func (r Reader) Busy(place core.Place) (bool, error) {
 	return one[bool](r, `SELECT EXISTS (SELECT 1 FROM runs WHERE lane = $1 AND `+isOpen+`)`, place.Conversation())
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"chief/core"
 	"chief/e2e/pgtest"
 )
 
@@ -60,7 +61,7 @@ func write(t *testing.T, s *Store, fn func(*Tx) error) {
 
 func addRun(t *testing.T, s *Store, key, person string) Run {
 	t.Helper()
-	run := Run{Key: key, Kind: MessageRun, Person: person, Place: Place{Surface: Slack, Person: person}}
+	run := Run{Key: key, Kind: MessageRun, Person: person, Place: core.Place{Surface: core.Slack, Person: person}}
 	write(t, s, func(tx *Tx) error { _, err := tx.AddRun(&run); return err })
 	return run
 }
@@ -108,8 +109,8 @@ func TestAnAttemptThatWasTakenOverCanWriteNothing(t *testing.T) {
 	write(t, s, (*Tx).requeue)
 	current, _ := s.ClaimRun(t.Context(), id)
 	for _, fn := range []func(*Tx) error{
-		func(tx *Tx) error { return tx.SaveStep(&old, 0, JSON(`{}`)) },
-		func(tx *Tx) error { return tx.SaveResult(&old, 0, 0, JSON(`{}`)) },
+		func(tx *Tx) error { return tx.SaveStep(&old, 0, core.JSON(`{}`)) },
+		func(tx *Tx) error { return tx.SaveResult(&old, 0, 0, core.JSON(`{}`)) },
 		func(tx *Tx) error { return tx.EndRun(&old, Done, "") },
 	} {
 		if err := s.Write(t.Context(), fn); !errors.Is(err, ErrStale) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"chief/core"
 )
 
 // Measure is something that is counted for as long as the installation lasts.
@@ -170,7 +172,7 @@ func (r talliedRun) addTo(t Tallies) {
 type talliedDelivery struct {
 	Ticket
 	Purpose    Purpose
-	Place      Place
+	Place      core.Place
 	ApprovalID string `db:"approval_id"`
 	Firing     Firing
 }

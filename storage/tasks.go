@@ -4,7 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"chief/scheduler/when"
+	"chief/core"
+	"chief/when"
 )
 
 // Mode is what a task does with its instructions.
@@ -60,8 +61,8 @@ type TaskSpec struct {
 	Mode         Mode          `json:"mode,omitempty"`
 	Schedule     when.Schedule `json:"schedule,omitzero"`
 	// FixedZone is set when the owner named a zone, so that the task does not follow them.
-	FixedZone    bool    `json:"fixed_zone,omitempty"`
-	Destinations []Place `json:"destinations,omitempty"`
+	FixedZone    bool         `json:"fixed_zone,omitempty"`
+	Destinations []core.Place `json:"destinations,omitempty"`
 	// Review holds each result for the owner's approval before anyone else gets it.
 	Review bool `json:"review,omitempty"`
 	// Addresses are the pages in the instructions that its runs may open.
@@ -69,7 +70,7 @@ type TaskSpec struct {
 }
 
 // Scan implements sql.Scanner.
-func (s *TaskSpec) Scan(src any) error { return scanJSON(s, src) }
+func (s *TaskSpec) Scan(src any) error { return core.ScanJSON(s, src) }
 
 const selectTasks = `SELECT id, owner, room, run_id, spec, chain, state, pause_reason, failures, next_at, resume_at, created_at FROM tasks WHERE `
 
@@ -100,8 +101,8 @@ func (r Reader) Task(id string) (Task, error) {
 
 // FindTask returns the task that the audience may see and that name means: its
 // id, or a title that fits only one. Otherwise it returns a Refusal.
-func (r Reader) FindTask(a Audience, name string) (Task, error) {
-	visible, who := a.filter()
+func (r Reader) FindTask(a core.Audience, name string) (Task, error) {
+	visible, who := Visible(a)
 	return finder[Task]{
 		kind: "Task", query: selectTasks + visible, keyColumn: "title_key", current: isLive, past: `state = 'finished'`,
 		label: func(t Task) string { return t.ID + " (" + t.Spec.Title + ")" },
@@ -109,23 +110,23 @@ func (r Reader) FindTask(a Audience, name string) (Task, error) {
 }
 
 // OwnTask is FindTask for a change, which only the owner may make.
-func (r Reader) OwnTask(a Audience, name string) (Task, error) {
+func (r Reader) OwnTask(a core.Audience, name string) (Task, error) {
 	task, err := r.FindTask(a, name)
 	if err == nil && task.Owner != a.Person {
-		return Task{}, Refusef("Task %q was not found among yours. Only its owner can change it.", name)
+		return Task{}, core.Refusef("Task %q was not found among yours. Only its owner can change it.", name)
 	}
 	return task, err
 }
 
 // Tasks lists the unfinished tasks that the audience may see: active ones first, the soonest first.
-func (r Reader) Tasks(a Audience, offset, limit int) ([]Task, error) {
-	visible, who := a.filter()
+func (r Reader) Tasks(a core.Audience, offset, limit int) ([]Task, error) {
+	visible, who := Visible(a)
 	return many[Task](r, selectTasks+visible+` AND `+isLive+` ORDER BY state, next_at, id LIMIT $2 OFFSET $3`, who, limit, offset)
 }
 
 // CountTasks counts what Tasks lists.
-func (r Reader) CountTasks(a Audience) (int, error) {
-	visible, who := a.filter()
+func (r Reader) CountTasks(a core.Audience) (int, error) {
+	visible, who := Visible(a)
 	return one[int](r, `SELECT count(*) FROM tasks WHERE `+visible+` AND `+isLive, who)
 }
 

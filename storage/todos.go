@@ -3,6 +3,8 @@ package storage
 import (
 	"errors"
 	"time"
+
+	"chief/core"
 )
 
 // TodoState is where a todo stands.
@@ -35,8 +37,8 @@ type Todo struct {
 
 const selectTodos = `SELECT id, list_id, owner, text, priority, state, due_at, due_day, nudge, created_at FROM todos WHERE `
 
-func (a Audience) todos() (condition, value string) {
-	lists, who := a.lists()
+func visibleTodos(a core.Audience) (condition, value string) {
+	lists, who := visibleLists(a)
 	return `list_id IN (SELECT id FROM lists WHERE ` + lists + `)`, who
 }
 
@@ -70,15 +72,15 @@ func (tx *Tx) SaveTodo(t Todo) error {
 }
 
 // Todo returns a todo that the audience may see, deleted or not; or a Refusal.
-func (r Reader) Todo(a Audience, id string) (Todo, error) {
-	visible, who := a.todos()
+func (r Reader) Todo(a core.Audience, id string) (Todo, error) {
+	visible, who := visibleTodos(a)
 	todo, err := one[Todo](r, selectTodos+visible+` AND id = $2`, who, id)
 	return todo, orMissing(err, "Todo", id)
 }
 
 // FindTodo returns the todo that the audience may see and that name means; or a Refusal.
-func (r Reader) FindTodo(a Audience, name string) (Todo, error) {
-	visible, who := a.todos()
+func (r Reader) FindTodo(a core.Audience, name string) (Todo, error) {
+	visible, who := visibleTodos(a)
 	return finder[Todo]{
 		kind: "Todo", query: selectTodos + visible, keyColumn: "text_key", current: `state = 'open'`, past: `state = 'done'`,
 		label: func(t Todo) string { return t.ID + " (" + t.Text + ")" },
@@ -94,15 +96,15 @@ type TodoFilter struct {
 }
 
 // Todos lists what the audience may see: by priority, then the soonest due, then the oldest.
-func (r Reader) Todos(a Audience, f TodoFilter) ([]Todo, error) {
-	visible, who := a.todos()
+func (r Reader) Todos(a core.Audience, f TodoFilter) ([]Todo, error) {
+	visible, who := visibleTodos(a)
 	return many[Todo](r, selectTodos+visible+` AND state = $2 AND $3 IN ('', list_id)
 		ORDER BY priority DESC, due_at = $4, due_at, created_at, text_key, id LIMIT $5 OFFSET $6`, who, f.State, f.ListID, time.Time{}, f.Limit, f.Offset)
 }
 
 // CountTodos counts what Todos would list without a limit.
-func (r Reader) CountTodos(a Audience, f TodoFilter) (int, error) {
-	visible, who := a.todos()
+func (r Reader) CountTodos(a core.Audience, f TodoFilter) (int, error) {
+	visible, who := visibleTodos(a)
 	return one[int](r, `SELECT count(*) FROM todos WHERE `+visible+` AND state = $2 AND $3 IN ('', list_id)`, who, f.State, f.ListID)
 }
 

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"chief/core"
 )
 
 func TestWritesThatShareACommitSucceedAndFailAlone(t *testing.T) {
@@ -55,7 +57,7 @@ func TestWritesThatShareACommitSucceedAndFailAlone(t *testing.T) {
 
 func TestAnyTextCanBeStored(t *testing.T) {
 	s := newStore(t)
-	write(t, s, func(tx *Tx) error { return tx.SavePerson(Person{ID: "U1", Name: "a\x00b\xffc"}) })
+	write(t, s, func(tx *Tx) error { return tx.SavePerson(core.Person{ID: "U1", Name: "a\x00b\xffc"}) })
 	if p, err := s.Read(t.Context()).Person("U1"); err != nil || p.Name != "a\uFFFDb\uFFFDc" {
 		t.Errorf("got %q, %v", p.Name, err)
 	}

@@ -4,12 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 )
 
 // Details says what is notable about a todo: its priority, when it is due, and whether it is done.
-func Details(actor storage.Actor, t storage.Todo, now time.Time) []string {
+func Details(actor core.Actor, t storage.Todo, now time.Time) []string {
 	var details []string
 	if t.Priority != 0 {
 		details = append(details, Priority(t)+" priority")
@@ -58,7 +59,7 @@ type Listing struct {
 }
 
 // List returns the todos that the actor can see. The filter's ListID may also be a list's name.
-func List(r storage.Reader, actor storage.Actor, filter storage.TodoFilter) (listing Listing, err error) {
+func List(r storage.Reader, actor core.Actor, filter storage.TodoFilter) (listing Listing, err error) {
 	shelf, err := Lists(r, actor)
 	if err != nil {
 		return listing, err
@@ -66,7 +67,7 @@ func List(r storage.Reader, actor storage.Actor, filter storage.TodoFilter) (lis
 	if filter.ListID != "" {
 		list, ok := shelf.Find(filter.ListID)
 		if !ok {
-			return listing, storage.Refusef("The list %q was not found.", filter.ListID)
+			return listing, core.Refusef("The list %q was not found.", filter.ListID)
 		}
 		filter.ListID = list.ID
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -20,11 +21,11 @@ type Shelf struct {
 	Lists []storage.List
 	// names are the lists' labels, by id.
 	names map[string]string
-	actor storage.Actor
+	actor core.Actor
 }
 
 // Lists returns the lists that the actor can see from where they are.
-func Lists(r storage.Reader, actor storage.Actor) (Shelf, error) {
+func Lists(r storage.Reader, actor core.Actor) (Shelf, error) {
 	lists, err := r.Lists(actor.Audience())
 	shelf := Shelf{Lists: lists, names: map[string]string{}, actor: actor}
 	for _, list := range lists {
@@ -79,17 +80,17 @@ func (s Shelf) Find(name string) (storage.List, bool) {
 }
 
 // findOrMakeList makes a list that is private, or, in a channel, shared with that channel.
-func findOrMakeList(tx *storage.Tx, actor storage.Actor, name string) (storage.List, error) {
+func findOrMakeList(tx *storage.Tx, actor core.Actor, name string) (storage.List, error) {
 	shelf, err := Lists(tx.Reader, actor)
 	if list, ok := shelf.Find(name); err != nil || ok {
 		return list, err
 	}
 	list := storage.List{Owner: actor.Person.ID, Room: actor.Room, Name: strings.ToLower(words.Line(name, maxListName))}
-	own, err := tx.Lists(storage.Audience{Person: actor.Person.ID})
+	own, err := tx.Lists(core.Audience{Person: actor.Person.ID})
 	if err != nil {
 		return list, err
 	} else if len(slices.DeleteFunc(own, func(l storage.List) bool { return l.Owner != list.Owner })) >= MaxLists {
-		return list, storage.Refusef("One person can have at most %d lists.", MaxLists)
+		return list, core.Refusef("One person can have at most %d lists.", MaxLists)
 	}
 	if actor.Room != "" {
 		list.Readers = []storage.ListReader{{ID: actor.Room, Name: cmp.Or(actor.Here.Name, "a channel")}}

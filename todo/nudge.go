@@ -5,8 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
@@ -24,8 +25,8 @@ func nudge(tx *storage.Tx, t storage.Todo) error {
 	if err != nil || !owner.Active {
 		return err
 	}
-	actor := storage.Actor{Person: owner}
-	if _, err := tx.Todo(actor.Audience(), t.ID); errors.As(err, new(storage.Refusal)) {
+	actor := core.Actor{Person: owner}
+	if _, err := tx.Todo(actor.Audience(), t.ID); errors.As(err, new(core.Refusal)) {
 		return nil // Its list is no longer shared with them.
 	} else if err != nil {
 		return err
@@ -35,6 +36,6 @@ func nudge(tx *storage.Tx, t storage.Todo) error {
 		note = words.Lines(note, "This was due "+when.Format(t.DueAt, owner.Location())+".")
 	}
 	return tx.Tell(owner.ID, storage.Body{Mention: owner.ID, Note: note}, storage.Card{
-		Subject: Subject + t.ID, Face: storage.Face{Buttons: []storage.Button{{Verb: storage.Finish, Target: t.ID}}},
+		Subject: Subject + t.ID, Face: core.Face{Buttons: []core.Button{{Verb: core.Finish, Target: t.ID}}},
 	})
 }

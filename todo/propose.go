@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
 
 // Propose asks the actor to approve a new todo or, with an id, a change to one. It
 // reports false, and does nothing, unless that would show words to other people.
-func Propose(tx *storage.Tx, actor storage.Actor, id string, fields Fields) (held bool, err error) {
+func Propose(tx *storage.Tx, actor core.Actor, id string, fields Fields) (held bool, err error) {
 	var t storage.Todo
 	if id != "" {
 		if t, err = tx.FindTodo(actor.Audience(), id); err != nil || fields.Text == "" && fields.List == "" {
@@ -36,7 +37,7 @@ func Propose(tx *storage.Tx, actor storage.Actor, id string, fields Fields) (hel
 	if err := tx.AddApproval(&approval); err != nil {
 		return false, err
 	}
-	return true, tx.Receipt(actor, approval.Card(storage.Face{Title: "Put this on " + shelf.Describe(list.ID) + "?", Quote: t.Text}))
+	return true, tx.Receipt(actor, approval.Card(core.Face{Title: "Put this on " + shelf.Describe(list.ID) + "?", Quote: t.Text}))
 }
 
 // DecideProposal settles an approval that Propose asked for.
@@ -52,11 +53,11 @@ func DecideProposal(tx *storage.Tx, a storage.Approval, decision storage.Decisio
 	if err != nil {
 		return err
 	}
-	actor := storage.Actor{Person: owner}
+	actor := core.Actor{Person: owner}
 	if shelf, err := Lists(tx.Reader, actor); err != nil {
 		return err
 	} else if shelf.Name(fields.List) == "" {
-		return storage.Refusal("That list is no longer shared with you.")
+		return core.Refusal("That list is no longer shared with you.")
 	}
 	if a.Target == "" {
 		_, err = Add(tx, actor, fields)

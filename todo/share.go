@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
 
-func ownList(r storage.Reader, actor storage.Actor, name string) (storage.List, error) {
+func ownList(r storage.Reader, actor core.Actor, name string) (storage.List, error) {
 	name = cmp.Or(name, DefaultList)
 	shelf, err := Lists(r, actor)
 	list, ok := shelf.Find(name)
@@ -19,15 +20,15 @@ func ownList(r storage.Reader, actor storage.Actor, name string) (storage.List, 
 	case err != nil:
 		return list, err
 	case !ok:
-		return list, storage.Refusef("The list %q was not found. Add a todo to it first.", name)
+		return list, core.Refusef("The list %q was not found. Add a todo to it first.", name)
 	case list.Owner != actor.Person.ID:
-		return list, storage.Refusal("Only its owner can change who a list is shared with.")
+		return list, core.Refusal("Only its owner can change who a list is shared with.")
 	}
 	return list, nil
 }
 
 // Share asks the owner to approve sharing a list, showing what its new readers would see.
-func Share(tx *storage.Tx, actor storage.Actor, name string, with []storage.ListReader) error {
+func Share(tx *storage.Tx, actor core.Actor, name string, with []storage.ListReader) error {
 	list, err := ownList(tx.Reader, actor, name)
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func Share(tx *storage.Tx, actor storage.Actor, name string, with []storage.List
 			items = append(items, strings.Join(append([]string{t.Text}, Details(actor, t, tx.Now)...), " · "))
 		}
 	}
-	return tx.Receipt(actor, approval.Card(storage.Face{
+	return tx.Receipt(actor, approval.Card(core.Face{
 		Title: "Share this list? " + list.Name,
 		Lines: []string{"With " + names(with) + ", who will see and can change all that is on it, now and later."},
 		Quote: words.Lines(items...),
@@ -94,7 +95,7 @@ func Decide(tx *storage.Tx, a storage.Approval, decision storage.Decision) error
 	if err != nil {
 		return err
 	}
-	list, err := ownList(tx.Reader, storage.Actor{Person: owner}, a.Target)
+	list, err := ownList(tx.Reader, core.Actor{Person: owner}, a.Target)
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func Decide(tx *storage.Tx, a storage.Approval, decision storage.Decision) error
 }
 
 // Unshare takes a list back from the readers with the given ids or, if there are none, from all.
-func Unshare(tx *storage.Tx, actor storage.Actor, name string, from []string) error {
+func Unshare(tx *storage.Tx, actor core.Actor, name string, from []string) error {
 	list, err := ownList(tx.Reader, actor, name)
 	if err != nil {
 		return err
@@ -118,7 +119,7 @@ func Unshare(tx *storage.Tx, actor storage.Actor, name string, from []string) er
 	}
 	kept := slices.DeleteFunc(slices.Clone(list.Readers), func(r storage.ListReader) bool { return len(from) == 0 || slices.Contains(from, r.ID) })
 	if len(from) > 0 && len(kept) == len(list.Readers) {
-		return storage.Refusef("The list %q is not shared with them.", list.Name)
+		return core.Refusef("The list %q is not shared with them.", list.Name)
 	}
 	if err := tx.SetReaders(list.ID, kept); err != nil {
 		return err
@@ -127,5 +128,5 @@ func Unshare(tx *storage.Tx, actor storage.Actor, name string, from []string) er
 	if len(kept) > 0 {
 		status = "It is still shared with " + words.Count(len(kept), "other reader") + "."
 	}
-	return tx.Receipt(actor, storage.Card{Face: storage.Face{Title: "Unshared: " + list.Name, Lines: []string{status}}})
+	return tx.Receipt(actor, storage.Card{Face: core.Face{Title: "Unshared: " + list.Name, Lines: []string{status}}})
 }

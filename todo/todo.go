@@ -9,8 +9,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"chief/scheduler/when"
+	"chief/core"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
@@ -30,7 +31,7 @@ type Fields struct {
 }
 
 // Add stores a todo and shows its receipt.
-func Add(tx *storage.Tx, actor storage.Actor, fields Fields) (storage.Todo, error) {
+func Add(tx *storage.Tx, actor core.Actor, fields Fields) (storage.Todo, error) {
 	t := storage.Todo{Owner: actor.Person.ID, State: storage.TodoOpen}
 	fields.List = cmp.Or(strings.TrimSpace(fields.List), DefaultList)
 	if err := apply(tx, actor, &t, fields); err != nil {
@@ -39,7 +40,7 @@ func Add(tx *storage.Tx, actor storage.Actor, fields Fields) (storage.Todo, erro
 	if n, err := tx.CountTodos(actor.Audience(), storage.TodoFilter{State: storage.TodoOpen, ListID: t.ListID}); err != nil {
 		return t, err
 	} else if n >= MaxOpen {
-		return t, storage.Refusef("A list can have at most %s open todos.", words.Number(MaxOpen))
+		return t, core.Refusef("A list can have at most %s open todos.", words.Number(MaxOpen))
 	}
 	if err := tx.AddTodo(&t); err != nil {
 		return t, err
@@ -50,36 +51,36 @@ func Add(tx *storage.Tx, actor storage.Actor, fields Fields) (storage.Todo, erro
 }
 
 // Edit changes the given fields of a todo.
-func Edit(tx *storage.Tx, actor storage.Actor, name string, fields Fields) (storage.Todo, error) {
+func Edit(tx *storage.Tx, actor core.Actor, name string, fields Fields) (storage.Todo, error) {
 	return change(tx, actor, name, "Changed", func(t *storage.Todo) error { return apply(tx, actor, t, fields) })
 }
 
 // Complete ticks a todo off.
-func Complete(tx *storage.Tx, actor storage.Actor, name string) (storage.Todo, error) {
+func Complete(tx *storage.Tx, actor core.Actor, name string) (storage.Todo, error) {
 	return change(tx, actor, name, "Done", become(storage.TodoDone))
 }
 
 // Reopen takes a tick back.
-func Reopen(tx *storage.Tx, actor storage.Actor, name string) (storage.Todo, error) {
+func Reopen(tx *storage.Tx, actor core.Actor, name string) (storage.Todo, error) {
 	return change(tx, actor, name, "Reopened", become(storage.TodoOpen))
 }
 
 // Delete removes a todo.
-func Delete(tx *storage.Tx, actor storage.Actor, name string) (storage.Todo, error) {
+func Delete(tx *storage.Tx, actor core.Actor, name string) (storage.Todo, error) {
 	return change(tx, actor, name, "Deleted", become(storage.TodoDeleted))
 }
 
 func become(state storage.TodoState) func(*storage.Todo) error {
 	return func(t *storage.Todo) error {
 		if t.State == state {
-			return storage.Refusef("“%s” is already %s.", t.Text, state)
+			return core.Refusef("“%s” is already %s.", t.Text, state)
 		}
 		t.State = state
 		return nil
 	}
 }
 
-func change(tx *storage.Tx, actor storage.Actor, name, verb string, edit func(*storage.Todo) error) (storage.Todo, error) {
+func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*storage.Todo) error) (storage.Todo, error) {
 	before, err := tx.FindTodo(actor.Audience(), name)
 	if err != nil {
 		return before, err
@@ -105,7 +106,7 @@ func save(tx *storage.Tx, t storage.Todo, outcome string) error {
 	return tx.SaveTodo(t)
 }
 
-func receipt(tx *storage.Tx, actor storage.Actor, verb string, before, after storage.Todo) error {
+func receipt(tx *storage.Tx, actor core.Actor, verb string, before, after storage.Todo) error {
 	lists, err := Lists(tx.Reader, actor)
 	if err != nil {
 		return err
@@ -114,15 +115,15 @@ func receipt(tx *storage.Tx, actor storage.Actor, verb string, before, after sto
 	if err != nil {
 		return err
 	}
-	return tx.Receipt(actor, storage.Card{Subject: Subject + after.ID, Memo: memo, Face: storage.Face{
+	return tx.Receipt(actor, storage.Card{Subject: Subject + after.ID, Memo: memo, Face: core.Face{
 		Title:   verb + ": " + after.Text,
 		Lines:   []string{strings.Join(append([]string{after.ID, lists.Describe(after.ListID)}, Details(actor, after, tx.Now)...), " · ")},
-		Buttons: []storage.Button{{Verb: storage.Undo}},
+		Buttons: []core.Button{{Verb: core.Undo}},
 	}})
 }
 
 // Undo takes back the change that a todo's receipt shows.
-func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
+func Undo(tx *storage.Tx, actor core.Actor, card storage.Card) error {
 	var before storage.Todo
 	if err := json.Unmarshal(card.Memo, &before); err != nil {
 		return err
@@ -139,21 +140,21 @@ func Undo(tx *storage.Tx, actor storage.Actor, card storage.Card) error {
 
 var priorities = map[string]int{"urgent": 1, "high": 1, "medium": 0, "normal": 0, "low": -1}
 
-func apply(tx *storage.Tx, actor storage.Actor, t *storage.Todo, fields Fields) error {
+func apply(tx *storage.Tx, actor core.Actor, t *storage.Todo, fields Fields) error {
 	t.Text = cmp.Or(strings.Join(strings.Fields(fields.Text), " "), t.Text)
 	if t.Text == "" || utf8.RuneCountInString(t.Text) > MaxText {
-		return storage.FieldRefusal{Field: "text", Refusal: storage.Refusal("A todo needs a text of at most " + words.Number(MaxText) + " characters.")}
+		return core.FieldRefusal{Field: "text", Refusal: core.Refusal("A todo needs a text of at most " + words.Number(MaxText) + " characters.")}
 	}
 	if fields.Priority != "" {
 		priority, ok := priorities[strings.ToLower(fields.Priority)]
 		if !ok {
-			return storage.FieldRefusal{Field: "priority", Refusal: "A priority is high, normal or low."}
+			return core.FieldRefusal{Field: "priority", Refusal: "A priority is high, normal or low."}
 		}
 		t.Priority = priority
 	}
 	if fields.Due != "" {
 		if err := setDue(t, fields.Due, tx.Now, actor.Person.Location()); err != nil {
-			return storage.FieldRefusal{Field: "due", Refusal: storage.Refusal(words.Sentence(err.Error()))}
+			return core.FieldRefusal{Field: "due", Refusal: core.Refusal(words.Sentence(err.Error()))}
 		}
 	}
 	if fields.List == "" {

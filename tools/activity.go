@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"chief/agent"
+	"chief/core"
 	"chief/words"
 )
 
@@ -25,6 +26,6 @@ func Activity(call agent.Call) string {
 }
 
 // PlanIn returns the plan that a call stored, if it did.
-func PlanIn(result agent.Result) (p Plan, ok bool) {
+func PlanIn(result agent.Result) (p core.Plan, ok bool) {
 	return p, result.Name == plan.name && result.Error == "" && json.Unmarshal(result.Output, &p) == nil
 }

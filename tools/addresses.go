@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools/page"
 )
@@ -20,7 +21,7 @@ func Trust(tx *storage.Tx, run *storage.Run, text string) error {
 }
 
 // CarryOver lets a conversation open those addresses in a text that the run which wrote it could open.
-func CarryOver(tx *storage.Tx, from *storage.Run, to storage.Place, text string) error {
+func CarryOver(tx *storage.Tx, from *storage.Run, to core.Place, text string) error {
 	for _, url := range page.Addresses(text) {
 		address, err := tx.Address(from.AddressScope(), page.Key(url))
 		if err == nil {
@@ -48,13 +49,13 @@ func note(tx *storage.Tx, scope string, urls []string, trusted bool) error {
 func (s *Session) admit(tx *storage.Tx, url string) (storage.Address, error) {
 	address, err := tx.Address(s.run.AddressScope(), page.Key(url))
 	if errors.Is(err, storage.ErrNotFound) {
-		return address, storage.Refusal("That address was not opened: nobody wrote it, and it is in no search result or page that you read. Search for the page, or ask for its address.")
+		return address, core.Refusal("That address was not opened: nobody wrote it, and it is in no search result or page that you read. Search for the page, or ask for its address.")
 	} else if err != nil || address.Trusted {
 		return address, err
 	}
 	followed, err := tx.FollowLink(s.run, address.Key)
 	if err == nil && followed > maxLinks {
-		err = storage.Refusef("You have followed %d links from pages, which is the limit for one request. Search results can still be opened.", maxLinks)
+		err = core.Refusef("You have followed %d links from pages, which is the limit for one request. Search results can still be opened.", maxLinks)
 	}
 	return address, err
 }
@@ -70,7 +71,7 @@ func (s *Session) keepAddresses(tx *storage.Tx, spec *storage.TaskSpec) (barred 
 			continue
 		}
 		address, err := s.admit(tx, url)
-		if _, refused := errors.AsType[storage.Refusal](err); refused {
+		if _, refused := errors.AsType[core.Refusal](err); refused {
 			barred = append(barred, url)
 		} else if err != nil {
 			return nil, err

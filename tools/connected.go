@@ -9,6 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"chief/agent"
+	"chief/core"
 	"chief/prompts"
 	"chief/storage"
 	"chief/tools/mcp"
@@ -98,7 +99,7 @@ func (s *Session) findTools(_ context.Context, in findToolsInput) (commit, error
 		found = append(found, foundTool{tool.Name, tool.Description, tool.Schema})
 	}
 	if len(found) == 0 {
-		return nil, storage.Refusal("No connected tool fits. Try other words, or a server's name.")
+		return nil, core.Refusal("No connected tool fits. Try other words, or a server's name.")
 	}
 	return output(found), nil
 }
@@ -129,7 +130,7 @@ func (s *Session) callConnected(ctx context.Context, name string, args json.RawM
 	if insiders, err := s.onlyInsidersRead(ctx); err != nil {
 		return nil, err
 	} else if !insiders {
-		return nil, storage.Refusal("Guests or outsiders will read your answer, so the team's tools can be used only in private.")
+		return nil, core.Refusal("Guests or outsiders will read your answer, so the team's tools can be used only in private.")
 	}
 	tool, err := s.Connected.Check(s.toolUser(), name, args)
 	if err != nil {
@@ -148,21 +149,21 @@ func (s *Session) callConnected(ctx context.Context, name string, args json.RawM
 func (s *Session) holdCall(tool mcp.Tool, args json.RawMessage) (commit, error) {
 	var exact bytes.Buffer
 	if err := json.Indent(&exact, args, "", "  "); err != nil || exact.Len() > maxHeldArguments {
-		return nil, storage.Refusef("A call that needs approval can have at most %d bytes of arguments.", maxHeldArguments)
+		return nil, core.Refusef("A call that needs approval can have at most %d bytes of arguments.", maxHeldArguments)
 	}
 	return func(tx *storage.Tx) (any, error) {
 		d := storage.Delivery{
 			Purpose: storage.Result, Owner: s.actor.Person.ID, RunID: s.run.ID,
-			Place: storage.Place{Surface: storage.Tool, Channel: tool.Name}, Body: storage.Body{Title: tool.Name, Note: exact.String()},
+			Place: core.Place{Surface: core.Tool, Channel: tool.Name}, Body: storage.Body{Title: tool.Name, Note: exact.String()},
 		}
 		held, err := tx.Deliveries(s.run.ID)
 		switch {
 		case err != nil:
 			return nil, err
 		case slices.ContainsFunc(held, func(h storage.Delivery) bool { return h.Place == d.Place && h.Body.Note == d.Body.Note }):
-			return nil, storage.Refusal("Exactly this call is already waiting for approval.")
+			return nil, core.Refusal("Exactly this call is already waiting for approval.")
 		case len(held) >= maxSendsPerRun:
-			return nil, storage.Refusef("One request can ask for at most %d such calls.", maxSendsPerRun)
+			return nil, core.Refusef("One request can ask for at most %d such calls.", maxSendsPerRun)
 		}
 		approval := storage.Approval{Kind: storage.Sending, Owner: d.Owner, RunID: d.RunID, Title: "the call of " + tool.Name}
 		if err := tx.AddApproval(&approval); err != nil {
@@ -172,7 +173,7 @@ func (s *Session) holdCall(tool mcp.Tool, args json.RawMessage) (commit, error) 
 		if err := tx.Deliver(&d); err != nil {
 			return nil, err
 		}
-		face := storage.Face{Title: "Call " + tool.Name + "?", Lines: []string{"It may change something in " + tool.Server + ". These are its exact arguments:"}, Quote: d.Body.Note}
+		face := core.Face{Title: "Call " + tool.Name + "?", Lines: []string{"It may change something in " + tool.Server + ". These are its exact arguments:"}, Quote: d.Body.Note}
 		return sendOutput{Status: "not called: waiting for the person's approval", ApprovalID: approval.ID}, tx.Receipt(s.actor, approval.Card(face))
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -42,7 +43,7 @@ const (
 )
 
 // withThread returns the run's prompt, led by what was said before it in its thread.
-func (s *Session) withThread(r storage.Reader) (storage.JSON, error) {
+func (s *Session) withThread(r storage.Reader) (core.JSON, error) {
 	turns, err := r.Turns(s.run.Place, turnsMoved)
 	if err != nil || len(turns) == 0 {
 		return s.run.Prompt, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools/document"
 	"chief/words"
@@ -54,7 +55,7 @@ func (s *Session) createDocument(ctx context.Context, in documentInput) (commit,
 		return nil, refuse(ctx, err)
 	}
 	// The source keeps its placeholders: it is what recall shows the model.
-	file := s.actor.NewFile(storage.Document, rendered.Name, rendered.MIME, rendered.Data)
+	file := storage.NewFile(s.actor, storage.Document, rendered.Name, rendered.MIME, rendered.Data)
 	file.Title, file.Format, file.Markdown = title, string(format), in.Markdown
 	// Revising another person's document, or a channel's in private, makes a copy.
 	if earlier.Kind == storage.Document && earlier.Owner == file.Owner && earlier.Room == file.Room {
@@ -73,7 +74,7 @@ func (s *Session) addMade(tx *storage.Tx, file *storage.File) error {
 	}
 	made, err := tx.FilesMadeBy(s.run.ID)
 	if err == nil && len(made) > maxFilesPerRun {
-		err = storage.Refusef("One request can make at most %d files.", maxFilesPerRun)
+		err = core.Refusef("One request can make at most %d files.", maxFilesPerRun)
 	}
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"chief/agent"
-	"chief/storage"
+	"chief/core"
 	"chief/words"
 )
 
@@ -26,14 +26,14 @@ type delegateInput struct {
 }
 
 type finding struct {
-	Findings string   `json:"findings,omitempty"`
-	Error    string   `json:"error,omitempty"`
-	Sources  []Source `json:"sources,omitempty"`
+	Findings string        `json:"findings,omitempty"`
+	Error    string        `json:"error,omitempty"`
+	Sources  []core.Source `json:"sources,omitempty"`
 }
 
 func (s *Session) delegate(ctx context.Context, in delegateInput) (commit, error) {
 	if len(in.Tasks) == 0 || len(in.Tasks) > maxHelpers {
-		return nil, storage.Refusef("Give from 1 to %d tasks.", maxHelpers)
+		return nil, core.Refusef("Give from 1 to %d tasks.", maxHelpers)
 	}
 	findings := make([]finding, len(in.Tasks))
 	var helpers sync.WaitGroup

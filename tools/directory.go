@@ -4,17 +4,17 @@ import (
 	"context"
 	"time"
 
-	"chief/storage"
+	"chief/core"
 )
 
 // Directory is the team's workspace, as tools need it. What cannot be done for the asker is a storage.Refusal.
 type Directory interface {
 	// Place returns the channel or the person's DM with the given id, if the asker can have chief post there.
-	Place(ctx context.Context, asker, id string) (storage.Place, error)
+	Place(ctx context.Context, asker, id string) (core.Place, error)
 	// Find returns the people and channels that fit a name, among those that the asker can see.
 	Find(ctx context.Context, asker, name string) ([]Match, error)
 	// Insiders reports whether everyone who reads a place is a full member of the workspace.
-	Insiders(ctx context.Context, place storage.Place) (bool, error)
+	Insiders(ctx context.Context, place core.Place) (bool, error)
 	// Membership returns a channel that the asker is in.
 	Membership(ctx context.Context, asker, id string) (Match, error)
 	// Transcript returns what was said in a channel since a time, up to a number of messages.
@@ -48,7 +48,7 @@ type Said struct {
 
 // inWorkspace reports whether the run's person is someone whom the directory knows.
 func (s *Session) inWorkspace() bool {
-	return s.Directory != nil && s.actor.Person.Surface == storage.Slack
+	return s.Directory != nil && s.actor.Person.Surface == core.Slack
 }
 
 // onlyInsidersRead reports whether the run's output stays among full members.
@@ -59,13 +59,13 @@ func (s *Session) onlyInsidersRead(ctx context.Context) (bool, error) {
 	}
 	places := s.run.Firing.Spec.Destinations
 	if s.live() {
-		places = []storage.Place{s.run.Place}
+		places = []core.Place{s.run.Place}
 	}
 	for _, place := range places {
 		if place.Person == s.actor.Person.ID {
 			continue
 		}
-		if place.Surface != storage.Slack || s.Directory == nil {
+		if place.Surface != core.Slack || s.Directory == nil {
 			return false, nil
 		}
 		if inside, err := s.Directory.Insiders(ctx, place); err != nil || !inside {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -11,10 +12,10 @@ import (
 // draft is a message that a live run wants sent.
 type draft struct {
 	kind  string // what to call it: "mail" or "message"
-	place storage.Place
+	place core.Place
 	body  storage.Body
 	// face describes it, short of its text.
-	face storage.Face
+	face core.Face
 	// replaces is an approval's id, "none", or empty for the default.
 	replaces string
 }
@@ -31,7 +32,7 @@ func (s *Session) send(tx *storage.Tx, m draft) (sendOutput, error) {
 	if err != nil {
 		return sendOutput{}, err
 	}
-	if m.body.Fills = fills; m.place.Surface != storage.Mail {
+	if m.body.Fills = fills; m.place.Surface != core.Mail {
 		for _, chart := range filled.Charts {
 			m.body.Files = append(m.body.Files, chart.FileRef)
 		}
@@ -78,12 +79,12 @@ func (s *Session) checkSends(tx *storage.Tx, m draft) error {
 			continue
 		}
 		if d.State != storage.Cancelled && d.Place == m.place && reflect.DeepEqual(d.Body, m.body) {
-			return storage.Refusef("You have already made exactly this %s. It was not made again.", m.kind)
+			return core.Refusef("You have already made exactly this %s. It was not made again.", m.kind)
 		}
 		n++
 	}
 	if n >= maxSendsPerRun {
-		return storage.Refusef("One request can send at most %d messages.", maxSendsPerRun)
+		return core.Refusef("One request can send at most %d messages.", maxSendsPerRun)
 	}
 	return nil
 }

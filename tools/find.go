@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"chief/storage"
+	"chief/core"
 )
 
 const maxMatches = 10
@@ -34,7 +34,7 @@ func (s *Session) find(ctx context.Context, in findInput) (commit, error) {
 		return m.Channel && m.ID != s.actor.Room && (!insiders || m.Private && !s.actor.Audience().Private())
 	})
 	if len(matches) == 0 {
-		return nil, storage.Refusef("No person or channel that can be named here fits %q.", in.Name)
+		return nil, core.Refusef("No person or channel that can be named here fits %q.", in.Name)
 	}
 	shown := matches[:min(len(matches), maxMatches)]
 	for i := 0; !insiders && i < len(shown); i++ {

@@ -6,9 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 const (
@@ -52,7 +53,7 @@ func (s *Session) manageTask(ctx context.Context, in manageInput) (commit, error
 	case in.Action == "skip" && in.At != "" && in.when() == when.Spec{At: in.At}:
 		return s.skipTaskAt(ctx, in)
 	case in.Action != "delete" && in.untimely():
-		return nil, storage.Refusef("Nothing was changed, because %s takes effect now. Call again with only action, id and, "+
+		return nil, core.Refusef("Nothing was changed, because %s takes effect now. Call again with only action, id and, "+
 			"for a pause that should end on a date, until. For a new time, use edit.", in.Action)
 	case in.Action == "pause":
 		return s.pauseTask(ctx, in)
@@ -70,7 +71,7 @@ func (in manageInput) untimely() bool {
 	return len(in.forms()) > 0 || in.Start != "" || in.Until != "" && in.Action != "pause"
 }
 
-type taskChange func(*storage.Tx, storage.Actor, string) (storage.Task, error)
+type taskChange func(*storage.Tx, core.Actor, string) (storage.Task, error)
 
 func (s *Session) changed(id string, change taskChange) commit {
 	return func(tx *storage.Tx) (any, error) {
@@ -83,13 +84,13 @@ func (s *Session) changed(id string, change taskChange) commit {
 }
 
 // reported shows what a change to many tasks says of itself, as its receipt.
-func (s *Session) reported(change func(*storage.Tx, storage.Actor) (string, error)) commit {
+func (s *Session) reported(change func(*storage.Tx, core.Actor) (string, error)) commit {
 	return func(tx *storage.Tx) (any, error) {
 		report, err := change(tx, s.actor)
 		if err != nil {
 			return nil, err
 		}
-		return report, tx.Receipt(s.actor, storage.Card{Face: storage.Face{Lines: []string{report}}})
+		return report, tx.Receipt(s.actor, storage.Card{Face: core.Face{Lines: []string{report}}})
 	}
 }
 
@@ -142,7 +143,7 @@ func (s *Session) showTask(r storage.Reader, id string) (taskDetail, error) {
 func (s *Session) endOwnTask(in manageInput) (commit, error) {
 	own := in.ID == "" || strings.EqualFold(in.ID, s.run.TaskID) || strings.EqualFold(in.ID, s.run.Firing.Spec.Title)
 	if in.Action != "delete" || !own {
-		return nil, storage.Refusef("A scheduled run can change no task, except to end its own with delete (%s).", s.run.TaskID)
+		return nil, core.Refusef("A scheduled run can change no task, except to end its own with delete (%s).", s.run.TaskID)
 	}
 	return func(tx *storage.Tx) (any, error) { return "This is the task's last run.", scheduler.End(tx, s.run) }, nil
 }
@@ -156,9 +157,9 @@ func (s *Session) pauseTask(ctx context.Context, in manageInput) (commit, error)
 		}
 	}
 	if strings.EqualFold(in.ID, "all") {
-		return s.reported(func(tx *storage.Tx, actor storage.Actor) (string, error) { return scheduler.PauseAll(tx, actor, until) }), nil
+		return s.reported(func(tx *storage.Tx, actor core.Actor) (string, error) { return scheduler.PauseAll(tx, actor, until) }), nil
 	}
-	return s.changed(in.ID, func(tx *storage.Tx, actor storage.Actor, id string) (storage.Task, error) {
+	return s.changed(in.ID, func(tx *storage.Tx, actor core.Actor, id string) (storage.Task, error) {
 		return scheduler.Pause(tx, actor, id, until)
 	}), nil
 }
@@ -171,10 +172,10 @@ func (s *Session) skipTaskAt(ctx context.Context, in manageInput) (commit, error
 		return nil, refuse(ctx, err)
 	}
 	day := func(t time.Time) string { return t.In(zone).Format(time.DateOnly) }
-	return s.changed(in.ID, func(tx *storage.Tx, actor storage.Actor, id string) (storage.Task, error) {
+	return s.changed(in.ID, func(tx *storage.Tx, actor core.Actor, id string) (storage.Task, error) {
 		task, err := tx.OwnTask(actor.Audience(), id)
 		if at, _ := named.Next(time.Time{}); err == nil && task.State == storage.TaskActive && day(at) != day(task.NextAt) {
-			return task, storage.Refusef("Nothing was skipped: only the next firing can be, and that is on %s.", when.Format(task.NextAt, zone))
+			return task, core.Refusef("Nothing was skipped: only the next firing can be, and that is on %s.", when.Format(task.NextAt, zone))
 		}
 		return scheduler.Skip(tx, actor, id)
 	}), nil
@@ -213,7 +214,7 @@ func (s *Session) editTask(ctx context.Context, in manageInput) (commit, error) 
 }
 
 // apply changes the fields of a spec that the input gives.
-func (in manageInput) apply(spec *storage.TaskSpec, places []storage.Place, now time.Time, ownZone *time.Location) error {
+func (in manageInput) apply(spec *storage.TaskSpec, places []core.Place, now time.Time, ownZone *time.Location) error {
 	spec.Title, spec.Instructions, spec.Mode = cmp.Or(in.Title, spec.Title), cmp.Or(in.Instructions, spec.Instructions), cmp.Or(in.Mode, spec.Mode)
 	if len(places) > 0 {
 		spec.Destinations = places

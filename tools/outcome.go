@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chief/agent"
+	"chief/core"
 )
 
 // Ends stops a run once a tool has ended it.
@@ -15,7 +16,7 @@ var Ends = agent.Any(agent.Called(finishTask.name), agent.Called(continuePrivate
 // Outcome is what a run's calls came to, as far as its answer depends on it.
 type Outcome struct {
 	// Finish is set if the model called finish_task.
-	Finish *Finish
+	Finish *core.Ending
 	// Moved is set if the request went on in the DM.
 	Moved bool
 	// Scheduled is set if a task was made, changed or looked at.
@@ -23,7 +24,7 @@ type Outcome struct {
 	// refused and worked name the tools that had a call fail, and succeed.
 	refused, worked []string
 	// Sources are the pages that were read.
-	Sources []Source
+	Sources []core.Source
 	// Looked is set if a search or a read worked. Blind is the error of one that
 	// failed with none working in a later step.
 	Looked bool
@@ -34,12 +35,6 @@ type Outcome struct {
 	TeamFiles []string
 	// Did says what was done, call by call.
 	Did []string
-}
-
-// Source is a page that a run read.
-type Source struct {
-	Title string `json:"title,omitempty"`
-	URL   string `json:"url"`
 }
 
 // OutcomeOf reads the outcome from a run's steps.
@@ -101,7 +96,7 @@ func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
 	}
 	switch call.Name {
 	case finishTask.name:
-		if finish := new(Finish); json.Unmarshal(call.Args, finish) == nil {
+		if finish := new(core.Ending); json.Unmarshal(call.Args, finish) == nil {
 			o.Finish, finish.Notify = finish, finish.Notify || finish.ConditionMet // A watch never ends in silence.
 		}
 	case continuePrivately.name:
@@ -114,7 +109,7 @@ func (o *Outcome) succeeded(call agent.Call, result agent.Result) {
 	case todos.name:
 		o.Scheduled = o.Scheduled || bytes.Contains(result.Output, []byte("due ")) // A due todo nudges.
 	case readPage.name:
-		o.saw(decoded[Source](result))
+		o.saw(decoded[core.Source](result))
 	case delegateName:
 		for _, found := range decoded[[]finding](result) {
 			if found.Error == "" {
@@ -147,7 +142,7 @@ func looks(tool string) bool {
 	return slices.Contains([]string{readPage.name, webSearch.name, readSlack.name, useTool.name}, tool) || strings.Contains(tool, "__")
 }
 
-func (o *Outcome) saw(sources ...Source) {
+func (o *Outcome) saw(sources ...core.Source) {
 	o.Looked, o.Blind = true, ""
 	for _, source := range sources {
 		if !slices.Contains(o.Sources, source) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools/table"
 	"chief/words"
@@ -72,7 +73,7 @@ func (s *Session) readableChannel(ctx context.Context, id string) (Match, error)
 	if insiders, err := s.onlyInsidersRead(ctx); err != nil {
 		return channel, err
 	} else if channel.Private || !insiders {
-		return channel, storage.Refusal("Not everyone who will read your answer may see that channel, so it can be read only in private.")
+		return channel, core.Refusal("Not everyone who will read your answer may see that channel, so it can be read only in private.")
 	}
 	return channel, nil
 }
@@ -91,5 +92,5 @@ func readSince(text string, now time.Time, zone *time.Location) (time.Time, erro
 			return t, nil
 		}
 	}
-	return now, storage.Refusef("since must be in the past, written like 2027-01-05, 2027-01-05T09:00 or 3d; not %q.", text)
+	return now, core.Refusef("since must be in the past, written like 2027-01-05, 2027-01-05T09:00 or 3d; not %q.", text)
 }

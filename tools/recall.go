@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -155,7 +156,7 @@ func (s *Session) recallOne(ctx context.Context, id string) (recalled, error) {
 		if allowed, err := s.mayUseKnowledge(ctx); err != nil {
 			return recalled{}, err
 		} else if !allowed {
-			return recalled{}, storage.Refusef("File %q was not found.", id)
+			return recalled{}, core.Refusef("File %q was not found.", id)
 		}
 		text, err := s.Knowledge.Read(ctx, name)
 		if err != nil {
@@ -175,7 +176,7 @@ func (s *Session) recallOne(ctx context.Context, id string) (recalled, error) {
 	}
 	file, err := r.File(info.FileRef)
 	if whole.Text = file.Markdown; err == nil && whole.Text == "" {
-		err = storage.Refusef("%s has no text to read again. Ask for it to be attached once more.", info.Name)
+		err = core.Refusef("%s has no text to read again. Ask for it to be attached once more.", info.Name)
 	}
 	return whole, err
 }

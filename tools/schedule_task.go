@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 var scheduleTask = spec{name: "schedule_task", doing: "Scheduling", bind: typed((*Session).scheduleTask), snapshot: (*Session).comingDays}
@@ -55,7 +56,7 @@ func (a arrangement) forms() (names []string) {
 // checkForms refuses a mix of forms, and says which one to keep.
 func (a arrangement) checkForms() error {
 	if forms := a.forms(); len(forms) > 1 {
-		return storage.Refusef("Nothing was stored, because %s exclude each other. Call again with only one of them. If it repeats, leave out at and in, "+
+		return core.Refusef("Nothing was stored, because %s exclude each other. Call again with only one of them. If it repeats, leave out at and in, "+
 			`and put the time of day in cron ("minute hour day month weekday") or in rrule (BYHOUR); its first date goes in start.`, strings.Join(forms, " and "))
 	}
 	return nil
@@ -70,11 +71,11 @@ func (a arrangement) zone(otherwise *time.Location) (*time.Location, error) {
 }
 
 // review defaults to true where a result would leave the team by mail.
-func (a arrangement) review(places []storage.Place) bool {
+func (a arrangement) review(places []core.Place) bool {
 	if a.Review != nil {
 		return *a.Review
 	}
-	return slices.ContainsFunc(places, func(p storage.Place) bool { return p.Surface == storage.Mail && p.Person == "" })
+	return slices.ContainsFunc(places, func(p core.Place) bool { return p.Surface == core.Mail && p.Person == "" })
 }
 
 type scheduleInput struct {
@@ -119,7 +120,7 @@ func (s *Session) scheduleTask(ctx context.Context, in scheduleInput) (commit, e
 		return nil, err
 	}
 	if len(spec.Destinations) == 0 {
-		spec.Destinations = []storage.Place{scheduler.DefaultDestination(s.actor, spec.Schedule.Recurring())}
+		spec.Destinations = []core.Place{scheduler.DefaultDestination(s.actor, spec.Schedule.Recurring())}
 	}
 	spec.Review = in.review(spec.Destinations)
 	return func(tx *storage.Tx) (any, error) {
@@ -143,19 +144,19 @@ func (s *Session) scheduleTask(ctx context.Context, in scheduleInput) (commit, e
 }
 
 // destinations resolves deliver_to. A scheduled run may name only its own.
-func (s *Session) destinations(ctx context.Context, names []string) ([]storage.Place, error) {
+func (s *Session) destinations(ctx context.Context, names []string) ([]core.Place, error) {
 	if len(names) > scheduler.MaxDestinations {
-		return nil, storage.Refusef("A task can go to at most %d places.", scheduler.MaxDestinations)
+		return nil, core.Refusef("A task can go to at most %d places.", scheduler.MaxDestinations)
 	}
-	var places []storage.Place
+	var places []core.Place
 	for _, name := range names {
 		place, err := s.destination(ctx, strings.TrimSpace(name))
 		if err != nil {
 			return nil, err
 		}
-		same := func(p storage.Place) bool { return p.Key() == place.Key() }
+		same := func(p core.Place) bool { return p.Key() == place.Key() }
 		if !s.live() && place != s.actor.Here && !slices.ContainsFunc(s.run.Firing.Spec.Destinations, same) {
-			return nil, storage.Refusal("A scheduled run delivers only to its task's own destinations. Leave deliver_to out.")
+			return nil, core.Refusal("A scheduled run delivers only to its task's own destinations. Leave deliver_to out.")
 		}
 		if !slices.ContainsFunc(places, same) {
 			places = append(places, place)
@@ -164,7 +165,7 @@ func (s *Session) destinations(ctx context.Context, names []string) ([]storage.P
 	return places, nil
 }
 
-func (s *Session) destination(ctx context.Context, name string) (storage.Place, error) {
+func (s *Session) destination(ctx context.Context, name string) (core.Place, error) {
 	switch keyword := strings.ToLower(name); {
 	case keyword == "here":
 		return s.actor.Here, nil
@@ -174,7 +175,7 @@ func (s *Session) destination(ctx context.Context, name string) (storage.Place, 
 		return s.mailbox(name)
 	}
 	place, err := s.place(ctx, name)
-	if refusal, ok := errors.AsType[storage.Refusal](err); ok {
+	if refusal, ok := errors.AsType[core.Refusal](err); ok {
 		err = refusal + " Nothing was stored. If it is for the person alone, call again without deliver_to."
 	}
 	return place, err

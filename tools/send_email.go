@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -39,9 +40,9 @@ func (s *Session) sendEmail(_ context.Context, in emailInput) (commit, error) {
 	body := storage.Body{Title: words.Line(in.Subject, maxSubject), Markdown: in.Markdown}
 	switch {
 	case body.Title == "" || strings.TrimSpace(in.Markdown) == "" && len(in.Attachments) == 0:
-		return nil, storage.Refusal("A mail needs a subject and a body.")
+		return nil, core.Refusal("A mail needs a subject and a body.")
 	case len(in.Markdown) > maxMailText:
-		return nil, storage.Refusef("A mail's text can have at most %s bytes. Attach a document instead.", words.Number(maxMailText))
+		return nil, core.Refusef("A mail's text can have at most %s bytes. Attach a document instead.", words.Number(maxMailText))
 	}
 	place, err := s.addressMail(&body, in.To, in.Cc)
 	if err != nil {
@@ -51,7 +52,7 @@ func (s *Session) sendEmail(_ context.Context, in emailInput) (commit, error) {
 		if body.Files, err = s.attachments(tx, in.Attachments); err != nil {
 			return nil, err
 		}
-		face := storage.Face{Lines: []string{"To: " + s.actor.Label(place)}}
+		face := core.Face{Lines: []string{"To: " + s.actor.Label(place)}}
 		if len(body.To) > 0 {
 			face.Lines = []string{"To: " + strings.Join(body.To, ", ")}
 		}
@@ -67,7 +68,7 @@ func (s *Session) sendEmail(_ context.Context, in emailInput) (commit, error) {
 }
 
 // addressMail returns the person's own mailbox if nobody else is named. Otherwise it fills in the body's recipients.
-func (s *Session) addressMail(body *storage.Body, to, cc []string) (storage.Place, error) {
+func (s *Session) addressMail(body *storage.Body, to, cc []string) (core.Place, error) {
 	if len(to) == 0 {
 		to = []string{"email"}
 	}
@@ -92,31 +93,31 @@ func (s *Session) addressMail(body *storage.Body, to, cc []string) (storage.Plac
 		}
 	}
 	if len(everyone) > maxRecipients {
-		return storage.Place{}, storage.Refusef("A mail can have at most %d recipients.", maxRecipients)
+		return core.Place{}, core.Refusef("A mail can have at most %d recipients.", maxRecipients)
 	}
 	if len(everyone) == 1 && strings.EqualFold(everyone[0], s.actor.Person.Email) {
 		body.To = nil
 		return s.mailbox("email")
 	}
 	slices.Sort(everyone)
-	return storage.Place{Surface: storage.Mail, Channel: strings.Join(everyone, ", ")}, nil
+	return core.Place{Surface: core.Mail, Channel: strings.Join(everyone, ", ")}, nil
 }
 
 // mailbox returns the place for a mail address, or for "email" or "me", the person's own.
-func (s *Session) mailbox(written string) (storage.Place, error) {
-	own := storage.Place{Surface: storage.Mail, Person: s.actor.Person.ID}
+func (s *Session) mailbox(written string) (core.Place, error) {
+	own := core.Place{Surface: core.Mail, Person: s.actor.Person.ID}
 	written = strings.TrimPrefix(strings.TrimSpace(written), "mailto:")
 	if strings.EqualFold(written, "email") || strings.EqualFold(written, "me") || !s.Mail {
 		return own, s.CanMail(s.actor.Person)
 	}
 	parsed, err := mail.ParseAddress(written)
 	if err != nil || !plausibleAddress(parsed.Address) {
-		return storage.Place{}, storage.Refusef("%q is not a mail address. Give one like name@example.org, and ask if you do not know it.", words.Cut(written, 100))
+		return core.Place{}, core.Refusef("%q is not a mail address. Give one like name@example.org, and ask if you do not know it.", words.Cut(written, 100))
 	}
 	if strings.EqualFold(parsed.Address, s.actor.Person.Email) {
 		return own, nil
 	}
-	return storage.Place{Surface: storage.Mail, Channel: parsed.Address}, nil
+	return core.Place{Surface: core.Mail, Channel: parsed.Address}, nil
 }
 
 // plausibleAddress is stricter than the standard, which allows quoted names and bare hosts.
@@ -126,14 +127,14 @@ func plausibleAddress(address string) bool {
 }
 
 // CanMail returns a refusal unless mail can reach the person's own mailbox.
-func (b *Box) CanMail(person storage.Person) error {
+func (b *Box) CanMail(person core.Person) error {
 	switch {
 	case !b.Mail:
-		return storage.Refusal("Mail is not set up. Whoever runs chief can turn it on with SMTP_HOST and SMTP_FROM.")
-	case person.Email == "" && person.Surface == storage.Web:
-		return storage.Refusal("I have no mail address for you. Set CHIEF_OWNER_EMAIL and restart chief.")
+		return core.Refusal("Mail is not set up. Whoever runs chief can turn it on with SMTP_HOST and SMTP_FROM.")
+	case person.Email == "" && person.Surface == core.Web:
+		return core.Refusal("I have no mail address for you. Set CHIEF_OWNER_EMAIL and restart chief.")
 	case person.Email == "":
-		return storage.Refusal("There is no mail address in the profile of " + person.Name + ".")
+		return core.Refusal("There is no mail address in the profile of " + person.Name + ".")
 	}
 	return nil
 }
@@ -151,7 +152,7 @@ func (s *Session) attachments(tx *storage.Tx, ids []string) ([]storage.FileRef, 
 		}
 	}
 	if size > maxAttachmentMB<<20 {
-		return nil, storage.Refusef("Attachments can total at most %d MB.", maxAttachmentMB)
+		return nil, core.Refusef("Attachments can total at most %d MB.", maxAttachmentMB)
 	}
 	return refs, nil
 }

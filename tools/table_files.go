@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools/table"
 	"chief/words"
@@ -42,7 +43,7 @@ func DescribeTable(ctx context.Context, file *storage.File, source string) (stri
 
 func forPerson(err error) error {
 	if failure, ok := errors.AsType[*table.Error](err); ok {
-		return storage.Refusal(failure.ForPerson)
+		return core.Refusal(failure.ForPerson)
 	}
 	return err
 }
@@ -77,13 +78,13 @@ func (s *Session) showFailure(ctx context.Context, failure *table.Error) error {
 		if err := tx.DropReceipt(s.run.ID, failureSubject); err != nil {
 			return err
 		}
-		return tx.Receipt(s.actor, storage.Card{Subject: failureSubject, Face: storage.Face{Remarks: []string{failure.ForPerson}}})
+		return tx.Receipt(s.actor, storage.Card{Subject: failureSubject, Face: core.Face{Remarks: []string{failure.ForPerson}}})
 	})
 }
 
 // keepResult stores a result and its chart, saves the transform if it is given a name, and shows the person a preview.
 func (s *Session) keepResult(tx *storage.Tx, done transformed, saveAs string) (out transformOutput, err error) {
-	file := s.actor.NewFile(storage.TableResult, done.File.Name, done.File.MIME, done.File.Data)
+	file := storage.NewFile(s.actor, storage.TableResult, done.File.Name, done.File.MIME, done.File.Data)
 	file.Markdown = done.Markdown
 	if file.Shape, err = json.Marshal(storedShape{done.Shape, done.Hidden}); err != nil {
 		return out, err
@@ -93,15 +94,15 @@ func (s *Session) keepResult(tx *storage.Tx, done transformed, saveAs string) (o
 	}
 	out = transformOutput{ID: file.ID, Shape: done.Shape.Text()}
 	if len(done.Chart) > 0 {
-		chart := s.actor.NewFile(storage.Chart, "chart.png", "image/png", done.Chart)
+		chart := storage.NewFile(s.actor, storage.Chart, "chart.png", "image/png", done.Chart)
 		if err := s.addMade(tx, &chart); err != nil {
 			return out, err
 		}
 		out.Chart = chart.ID
 	}
-	face := storage.Face{
+	face := core.Face{
 		Title: "Result " + file.ID + ": " + words.Count(done.Shape.Rows(), "row"), Table: done.Preview, Remarks: done.Notes, Quote: done.job.SQL,
-		Status: "The model has not seen these cells.", Buttons: []storage.Button{{Verb: storage.Share}},
+		Status: "The model has not seen these cells.", Buttons: []core.Button{{Verb: core.Share}},
 	}
 	if name := words.Line(saveAs, maxTransformName); name != "" {
 		job, err := json.Marshal(done.job)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/todo"
 )
@@ -50,7 +51,7 @@ func (s *Session) todo(ctx context.Context, in todoInput) (commit, error) {
 	case in.Action == "share" && len(in.With) > 0:
 		return s.shareList(ctx, in)
 	case in.Action == "share" && in.With == nil:
-		return nil, storage.Refusal("Say in `with` whom to share it with.")
+		return nil, core.Refusal("Say in `with` whom to share it with.")
 	case in.Action == "share" || in.Action == "unshare":
 		return func(tx *storage.Tx) (any, error) { return "unshared", todo.Unshare(tx, s.actor, in.List, in.With) }, nil
 	}
@@ -96,7 +97,7 @@ func (s *Session) readOutside(r storage.Reader) (bool, error) {
 	}), err
 }
 
-const errScheduledTodo = storage.Refusal("A scheduled run can only list todos, and add or complete ones that its owner alone sees.")
+const errScheduledTodo = core.Refusal("A scheduled run can only list todos, and add or complete ones that its owner alone sees.")
 
 func (s *Session) changeTodo(tx *storage.Tx, in todoInput) (storage.Todo, error) {
 	fields := todo.Fields{Text: in.Text, List: in.List, Priority: in.Priority, Due: in.Due}
@@ -147,7 +148,7 @@ func (s *Session) listTodos(r storage.Reader, list string) (todoList, error) {
 
 func (s *Session) shareList(ctx context.Context, in todoInput) (commit, error) {
 	if len(in.With) > maxRecipients {
-		return nil, storage.Refusef("A list can be shared with at most %d people or channels at a time.", maxRecipients)
+		return nil, core.Refusef("A list can be shared with at most %d people or channels at a time.", maxRecipients)
 	}
 	var readers []storage.ListReader
 	for _, id := range in.With {
@@ -156,7 +157,7 @@ func (s *Session) shareList(ctx context.Context, in todoInput) (commit, error) {
 			return nil, err
 		}
 		if strings.EqualFold(place.Person, s.actor.Person.ID) {
-			return nil, storage.Refusal("The list is theirs already. Name only the others.")
+			return nil, core.Refusal("The list is theirs already. Name only the others.")
 		}
 		readers = append(readers, storage.ListReader{ID: cmp.Or(place.Person, place.Channel), Name: place.Name})
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"chief/agent"
+	"chief/core"
 	"chief/prompts"
 	"chief/storage"
 	"chief/tools/knowledge"
@@ -104,20 +105,20 @@ func (b *Box) Prepare() (err error) {
 type Session struct {
 	*Box
 	run   *storage.Run
-	actor storage.Actor
+	actor core.Actor
 
 	helper        Helper
 	helpersAtWork chan struct{}
 }
 
 // Open returns the tools that a run may use. One that is not configured or not allowed is absent.
-func (b *Box) Open(run *storage.Run, person storage.Person, helper Helper) []Tool {
+func (b *Box) Open(run *storage.Run, person core.Person, helper Helper) []Tool {
 	s := b.session(run, person)
 	s.helper, s.helpersAtWork = helper, make(chan struct{}, maxHelpers)
 	return append(s.tools(func(spec) bool { return true }), s.fewConnected()...)
 }
 
-func (b *Box) session(run *storage.Run, person storage.Person) *Session {
+func (b *Box) session(run *storage.Run, person core.Person) *Session {
 	return &Session{Box: b, run: run, actor: run.Actor(person)}
 }
 
@@ -207,7 +208,7 @@ func lenient(tool Tool) Tool {
 
 // forModel hands a refusal back to the model. Any other error ends the attempt, and the run is retried.
 func forModel(err error) error {
-	if refusal, ok := errors.AsType[storage.Refusal](err); ok {
+	if refusal, ok := errors.AsType[core.Refusal](err); ok {
 		return agent.Mistakef("%s", refusal)
 	}
 	return err
@@ -218,7 +219,7 @@ func refuse(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return storage.Refusal(err.Error())
+	return core.Refusal(err.Error())
 }
 
 // Timeout bounds one call of a tool. It is meant for sub-agents; the engines have shorter limits of their own.

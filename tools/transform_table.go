@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools/table"
 )
@@ -55,7 +56,7 @@ func (s *Session) transformTable(ctx context.Context, in transformInput) (commit
 	if in.Saved != "" {
 		job, err = s.savedJob(r, in.Saved)
 	} else if strings.TrimSpace(in.SQL) == "" {
-		err = storage.Refusal("Give sql, or the name of a saved transform.")
+		err = core.Refusal("Give sql, or the name of a saved transform.")
 	}
 	if err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func (s *Session) transformTable(ctx context.Context, in transformInput) (commit
 	}
 	done, err := runOnFirstFit(ctx, r, job, choices)
 	if failure, ok := errors.AsType[*table.Error](err); ok {
-		return nil, cmp.Or(s.showFailure(ctx, failure), storage.Refusef("%s", failure.ForModel))
+		return nil, cmp.Or(s.showFailure(ctx, failure), core.Refusef("%s", failure.ForModel))
 	} else if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,7 @@ func (s *Session) transformTable(ctx context.Context, in transformInput) (commit
 
 // RunSaved runs a saved transform on new tables or, without any, on the conversation's latest.
 // It returns the writes that store the result and show it.
-func (b *Box) RunSaved(ctx context.Context, run *storage.Run, person storage.Person, name string, tables []storage.File) (func(*storage.Tx) error, error) {
+func (b *Box) RunSaved(ctx context.Context, run *storage.Run, person core.Person, name string, tables []storage.File) (func(*storage.Tx) error, error) {
 	s, r := b.session(run, person), b.Store.Read(ctx)
 	job, err := s.savedJob(r, name)
 	if err != nil {
@@ -101,9 +102,9 @@ func (b *Box) RunSaved(ctx context.Context, run *storage.Run, person storage.Per
 
 func (s *Session) savedJob(r storage.Reader, name string) (job table.Job, err error) {
 	saved, err := r.Transform(s.actor.Audience(), name)
-	if _, unknown := errors.AsType[storage.Refusal](err); unknown {
+	if _, unknown := errors.AsType[core.Refusal](err); unknown {
 		if names, _ := r.TransformNames(s.actor.Audience(), transformsInState); len(names) > 0 {
-			err = storage.Refusef("%v There are: %s.", err, strings.Join(names, ", "))
+			err = core.Refusef("%v There are: %s.", err, strings.Join(names, ", "))
 		}
 	}
 	if err == nil {
@@ -116,7 +117,7 @@ func (s *Session) savedJob(r storage.Reader, name string) (job table.Job, err er
 // first. By default those are the tables last attached, and then a later result.
 func (s *Session) sourceChoices(r storage.Reader, ids []string) ([][]storage.FileInfo, error) {
 	if len(ids) > maxSources {
-		return nil, storage.Refusef("A transform takes at most %d files.", maxSources)
+		return nil, core.Refusef("A transform takes at most %d files.", maxSources)
 	}
 	var named []storage.FileInfo
 	for _, id := range ids {
@@ -124,7 +125,7 @@ func (s *Session) sourceChoices(r storage.Reader, ids []string) ([][]storage.Fil
 		if err != nil {
 			return nil, err
 		} else if info.Kind != storage.Table && info.Kind != storage.TableResult {
-			return nil, storage.Refusef("%s is not a table or a result.", id)
+			return nil, core.Refusef("%s is not a table or a result.", id)
 		}
 		named = append(named, info)
 	}
@@ -133,7 +134,7 @@ func (s *Session) sourceChoices(r storage.Reader, ids []string) ([][]storage.Fil
 	}
 	latest, err := r.LatestTables(s.actor.Audience(), s.actor.Here.Conversation(), 100)
 	if err != nil || len(latest) == 0 {
-		return nil, cmp.Or(err, storage.Refusef("There is no table here. Attach a CSV, TSV or XLSX file."))
+		return nil, cmp.Or(err, core.Refusef("There is no table here. Attach a CSV, TSV or XLSX file."))
 	}
 	var choices [][]storage.FileInfo
 	if i := slices.IndexFunc(latest, func(f storage.FileInfo) bool { return f.Kind == storage.Table }); i >= 0 {

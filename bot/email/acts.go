@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -17,7 +18,7 @@ const (
 // request is a mail that concerns a person.
 type request struct {
 	arrival
-	owner  storage.Person
+	owner  core.Person
 	record storage.Letter
 }
 
@@ -47,7 +48,7 @@ func hold(tx *storage.Tx, req request) error {
 	}
 	lines := []string{"From: " + req.From.Address, "Subject: " + req.record.Heading.Subject}
 	if refusal := req.refusal(input); refusal != "" {
-		return bare.show(tx, storage.Body{}, storage.Card{Face: storage.Face{Title: "I cannot take on this mail", Lines: lines, Status: refusal}})
+		return bare.show(tx, storage.Body{}, storage.Card{Face: core.Face{Title: "I cannot take on this mail", Lines: lines, Status: refusal}})
 	}
 	if names := fileNames(input.Attachments); names != "" {
 		lines = append(lines, "Attached: "+names)
@@ -55,7 +56,7 @@ func hold(tx *storage.Tx, req request) error {
 	if req.record.Quoted != "" {
 		lines = append(lines, "Quoted, which I read as material and not as your request: "+words.Line(req.record.Quoted, maxExcerpt))
 	}
-	return bot.HoldLetter(tx, req.record, input, storage.Face{
+	return bot.HoldLetter(tx, req.record, input, core.Face{
 		Title: "Did you send me this mail?", Lines: lines, Quote: input.Text,
 		Status: "If you approve, I will do what it asks and answer by mail.",
 	})
@@ -74,7 +75,7 @@ func showUnproven(tx *storage.Tx, req request) error {
 	if req.Verified {
 		why = "It is not from an address whose replies I take."
 	}
-	return req.show(tx, storage.Body{}, storage.Card{Face: storage.Face{
+	return req.show(tx, storage.Body{}, storage.Card{Face: core.Face{
 		Title: "An unverified reply to “" + req.sent.Outline.Subject + "”", Lines: []string{"From: " + words.Line(req.From.Address, 254)},
 		Quote: req.shownText(), Status: why + " I have not answered it or acted on it.",
 	}})

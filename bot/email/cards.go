@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -13,7 +14,7 @@ import (
 const cardRule = "---\n\n"
 
 // cardText is a card as Markdown. A mail has no buttons, so it says what to do instead.
-func cardText(card storage.Card, reader storage.Person) string {
+func cardText(card storage.Card, reader core.Person) string {
 	face, title := card.Face, ""
 	if face.Title != "" {
 		title = "**" + literal(words.Line(face.Title, 1000)) + "**"
@@ -30,25 +31,25 @@ func cardText(card storage.Card, reader storage.Person) string {
 	return cardRule + text
 }
 
-func insteadOfButtons(card storage.Card, reader storage.Person) string {
+func insteadOfButtons(card storage.Card, reader core.Person) string {
 	switch {
-	case offers(card, storage.Approve) && reader.Surface == storage.Slack:
+	case offers(card, core.Approve) && reader.Surface == core.Slack:
 		return "Nothing is approved by mail. Approve or reject this in your Slack DM with chief."
-	case offers(card, storage.Approve):
+	case offers(card, core.Approve):
 		return "Nothing is approved by mail. Approve or reject this on chief's web page."
-	case offers(card, storage.Undo):
+	case offers(card, core.Undo):
 		return "To change or undo this, reply and say so."
 	}
 	return ""
 }
 
-func offers(card storage.Card, verb storage.Verb) bool {
-	return card.Outcome == "" && slices.ContainsFunc(card.Face.Buttons, func(b storage.Button) bool { return b.Verb == verb })
+func offers(card storage.Card, verb core.Verb) bool {
+	return card.Outcome == "" && slices.ContainsFunc(card.Face.Buttons, func(b core.Button) bool { return b.Verb == verb })
 }
 
 // showsCells reports whether a card may hold data that the model has not seen. A draft's quote has its results filled in.
 func showsCells(card storage.Card) bool {
-	return len(card.Face.Table) > 0 || len(card.Face.Remarks) > 0 || offers(card, storage.Approve)
+	return len(card.Face.Table) > 0 || len(card.Face.Remarks) > 0 || offers(card, core.Approve)
 }
 
 func tableText(rows [][]string) string {

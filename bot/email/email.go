@@ -14,6 +14,7 @@ import (
 	"chief/bot/email/oauth"
 	"chief/bot/email/smtp"
 	"chief/config"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -42,7 +43,7 @@ type People struct {
 	// Slack is nil if it is not set up.
 	Slack Directory
 	// Owner is the local owner.
-	Owner storage.Person
+	Owner core.Person
 }
 
 // Directory finds people by their mail address.

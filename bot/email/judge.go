@@ -11,6 +11,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/email/imap"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -24,7 +25,7 @@ const (
 // verdict is what a mail may start, and for whom. Without an act it starts nothing.
 type verdict struct {
 	act    func(*storage.Tx, request) error
-	owner  storage.Person
+	owner  core.Person
 	thread string
 	// unproven mail shares one allowance, so that a forger cannot use up a real sender's.
 	unproven bool
@@ -100,7 +101,7 @@ func (in inbox) judgeFresh(ctx context.Context, a arrival) (verdict, error) {
 }
 
 // member finds who has an address now. The person is not Active if it is nobody who may use chief.
-func (in inbox) member(ctx context.Context, address string) (storage.Person, error) {
+func (in inbox) member(ctx context.Context, address string) (core.Person, error) {
 	person, err := in.slackMember(ctx, address)
 	if err != nil || person.Active || !strings.EqualFold(address, in.people.Owner.Email) {
 		return person, err
@@ -108,13 +109,13 @@ func (in inbox) member(ctx context.Context, address string) (storage.Person, err
 	return in.authorise(ctx, in.people.Owner.Surface, in.people.Owner.ID, address)
 }
 
-func (in inbox) slackMember(ctx context.Context, address string) (storage.Person, error) {
+func (in inbox) slackMember(ctx context.Context, address string) (core.Person, error) {
 	if in.people.Slack == nil {
-		return storage.Person{}, nil
+		return core.Person{}, nil
 	}
-	known, err := in.store.Read(ctx).PeopleAt(storage.Slack, address)
+	known, err := in.store.Read(ctx).PeopleAt(core.Slack, address)
 	if err != nil {
-		return storage.Person{}, err
+		return core.Person{}, err
 	}
 	for _, candidate := range known {
 		if person, err := in.authorise(ctx, candidate.Surface, candidate.ID, address); err != nil || person.Active {
@@ -127,17 +128,17 @@ func (in inbox) slackMember(ctx context.Context, address string) (storage.Person
 		return err
 	})
 	if err != nil || id == "" {
-		return storage.Person{}, err
+		return core.Person{}, err
 	}
-	return in.authorise(ctx, storage.Slack, id, address)
+	return in.authorise(ctx, core.Slack, id, address)
 }
 
 // authorise returns a person if their own surface says that they may use chief and have the address.
-func (in inbox) authorise(ctx context.Context, surface, id, address string) (storage.Person, error) {
+func (in inbox) authorise(ctx context.Context, surface, id, address string) (core.Person, error) {
 	if in.bot.Sources[surface] == nil {
-		return storage.Person{}, nil
+		return core.Person{}, nil
 	}
-	var found storage.Person
+	var found core.Person
 	err := in.lookUp(ctx, func(ctx context.Context) error {
 		person, err := in.bot.Authorise(ctx, surface, id)
 		if errors.Is(err, bot.ErrNotAllowed) {

@@ -10,6 +10,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/email/imap"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -22,8 +23,8 @@ const (
 )
 
 // Person implements bot.Source. A mailbox vouches for nobody: each person has a surface of their own.
-func (s *Surface) Person(_ context.Context, id string) (storage.Person, error) {
-	return storage.Person{ID: id, Surface: storage.Mail}, nil
+func (s *Surface) Person(_ context.Context, id string) (core.Person, error) {
+	return core.Person{ID: id, Surface: core.Mail}, nil
 }
 
 // Read implements bot.Source. All but the person's new words is material: a forwarded mail brings its subject too.

@@ -8,6 +8,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/email/smtp"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -78,7 +79,7 @@ func record(tx *storage.Tx, p *bot.Parcel, m smtp.Message) error {
 // askAtHome repeats a mail's requests for approval where their buttons work.
 func askAtHome(tx *storage.Tx, d *storage.Delivery) error {
 	cards, err := tx.Cards(d.ID)
-	cards = slices.DeleteFunc(cards, func(c storage.Card) bool { return !offers(c, storage.Approve) })
+	cards = slices.DeleteFunc(cards, func(c storage.Card) bool { return !offers(c, core.Approve) })
 	if err != nil || len(cards) == 0 {
 		return err
 	}

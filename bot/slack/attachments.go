@@ -12,6 +12,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -105,7 +106,7 @@ func (s *Surface) fetch(ctx context.Context, attachments []storage.Attachment) e
 			continue
 		}
 		err := s.download(ctx, a)
-		if refusal, ok := errors.AsType[storage.Refusal](err); ok {
+		if refusal, ok := errors.AsType[core.Refusal](err); ok {
 			a.Problem = string(refusal)
 		} else if lasting(err) {
 			a.Problem = "Slack would not give it to me. " + bot.Explain(fault(err))
@@ -118,7 +119,7 @@ func (s *Surface) fetch(ctx context.Context, attachments []storage.Attachment) e
 
 func (s *Surface) download(ctx context.Context, a *storage.Attachment) error {
 	if a.Size > bot.MaxFileSize {
-		return storage.Refusal(bot.FileTooLarge)
+		return core.Refusal(bot.FileTooLarge)
 	}
 	// An event may hold only a stub of the file.
 	file, _, _, err := s.api.GetFileInfoContext(ctx, a.Source, 0, 0)
@@ -126,7 +127,7 @@ func (s *Surface) download(ctx context.Context, a *storage.Attachment) error {
 		return err
 	}
 	if a.Name, a.MIME = file.Name, file.Mimetype; file.IsExternal {
-		return storage.Refusal("It is kept outside Slack. Please attach a copy.")
+		return core.Refusal("It is kept outside Slack. Please attach a copy.")
 	}
 	content := &capped{room: bot.MaxFileSize}
 	err = s.api.GetFileContext(ctx, cmp.Or(file.URLPrivateDownload, file.URLPrivate), content)
@@ -134,12 +135,12 @@ func (s *Surface) download(ctx context.Context, a *storage.Attachment) error {
 	_, unanswered := errors.AsType[net.Error](err)
 	switch {
 	case content.room < 0:
-		return storage.Refusal(bot.FileTooLarge)
+		return core.Refusal(bot.FileTooLarge)
 	case err == nil, unanswered, errors.Is(err, io.ErrUnexpectedEOF), answered && status.Retryable(), paced(err) > 0:
 		a.Data = content.data
 		return err
 	}
-	return storage.Refusal("Slack would not give it to me.")
+	return core.Refusal("Slack would not give it to me.")
 }
 
 // capped collects what is written, until there is no room.

@@ -9,7 +9,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot/slack/markdown"
-	"chief/storage"
+	"chief/core"
 	"chief/words"
 )
 
@@ -17,11 +17,11 @@ func footnote(text string) slack.Block {
 	return slack.NewContextBlock("", slack.NewTextBlockObject(slack.MarkdownType, escape(words.Cut(text, 500)), false, true))
 }
 
-func actions(buttons []storage.Button) slack.Block {
+func actions(buttons []core.Button) slack.Block {
 	var elements []slack.BlockElement
 	for _, b := range buttons {
 		button := slack.NewButtonBlockElement(string(b.Verb), b.Target, label(string(b.Verb)))
-		if b.Verb == storage.Approve {
+		if b.Verb == core.Approve {
 			button.Style = slack.StylePrimary
 		}
 		elements = append(elements, button)

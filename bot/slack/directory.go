@@ -8,14 +8,14 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"chief/storage"
+	"chief/core"
 	"chief/tools"
 	"chief/words"
 )
 
 // Person implements bot.Source. It asks Slack each time, since the answer decides access.
-func (s *Surface) Person(ctx context.Context, id string) (storage.Person, error) {
-	person := storage.Person{ID: id, Surface: storage.Slack}
+func (s *Surface) Person(ctx context.Context, id string) (core.Person, error) {
+	person := core.Person{ID: id, Surface: core.Slack}
 	self, err := s.identity(ctx)
 	if err != nil {
 		return person, fault(err)
@@ -78,35 +78,35 @@ func channelName(channel *slack.Channel) string {
 var slackID = regexp.MustCompile(`^<?[@#]?([UWCG][A-Z0-9]+)(?:\|[^>]*)?>?$`)
 
 // Place implements tools.Directory.
-func (s *Surface) Place(ctx context.Context, asker, name string) (storage.Place, error) {
+func (s *Surface) Place(ctx context.Context, asker, name string) (core.Place, error) {
 	match := slackID.FindStringSubmatch(name)
 	if match == nil {
-		return storage.Place{}, storage.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", name)
+		return core.Place{}, core.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", name)
 	}
 	if id := match[1]; id[0] == 'U' || id[0] == 'W' {
 		return s.personPlace(ctx, id)
 	}
 	channel, err := s.channelOf(ctx, asker, match[1])
 	if err != nil {
-		return storage.Place{}, err
+		return core.Place{}, err
 	}
 	switch {
 	case channel.IsArchived:
-		err = storage.Refusef("%s is archived.", channelName(channel))
+		err = core.Refusef("%s is archived.", channelName(channel))
 	case !channel.IsMember && !channel.IsMpIM:
-		err = storage.Refusef("chief is not in %s. Someone there must invite it first.", channelName(channel))
+		err = core.Refusef("chief is not in %s. Someone there must invite it first.", channelName(channel))
 	}
-	return storage.Place{Surface: storage.Slack, Channel: channel.ID, Name: channelName(channel)}, err
+	return core.Place{Surface: core.Slack, Channel: channel.ID, Name: channelName(channel)}, err
 }
 
-func (s *Surface) personPlace(ctx context.Context, id string) (storage.Place, error) {
+func (s *Surface) personPlace(ctx context.Context, id string) (core.Place, error) {
 	user, err := s.api.GetUserInfoContext(ctx, id)
 	if lasting(err) || err == nil && (user.Deleted || user.IsBot) {
-		return storage.Place{}, storage.Refusef("No person who can get messages has the id %s.", id)
+		return core.Place{}, core.Refusef("No person who can get messages has the id %s.", id)
 	} else if err != nil {
-		return storage.Place{}, fault(err)
+		return core.Place{}, fault(err)
 	}
-	return storage.Place{Surface: storage.Slack, Person: id, Name: displayName(user)}, nil
+	return core.Place{Surface: core.Slack, Person: id, Name: displayName(user)}, nil
 }
 
 // channelOf returns a channel, unless it is a private one that the person is not in: to them, that does not exist.
@@ -125,7 +125,7 @@ func (s *Surface) channelOf(ctx context.Context, person, id string) (*slack.Chan
 }
 
 func channelNotFound(name string) error {
-	return storage.Refusef("The channel %s was not found. A private one needs both the person and chief as members.", name)
+	return core.Refusef("The channel %s was not found. A private one needs both the person and chief as members.", name)
 }
 
 func (s *Surface) isIn(ctx context.Context, person, channel string) (bool, error) {
@@ -152,14 +152,14 @@ func (s *Surface) Membership(ctx context.Context, asker, name string) (tools.Mat
 		if in, err := s.isIn(ctx, asker, id); err != nil {
 			return match, fault(err)
 		} else if !in {
-			return match, storage.Refusef("They are not in %s, so it cannot be read for them.", match.Name)
+			return match, core.Refusef("They are not in %s, so it cannot be read for them.", match.Name)
 		}
 	}
 	return match, nil
 }
 
 // Insiders implements tools.Directory. It asks Slack each time, since the answer decides access.
-func (s *Surface) Insiders(ctx context.Context, place storage.Place) (bool, error) {
+func (s *Surface) Insiders(ctx context.Context, place core.Place) (bool, error) {
 	if place.Person != "" {
 		person, err := s.Person(ctx, place.Person)
 		return person.Active, err
@@ -200,7 +200,7 @@ func (s *Surface) onlyMembersIn(ctx context.Context, id string) (bool, error) {
 }
 
 // channelID returns the id that every method accepts for a place. Only posting can do without.
-func (s *Surface) channelID(ctx context.Context, place storage.Place) (string, error) {
+func (s *Surface) channelID(ctx context.Context, place core.Place) (string, error) {
 	if place.Channel != "" {
 		return place.Channel, nil
 	}

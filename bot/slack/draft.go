@@ -13,8 +13,8 @@ import (
 
 	"chief/bot"
 	"chief/bot/slack/markdown"
+	"chief/core"
 	"chief/storage"
-	"chief/tools"
 	"chief/words"
 )
 
@@ -67,10 +67,10 @@ func (d *draft) add(signal bot.Signal, now time.Time) {
 	}
 }
 
-var stepStatus = map[tools.Status]string{tools.InProgress: inProgress, tools.Complete: complete, tools.Failed: failed}
+var stepStatus = map[core.Status]string{core.InProgress: inProgress, core.Complete: complete, core.Failed: failed}
 
 // addPlan shows one card that lists the steps, and one for each step that has begun. Slack has no dependable status for a step that has not.
-func (d *draft) addPlan(plan tools.Plan) {
+func (d *draft) addPlan(plan core.Plan) {
 	var titles []string
 	for _, step := range plan.Steps {
 		titles = append(titles, step.Title)

@@ -11,6 +11,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/words"
@@ -47,7 +48,7 @@ func (in intake) openEditor(user, trigger, taskID string) {
 }
 
 func (in intake) editor(ctx context.Context, user, taskID string) (view slack.ModalViewRequest, err error) {
-	person, err := in.inbox.Authorise(ctx, storage.Slack, user)
+	person, err := in.inbox.Authorise(ctx, core.Slack, user)
 	if err != nil {
 		return view, err
 	}
@@ -98,9 +99,9 @@ func (v submittedView) value(name string) string {
 func (in intake) submitEdit(envelope, user string, view submittedView) {
 	in.courtesy(editTimeout, func(ctx context.Context) error {
 		form := bot.TaskForm{Title: view.value("title"), Instructions: view.value("instructions"), When: view.value("when")}
-		person, err := in.inbox.Authorise(ctx, storage.Slack, user)
+		person, err := in.inbox.Authorise(ctx, core.Slack, user)
 		if err == nil {
-			err = in.inbox.Do(ctx, person, func(tx *storage.Tx, actor storage.Actor) error {
+			err = in.inbox.Do(ctx, person, func(tx *storage.Tx, actor core.Actor) error {
 				_, _, err := form.Apply(tx, actor, view.TaskID)
 				return err
 			})
@@ -108,7 +109,7 @@ func (in intake) submitEdit(envelope, user string, view submittedView) {
 		if err == nil {
 			return in.socket.AckCtx(ctx, envelope, nil)
 		}
-		refusal, _ := errors.AsType[storage.FieldRefusal](err)
+		refusal, _ := errors.AsType[core.FieldRefusal](err)
 		return in.socket.AckCtx(ctx, envelope, slack.NewErrorsViewSubmissionResponse(map[string]string{cmp.Or(refusal.Field, "when"): bot.Explain(err)}))
 	})
 }

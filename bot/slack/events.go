@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -45,7 +46,7 @@ func (u *userID) UnmarshalJSON(data []byte) error {
 
 func (in intake) event(envelope string, p eventPayload) *storage.Run {
 	e := p.Event
-	run := &storage.Run{Key: "slack:" + cmp.Or(p.ID, envelope), Person: string(e.User), Place: storage.Place{Surface: storage.Slack, Person: string(e.User)}}
+	run := &storage.Run{Key: "slack:" + cmp.Or(p.ID, envelope), Person: string(e.User), Place: core.Place{Surface: core.Slack, Person: string(e.User)}}
 	switch e.Type {
 	case "message", "app_mention":
 		return in.message(e)
@@ -77,7 +78,7 @@ func (in intake) message(e event) *storage.Run {
 	// One mention arrives as two events. Both have this key.
 	run := &storage.Run{
 		Key: "slack:" + e.Channel + ":" + e.TS, Kind: storage.MessageRun, Person: string(e.User),
-		Place: storage.Place{Surface: storage.Slack, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS)},
+		Place: core.Place{Surface: core.Slack, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS)},
 		Input: storage.Input{Text: withoutLeadingMention(e.Text, in.bot), Ref: e.TS, Attachments: e.attachments()},
 	}
 	if e.ClientID != "" { // One send has been seen to arrive under two timestamps.

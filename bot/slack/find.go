@@ -10,7 +10,7 @@ import (
 	"github.com/slack-go/slack"
 	"golang.org/x/text/unicode/norm"
 
-	"chief/storage"
+	"chief/core"
 	"chief/tools"
 )
 
@@ -25,7 +25,7 @@ func (s *Surface) Find(ctx context.Context, asker, name string) ([]tools.Match, 
 	name = strings.TrimSpace(name)
 	wanted := fold(name)
 	if wanted == "" {
-		return nil, storage.Refusal("Give a name to look for.")
+		return nil, core.Refusal("Give a name to look for.")
 	}
 	candidates, err := s.fitting(withPatience(ctx), wanted)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/slack/markdown"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -29,7 +30,7 @@ func homeView(o *bot.Overview) slack.HomeTabViewRequest {
 func header(text string) slack.Block { return slack.NewHeaderBlock(label(text)) }
 
 // summary is a face's title and lines in one section, and whether they are whole.
-func summary(face storage.Face) (block slack.Block, whole bool) {
+func summary(face core.Face) (block slack.Block, whole bool) {
 	title := "*" + escape(words.Line(face.Title, 200)) + "*"
 	pieces := plainPieces(words.Lines(face.Lines...))
 	if len(pieces) > 1 || len(pieces) == 1 && len(title)+len(pieces[0]) >= maxSectionBytes {
@@ -52,7 +53,7 @@ func homeApprovals(o *bot.Overview) []slack.Block {
 		}
 		if !whole || utf8.RuneCountInString(text) > maxSectionBytes { // Nobody approves what they cannot see.
 			blocks = append(blocks, footnote("It is too long to show here. Approve it in the conversation."))
-			face.Buttons = slices.DeleteFunc(face.Buttons, func(b storage.Button) bool { return b.Verb == storage.Approve })
+			face.Buttons = slices.DeleteFunc(face.Buttons, func(b core.Button) bool { return b.Verb == core.Approve })
 		}
 		blocks = append(blocks, actions(face.Buttons))
 	}
@@ -77,7 +78,7 @@ func homeTodos(o *bot.Overview) []slack.Block {
 	}
 	blocks := []slack.Block{header("Todos")}
 	for _, item := range o.Todos.Items {
-		done := slack.NewButtonBlockElement(string(storage.Finish), item.ID, label(string(storage.Finish)))
+		done := slack.NewButtonBlockElement(string(core.Finish), item.ID, label(string(core.Finish)))
 		line := section(plainPieces(item.Line())[0])
 		line.Accessory = slack.NewAccessory(done)
 		blocks = append(blocks, line)

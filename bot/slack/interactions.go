@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -15,7 +16,7 @@ type commandPayload struct {
 }
 
 func slashCommand(envelope string, p commandPayload) *storage.Run {
-	place := storage.Place{Surface: storage.Slack, Channel: p.Channel, ReplyURL: p.ResponseURL}
+	place := core.Place{Surface: core.Slack, Channel: p.Channel, ReplyURL: p.ResponseURL}
 	return &storage.Run{
 		Key: "slack:" + envelope, Kind: storage.CommandRun, Person: p.User,
 		Place: place.AsideFor(p.User), Input: storage.Input{Text: p.Text},
@@ -50,7 +51,7 @@ func (in intake) interact(envelope string, p interaction) (*storage.Run, error) 
 		return nil, errAnsweredLater
 	case p.Type != "block_actions" || len(p.Actions) == 0:
 		return nil, nil
-	case p.Actions[0].ID == string(storage.Change):
+	case p.Actions[0].ID == string(core.Change):
 		in.openEditor(string(p.User), p.Trigger, p.Actions[0].Value)
 		return nil, nil
 	}
@@ -59,12 +60,12 @@ func (in intake) interact(envelope string, p interaction) (*storage.Run, error) 
 
 func click(envelope string, p interaction) *storage.Run {
 	user := string(p.User)
-	place := storage.Place{Surface: storage.Slack, Channel: p.Container.Channel, Thread: p.Container.Thread, ReplyURL: p.ResponseURL}
-	button := storage.Button{Verb: storage.Verb(p.Actions[0].ID), Target: p.Actions[0].Value}
+	place := core.Place{Surface: core.Slack, Channel: p.Container.Channel, Thread: p.Container.Thread, ReplyURL: p.ResponseURL}
+	button := core.Button{Verb: core.Verb(p.Actions[0].ID), Target: p.Actions[0].Value}
 	run := &storage.Run{Key: "slack:" + envelope, Kind: storage.ClickRun, Person: user, Place: place.AsideFor(user), Input: storage.Input{Text: bot.ClickText(button)}}
 	switch {
 	case p.Container.Channel == "": // The Home tab.
-		run.Place, run.Input.InPlace = storage.Place{Surface: storage.Slack, Person: user}, true
+		run.Place, run.Input.InPlace = core.Place{Surface: core.Slack, Person: user}, true
 	case !p.Container.Ephemeral:
 		run.Input.Ref = p.Container.TS
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -105,7 +106,7 @@ func refusedBlocks(err error) bool {
 	return code(err) == "invalid_blocks" || code(err) == "msg_blocks_too_long"
 }
 
-func inThread(place storage.Place) slack.MsgOption {
+func inThread(place core.Place) slack.MsgOption {
 	if place.Thread == "" {
 		return slack.MsgOptionCompose()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot/slack/markdown"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -28,7 +29,7 @@ const (
 
 type thread struct{ channel, ts string }
 
-func threadOf(place storage.Place) thread { return thread{place.Channel, place.Thread} }
+func threadOf(place core.Place) thread { return thread{place.Channel, place.Thread} }
 
 type sessions struct {
 	// sending keeps the changes to one thread in order. Threads share these few locks.

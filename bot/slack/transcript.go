@@ -8,7 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
-	"chief/storage"
+	"chief/core"
 	"chief/tools"
 	"chief/words"
 )
@@ -20,7 +20,7 @@ const olderParents = 1000
 func (s *Surface) Transcript(ctx context.Context, channel string, since time.Time, limit int) (tools.Transcript, error) {
 	threads, cut, err := s.threadsSince(withPatience(ctx), channel, timestamp(since), limit)
 	if lasting(err) {
-		return tools.Transcript{}, storage.Refusal("The channel cannot be read. " + bot.Explain(fault(err)))
+		return tools.Transcript{}, core.Refusal("The channel cannot be read. " + bot.Explain(fault(err)))
 	} else if err != nil {
 		return tools.Transcript{}, fault(err)
 	}

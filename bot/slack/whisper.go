@@ -10,7 +10,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
-	"chief/storage"
+	"chief/core"
 )
 
 // whisper sends an ephemeral message. Slack keeps no copy to look for, so after
@@ -37,7 +37,7 @@ type response struct {
 	UnfurlMedia     bool          `json:"unfurl_media"`
 }
 
-func (s *Surface) whisperOne(ctx context.Context, place storage.Place, m message) error {
+func (s *Surface) whisperOne(ctx context.Context, place core.Place, m message) error {
 	if place.ReplyURL != "" {
 		// This works also where chief is not a member, but only five times, and for half an hour.
 		taken, err := s.respond(ctx, place.ReplyURL, response{Type: slack.ResponseTypeEphemeral, Thread: place.Thread, Text: cmp.Or(m.preview, "…"), Blocks: m.blocks})

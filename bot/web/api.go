@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -111,10 +112,10 @@ func read[In, Out any](a api, o huma.Operation, fn func(storage.Reader, caller, 
 }
 
 // change registers an operation that is one transaction, and one of the bot's forms.
-func change[In, Out any](a api, o huma.Operation, fn func(*storage.Tx, storage.Actor, *In) (Out, error)) {
+func change[In, Out any](a api, o huma.Operation, fn func(*storage.Tx, core.Actor, *In) (Out, error)) {
 	handle(a, o, func(ctx context.Context, c caller, in *In) (*response[Out], error) {
 		var out response[Out]
-		return &out, a.Bot().Do(ctx, c.Person, func(tx *storage.Tx, actor storage.Actor) (err error) {
+		return &out, a.Bot().Do(ctx, c.Person, func(tx *storage.Tx, actor core.Actor) (err error) {
 			actor.Here = c.actor().Here
 			out.Body, err = once(tx, c, o.OperationID, in, func() (Out, error) { return fn(tx, actor, in) })
 			return err
@@ -139,7 +140,7 @@ type Named struct {
 
 // Deleted is the answer to a deletion.
 type Deleted struct {
-	Undo *storage.Button `json:"undo,omitempty" doc:"Send this to /clicks to bring it back."`
+	Undo *core.Button `json:"undo,omitempty" doc:"Send this to /clicks to bring it back."`
 }
 
 // withExample gives Swagger UI a body that works, in place of one made up of every field.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -126,7 +127,7 @@ func (s *Server) createLink(ctx context.Context, c caller, _ *struct{}) (*respon
 func (s *Server) signOut(ctx context.Context, c caller, _ *struct{}) (*signedOut, error) {
 	err := s.Store.Write(ctx, func(tx *storage.Tx) error { return tx.EndCredential(c.ID, storage.Session, c.credential.ID) })
 	if errors.Is(err, storage.ErrNotFound) {
-		err = storage.Refusal("This request came with a token, which is ended by revoking it.")
+		err = core.Refusal("This request came with a token, which is ended by revoking it.")
 	}
 	return &signedOut{*s.cookie("", -1)}, err
 }

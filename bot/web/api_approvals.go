@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -34,8 +35,8 @@ func (a api) addApprovals() {
 	change(a, op("POST /approvals/{id}/reject", "reject", "Reject"), a.deciding(storage.Rejected))
 }
 
-func (s *Server) deciding(decision storage.Decision) func(*storage.Tx, storage.Actor, *Named) (Approval, error) {
-	return func(tx *storage.Tx, actor storage.Actor, in *Named) (Approval, error) {
+func (s *Server) deciding(decision storage.Decision) func(*storage.Tx, core.Actor, *Named) (Approval, error) {
+	return func(tx *storage.Tx, actor core.Actor, in *Named) (Approval, error) {
 		if _, err := tx.Approval(actor.Person.ID, in.ID); err != nil {
 			return Approval{}, orMissing(err, "approval")
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"chief/core"
 	"chief/storage"
-	"chief/tools"
 )
 
 // Inbox is the id of the chat that everyone has.
@@ -34,10 +34,10 @@ type Chat struct {
 
 // Work is how far chief has got with an answer.
 type Work struct {
-	Run     int64       `json:"run"`
-	Steps   []Step      `json:"steps,omitempty"`
-	Plan    *tools.Plan `json:"plan,omitempty"`
-	Trouble string      `json:"trouble,omitempty" doc:"Why chief is waiting to try again."`
+	Run     int64      `json:"run"`
+	Steps   []Step     `json:"steps,omitempty"`
+	Plan    *core.Plan `json:"plan,omitempty"`
+	Trouble string     `json:"trouble,omitempty" doc:"Why chief is waiting to try again."`
 }
 
 func chatOf(c storage.Chat) Chat {

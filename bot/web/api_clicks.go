@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 )
 
 // Click is a press of a card's button.
 type Click struct {
-	Verb   storage.Verb `json:"verb" maxLength:"40" example:"Snooze"`
-	Target string       `json:"target" pattern:"^[a-z0-9]{1,32}$" patternDescription:"an id"`
-	Chat   string       `json:"chat,omitempty" pattern:"^[a-z0-9]{0,32}$" patternDescription:"an id" doc:"Where chief says whatever there is to say. By default the inbox."`
+	Verb   core.Verb `json:"verb" maxLength:"40" example:"Snooze"`
+	Target string    `json:"target" pattern:"^[a-z0-9]{1,32}$" patternDescription:"an id"`
+	Chat   string    `json:"chat,omitempty" pattern:"^[a-z0-9]{0,32}$" patternDescription:"an id" doc:"Where chief says whatever there is to say. By default the inbox."`
 }
 
 type clickInput struct {
@@ -32,6 +33,6 @@ func (s *Server) acceptClick(ctx context.Context, c caller, click Click) (Reply,
 			return Reply{}, err
 		}
 		// With a Ref, the card itself shows the outcome.
-		return accept(tx, chat, storage.ClickRun, storage.Input{Text: bot.ClickText(storage.Button{Verb: click.Verb, Target: click.Target}), Ref: "card"})
+		return accept(tx, chat, storage.ClickRun, storage.Input{Text: bot.ClickText(core.Button{Verb: click.Verb, Target: click.Target}), Ref: "card"})
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -93,7 +94,7 @@ func getDocument(r storage.Reader, c caller, in *documentInput) (Document, error
 		return doc, nil
 	}
 	refs, err := r.Placeholders(c.audience(), file.Markdown)
-	if _, unknown := errors.AsType[storage.Refusal](err); err != nil && !unknown {
+	if _, unknown := errors.AsType[core.Refusal](err); err != nil && !unknown {
 		return doc, err
 	}
 	filled, err := r.Fill(file.Markdown, refs)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"chief/bot"
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 	"chief/tools/document"
@@ -101,7 +101,7 @@ func listRuns(r storage.Reader, c caller, in *runsInput) (Page[Run], error) {
 func getAgenda(r storage.Reader, c caller, _ *struct{}) (Agenda, error) {
 	agenda := Agenda{Tasks: []AgendaEntry{}}
 	for day := range agendaDays + 1 {
-		agenda.Days = append(agenda.Days, bot.DayStart(r.Now, c.Person, day).In(c.Location()))
+		agenda.Days = append(agenda.Days, core.DayStart(r.Now, c.Person, day).In(c.Location()))
 	}
 	tasks, err := r.Tasks(c.audience(), 0, scheduler.MaxPerPerson)
 	for _, task := range tasks {
@@ -137,8 +137,8 @@ func firings(task storage.Task, now, end time.Time) AgendaEntry {
 func (s *Server) getUsage(r storage.Reader, c caller, in *usageInput) (Spending, error) {
 	usage := Spending{DailyBudget: s.Bot().DailyTokens}
 	for n := 1 - in.Days; n <= 0; n++ {
-		start := bot.DayStart(r.Now, c.Person, n)
-		spending, err := r.SpendingBetween(c.ID, start, bot.DayStart(r.Now, c.Person, n+1))
+		start := core.DayStart(r.Now, c.Person, n)
+		spending, err := r.SpendingBetween(c.ID, start, core.DayStart(r.Now, c.Person, n+1))
 		if err != nil {
 			return usage, err
 		}

@@ -6,9 +6,10 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 	"chief/words"
 )
 
@@ -29,8 +30,8 @@ type Task struct {
 	Held         bool              `json:"held,omitempty" doc:"Set after an edit that waits for your approval. Until then the task goes on as it was."`
 }
 
-func taskOf(person storage.Person, t storage.Task) Task {
-	actor := storage.Actor{Person: person}
+func taskOf(person core.Person, t storage.Task) Task {
+	actor := core.Actor{Person: person}
 	task := Task{
 		ID: t.ID, Title: t.Spec.Title, Instructions: t.Spec.Instructions, Mode: t.Spec.Mode, State: t.State,
 		Schedule: scheduler.Rule(t), Recurring: t.Spec.Schedule.Recurring(), Standing: scheduler.Standing(actor, t, 3),
@@ -87,7 +88,7 @@ func (a api) addTasks() {
 		return taskOf(c.Person, task), nil
 	})
 	change(a, withExample(op("PATCH /tasks/{id}", "editTask", "Edit a task"), TaskEdit{When: "every Monday at 9am"}), editTask)
-	change(a, op("DELETE /tasks/{id}", "deleteTask", "Delete a task"), func(tx *storage.Tx, actor storage.Actor, in *Named) (Deleted, error) {
+	change(a, op("DELETE /tasks/{id}", "deleteTask", "Delete a task"), func(tx *storage.Tx, actor core.Actor, in *Named) (Deleted, error) {
 		if _, err := onTask(scheduler.Delete)(tx, actor, in); err != nil {
 			return Deleted{}, err
 		}
@@ -100,16 +101,16 @@ func (a api) addTasks() {
 }
 
 // findTask goes by id alone. The scheduler would also take part of a title, which a program never means.
-func findTask(r storage.Reader, person storage.Person, id string) (storage.Task, error) {
-	task, err := r.OwnTask(storage.Audience{Person: person.ID}, id)
+func findTask(r storage.Reader, person core.Person, id string) (storage.Task, error) {
+	task, err := r.OwnTask(core.Audience{Person: person.ID}, id)
 	if err == nil && task.ID != id {
 		err = storage.ErrNotFound
 	}
 	return task, orMissing(err, "task")
 }
 
-func onTask(do func(*storage.Tx, storage.Actor, string) (storage.Task, error)) func(*storage.Tx, storage.Actor, *Named) (Task, error) {
-	return func(tx *storage.Tx, actor storage.Actor, in *Named) (Task, error) {
+func onTask(do func(*storage.Tx, core.Actor, string) (storage.Task, error)) func(*storage.Tx, core.Actor, *Named) (Task, error) {
+	return func(tx *storage.Tx, actor core.Actor, in *Named) (Task, error) {
 		task, err := findTask(tx.Reader, actor.Person, in.ID)
 		if err == nil {
 			task, err = do(tx, actor, task.ID)
@@ -122,11 +123,11 @@ func onTask(do func(*storage.Tx, storage.Actor, string) (storage.Task, error)) f
 }
 
 // deleted hands over the Undo of the receipt that a deletion has just left.
-func deleted(tx *storage.Tx, actor storage.Actor) (Deleted, error) {
+func deleted(tx *storage.Tx, actor core.Actor) (Deleted, error) {
 	receipts, err := tx.Receipts(actor.RunID)
 	for _, card := range receipts {
 		if len(card.Face.Buttons) > 0 {
-			return Deleted{Undo: &storage.Button{Verb: storage.Undo, Target: strconv.FormatInt(card.ID, 10)}}, nil
+			return Deleted{Undo: &core.Button{Verb: core.Undo, Target: strconv.FormatInt(card.ID, 10)}}, nil
 		}
 	}
 	return Deleted{}, err
@@ -145,7 +146,7 @@ func listTasks(r storage.Reader, c caller, in *tasksInput) (_ Page[Task], err er
 	return pageOf(in.Paging, tasks, surely(func(t storage.Task) Task { return taskOf(c.Person, t) }))
 }
 
-func (s *Server) createTask(tx *storage.Tx, actor storage.Actor, in *struct{ Body NewTask }) (Task, error) {
+func (s *Server) createTask(tx *storage.Tx, actor core.Actor, in *struct{ Body NewTask }) (Task, error) {
 	mode := cmp.Or(in.Body.Mode, storage.Remind)
 	if mode != storage.Remind && s.Bot().Model == nil {
 		return Task{}, invalid("body.mode", "Without a model, a task can only be a reminder. Set GEMINI_API_KEY to turn on the rest.")
@@ -161,21 +162,21 @@ func (s *Server) createTask(tx *storage.Tx, actor storage.Actor, in *struct{ Bod
 	return taskOf(actor.Person, task), nil
 }
 
-func (s *Server) destination(actor storage.Actor, name string) (storage.Place, error) {
+func (s *Server) destination(actor core.Actor, name string) (core.Place, error) {
 	switch {
 	case name == "email":
-		return storage.Place{Surface: storage.Mail, Person: actor.Person.ID}, s.Bot().Tools.CanMail(actor.Person)
-	case name != storage.Slack:
+		return core.Place{Surface: core.Mail, Person: actor.Person.ID}, s.Bot().Tools.CanMail(actor.Person)
+	case name != core.Slack:
 		return actor.Home(), nil
-	case actor.Person.Surface == storage.Slack:
+	case actor.Person.Surface == core.Slack:
 		return actor.Person.Home(), nil
 	}
-	return storage.Place{}, storage.Refusal("The local owner has no Slack account.")
+	return core.Place{}, core.Refusal("The local owner has no Slack account.")
 }
 
-func editTask(tx *storage.Tx, actor storage.Actor, in *taskEditInput) (Task, error) {
+func editTask(tx *storage.Tx, actor core.Actor, in *taskEditInput) (Task, error) {
 	held := false
-	task, err := onTask(func(tx *storage.Tx, actor storage.Actor, id string) (task storage.Task, err error) {
+	task, err := onTask(func(tx *storage.Tx, actor core.Actor, id string) (task storage.Task, err error) {
 		task, held, err = bot.TaskForm(in.Body).Apply(tx, actor, id)
 		return task, err
 	})(tx, actor, &in.Named)
@@ -183,14 +184,14 @@ func editTask(tx *storage.Tx, actor storage.Actor, in *taskEditInput) (Task, err
 	return task, err
 }
 
-func pauseTask(tx *storage.Tx, actor storage.Actor, in *pauseInput) (_ Task, err error) {
+func pauseTask(tx *storage.Tx, actor core.Actor, in *pauseInput) (_ Task, err error) {
 	var until time.Time
 	if in.Until != "" {
 		if until, err = when.Moment(in.Until, tx.Now, actor.Person.Location()); err != nil {
 			return Task{}, invalid("query.until", words.Sentence(err.Error()))
 		}
 	}
-	return onTask(func(tx *storage.Tx, actor storage.Actor, id string) (storage.Task, error) {
+	return onTask(func(tx *storage.Tx, actor core.Actor, id string) (storage.Task, error) {
 		return scheduler.Pause(tx, actor, id, until)
 	})(tx, actor, &in.Named)
 }

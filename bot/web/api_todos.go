@@ -3,6 +3,7 @@ package web
 import (
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/todo"
 )
@@ -57,7 +58,7 @@ func (a api) addTodos() {
 		return showTodo(r, c.actor(), t)
 	})
 	change(a, withExample(op("PATCH /todos/{id}", "editTodo", "Edit a todo"), TodoFields{Priority: "high"}), editTodo)
-	change(a, op("DELETE /todos/{id}", "deleteTodo", "Delete a todo"), func(tx *storage.Tx, actor storage.Actor, in *Named) (Deleted, error) {
+	change(a, op("DELETE /todos/{id}", "deleteTodo", "Delete a todo"), func(tx *storage.Tx, actor core.Actor, in *Named) (Deleted, error) {
 		if _, err := onTodo(todo.Delete)(tx, actor, in); err != nil {
 			return Deleted{}, err
 		}
@@ -67,7 +68,7 @@ func (a api) addTodos() {
 	change(a, op("POST /todos/{id}/reopen", "reopenTodo", "Take the tick back"), onTodo(todo.Reopen))
 }
 
-func findTodo(r storage.Reader, actor storage.Actor, id string) (storage.Todo, error) {
+func findTodo(r storage.Reader, actor core.Actor, id string) (storage.Todo, error) {
 	t, err := r.Todo(actor.Audience(), id)
 	if t.State == storage.TodoDeleted {
 		err = storage.ErrNotFound
@@ -75,7 +76,7 @@ func findTodo(r storage.Reader, actor storage.Actor, id string) (storage.Todo, e
 	return t, orMissing(err, "todo")
 }
 
-func showTodo(r storage.Reader, actor storage.Actor, t storage.Todo) (Todo, error) {
+func showTodo(r storage.Reader, actor core.Actor, t storage.Todo) (Todo, error) {
 	shelf, err := todo.Lists(r, actor)
 	if err != nil {
 		return Todo{}, err
@@ -83,8 +84,8 @@ func showTodo(r storage.Reader, actor storage.Actor, t storage.Todo) (Todo, erro
 	return todoOf(todo.Item{Todo: t, List: shelf.Name(t.ListID), Details: todo.Details(actor, t, r.Now)}), nil
 }
 
-func onTodo(do func(*storage.Tx, storage.Actor, string) (storage.Todo, error)) func(*storage.Tx, storage.Actor, *Named) (Todo, error) {
-	return func(tx *storage.Tx, actor storage.Actor, in *Named) (Todo, error) {
+func onTodo(do func(*storage.Tx, core.Actor, string) (storage.Todo, error)) func(*storage.Tx, core.Actor, *Named) (Todo, error) {
+	return func(tx *storage.Tx, actor core.Actor, in *Named) (Todo, error) {
 		t, err := findTodo(tx.Reader, actor, in.ID)
 		if err == nil {
 			t, err = do(tx, actor, t.ID)
@@ -104,7 +105,7 @@ func listTodos(r storage.Reader, c caller, in *todosInput) (Page[Todo], error) {
 	return pageOf(in.Paging, listing.Items, surely(todoOf))
 }
 
-func addTodo(tx *storage.Tx, actor storage.Actor, in *struct{ Body TodoFields }) (Todo, error) {
+func addTodo(tx *storage.Tx, actor core.Actor, in *struct{ Body TodoFields }) (Todo, error) {
 	t, err := todo.Add(tx, actor, todo.Fields(in.Body))
 	if err != nil {
 		return Todo{}, err
@@ -112,8 +113,8 @@ func addTodo(tx *storage.Tx, actor storage.Actor, in *struct{ Body TodoFields })
 	return showTodo(tx.Reader, actor, t)
 }
 
-func editTodo(tx *storage.Tx, actor storage.Actor, in *todoEditInput) (Todo, error) {
-	return onTodo(func(tx *storage.Tx, actor storage.Actor, id string) (storage.Todo, error) {
+func editTodo(tx *storage.Tx, actor core.Actor, in *todoEditInput) (Todo, error) {
+	return onTodo(func(tx *storage.Tx, actor core.Actor, id string) (storage.Todo, error) {
 		return todo.Edit(tx, actor, id, todo.Fields(in.Body))
 	})(tx, actor, &in.Named)
 }

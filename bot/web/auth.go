@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -25,7 +26,7 @@ const (
 
 // caller is who made a request, and with what.
 type caller struct {
-	storage.Person
+	core.Person
 	credential     storage.Credential
 	secret         string
 	idempotencyKey string
@@ -38,11 +39,11 @@ type callerKey struct{}
 func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(caller) }
 
 // actor is the caller, in the page. They see all of their own things.
-func (c caller) actor() storage.Actor {
-	return storage.Actor{Person: c.Person, Here: storage.Chat{Person: c.ID}.Place()}
+func (c caller) actor() core.Actor {
+	return core.Actor{Person: c.Person, Here: storage.Chat{Person: c.ID}.Place()}
 }
 
-func (c caller) audience() storage.Audience { return c.actor().Audience() }
+func (c caller) audience() core.Audience { return c.actor().Audience() }
 
 func errUnknown() error {
 	return huma.ErrorWithHeaders(
@@ -114,7 +115,7 @@ func (s *Server) authenticate(ctx context.Context, kind storage.CredentialKind, 
 }
 
 // vouch returns a person who may use chief. What chief has been told of them since their surface was last asked counts at once.
-func (s *Server) vouch(ctx context.Context, id string) (storage.Person, error) {
+func (s *Server) vouch(ctx context.Context, id string) (core.Person, error) {
 	v, r := s.visitors.of(id), s.Store.Read(ctx)
 	v.asking.Lock()
 	defer v.asking.Unlock()
@@ -123,7 +124,7 @@ func (s *Server) vouch(ctx context.Context, id string) (storage.Person, error) {
 			return person, nil
 		}
 	}
-	person, err := s.Bot().Authorise(ctx, storage.Web, id)
+	person, err := s.Bot().Authorise(ctx, core.Web, id)
 	if err == nil {
 		v.vouchedAt = r.Now
 	}

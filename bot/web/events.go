@@ -14,8 +14,8 @@ import (
 
 	"chief/agent"
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
-	"chief/tools"
 )
 
 // EventKind is what an Event reports. It is also the event's name in a stream.
@@ -47,7 +47,7 @@ type Event struct {
 	Offset  int           `json:"offset,omitempty" doc:"How many bytes come before the piece. It begins again after a tool call or a reset."`
 	HTML    string        `json:"html,omitempty" doc:"All of the answer so far."`
 	Step    *Step         `json:"step,omitempty"`
-	Plan    *tools.Plan   `json:"plan,omitempty"`
+	Plan    *core.Plan    `json:"plan,omitempty"`
 	Usage   *agent.Usage  `json:"usage,omitempty" doc:"The tokens of one model call."`
 	Message *Message      `json:"message,omitempty"`
 	State   storage.State `json:"state,omitempty" enum:"done,failed,cancelled"`

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -16,7 +17,7 @@ const lookEvery = 500 * time.Millisecond
 type feed struct {
 	store   *storage.Store
 	person  string
-	signals <-chan storage.JSON
+	signals <-chan core.JSON
 
 	mu     sync.Mutex
 	cancel func()
@@ -29,7 +30,7 @@ func newFeed(store *storage.Store, person string) *feed {
 }
 
 // event reads what came from signals. Anything but a run's event means that stored things may have changed.
-func (f *feed) event(signal storage.JSON, open bool) (e Event) {
+func (f *feed) event(signal core.JSON, open bool) (e Event) {
 	if !open {
 		f.mu.Lock()
 		defer f.mu.Unlock()

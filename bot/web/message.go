@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/tools/document"
 )
@@ -33,7 +34,7 @@ type Message struct {
 
 // Card is a receipt, a request for approval or a reminder's buttons. All of it is plain text.
 type Card struct {
-	storage.Face
+	core.Face
 	Outcome string `json:"outcome,omitempty" doc:"How the matter was settled. The card then has no buttons."`
 }
 

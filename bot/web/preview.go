@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
-	"chief/tools"
 	"chief/words"
 )
 
@@ -68,7 +68,7 @@ func (p *preview) publish(e Event) {
 	p.store.Publish(p.person, signal)
 }
 
-func shortened(plan tools.Plan) *tools.Plan {
+func shortened(plan core.Plan) *core.Plan {
 	plan.Steps = slices.Clone(plan.Steps)
 	for i, step := range plan.Steps {
 		plan.Steps[i].Title = words.Cut(step.Title, shortStepTitle)
@@ -80,26 +80,26 @@ func (p *preview) Close() storage.Progress { return storage.Progress{} }
 
 // Step is a tool call.
 type Step struct {
-	Call   string       `json:"call" doc:"The same for a call and its result."`
-	Tool   string       `json:"tool" example:"web_search"`
-	Title  string       `json:"title" doc:"What the call does, in words."`
-	Status tools.Status `json:"status" enum:"in_progress,done,failed"`
-	Result string       `json:"result,omitempty" doc:"The first 500 characters of what it returned, or of why it failed."`
+	Call   string      `json:"call" doc:"The same for a call and its result."`
+	Tool   string      `json:"tool" example:"web_search"`
+	Title  string      `json:"title" doc:"What the call does, in words."`
+	Status core.Status `json:"status" enum:"in_progress,done,failed"`
+	Result string      `json:"result,omitempty" doc:"The first 500 characters of what it returned, or of why it failed."`
 }
 
 func stepOf(signal bot.Signal) Step {
-	step := Step{Call: signal.Call, Tool: signal.Tool, Title: signal.Text, Status: tools.Complete, Result: signal.Result}
+	step := Step{Call: signal.Call, Tool: signal.Tool, Title: signal.Text, Status: core.Complete, Result: signal.Result}
 	switch {
 	case signal.Kind == bot.Called:
-		step.Status = tools.InProgress
+		step.Status = core.InProgress
 	case signal.Failed:
-		step.Status = tools.Failed
+		step.Status = core.Failed
 	}
 	return step
 }
 
 // stepsOf returns a run's stored calls and its latest plan.
-func stepsOf(r storage.Reader, run *storage.Run) (steps []Step, plan *tools.Plan, err error) {
+func stepsOf(r storage.Reader, run *storage.Run) (steps []Step, plan *core.Plan, err error) {
 	signals, err := bot.Trace(r, run)
 	for _, signal := range signals {
 		if signal.Kind == bot.Planned {
@@ -107,8 +107,8 @@ func stepsOf(r storage.Reader, run *storage.Run) (steps []Step, plan *tools.Plan
 			continue
 		}
 		step := stepOf(signal)
-		if step.Status == tools.InProgress && !run.State.Open() {
-			step.Status, step.Result = tools.Failed, "The run ended before this did."
+		if step.Status == core.InProgress && !run.State.Open() {
+			step.Status, step.Result = core.Failed, "The run ended before this did."
 		}
 		steps = append(steps, step)
 	}

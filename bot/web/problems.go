@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -18,10 +19,10 @@ func (s *Server) problem(ctx context.Context, err error) error {
 	if _, ok := errors.AsType[*huma.ErrorModel](err); ok || err == nil {
 		return err
 	}
-	if refusal, ok := errors.AsType[storage.FieldRefusal](err); ok {
+	if refusal, ok := errors.AsType[core.FieldRefusal](err); ok {
 		return invalid("body."+refusal.Field, refusal.Error())
 	}
-	if _, ok := errors.AsType[storage.Refusal](err); ok {
+	if _, ok := errors.AsType[core.Refusal](err); ok {
 		return huma.Error409Conflict(bot.Explain(err))
 	}
 	if _, ok := errors.AsType[*bot.Fault](err); ok {
@@ -39,7 +40,7 @@ func invalid(location, why string) error {
 
 // orMissing gives one answer for what does not exist and for what is someone else's.
 func orMissing(err error, what string) error {
-	if _, refused := errors.AsType[storage.Refusal](err); refused || errors.Is(err, storage.ErrNotFound) {
+	if _, refused := errors.AsType[core.Refusal](err); refused || errors.Is(err, storage.ErrNotFound) {
 		return huma.Error404NotFound("That " + what + " was not found.")
 	}
 	return err

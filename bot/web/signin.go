@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 	"chief/words"
 )
@@ -20,7 +21,7 @@ const linkPending = "To sign in to the web page, type /chief web in Slack, make 
 	"or run `chief token --link` where chief runs."
 
 // SignIn is for bot.Options.
-func SignIn(*storage.Tx, storage.Person) (string, error) { return linkPending, nil }
+func SignIn(*storage.Tx, core.Person) (string, error) { return linkPending, nil }
 
 // WithLinks makes a sender that may be trusted with sign-in links answer /chief web with one.
 func (s *Server) WithLinks(sender bot.Sender) bot.Sender { return linker{s, sender} }

@@ -9,21 +9,22 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
 )
 
 // Person describes the local owner. Everyone else who signs in is vouched for by their own surface.
-func (s *Server) Person(_ context.Context, id string) (storage.Person, error) {
+func (s *Server) Person(_ context.Context, id string) (core.Person, error) {
 	if id != OwnerID {
-		return storage.Person{ID: id, Surface: storage.Web}, nil
+		return core.Person{ID: id, Surface: core.Web}, nil
 	}
 	return s.owner(), nil
 }
 
-func (s *Server) owner() storage.Person {
+func (s *Server) owner() core.Person {
 	c := s.Config
-	return storage.Person{ID: OwnerID, Surface: storage.Web, Name: cmp.Or(c.OwnerName, "Owner"), Email: c.OwnerEmail, Zone: c.Zone.String(), Active: true}
+	return core.Person{ID: OwnerID, Surface: core.Web, Name: cmp.Or(c.OwnerName, "Owner"), Email: c.OwnerEmail, Zone: c.Zone.String(), Active: true}
 }
 
 // UpdateOwner brings a changed address or zone to the tasks that the local owner already has, before any of them fires.
@@ -82,7 +83,7 @@ func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 // attentionSpan is how long someone may be taken to wait for an answer. One that took longer arrives unread.
 const attentionSpan = 30 * time.Second
 
-func contentOf(r storage.Reader, p *bot.Parcel) (said storage.JSON, unread bool, err error) {
+func contentOf(r storage.Reader, p *bot.Parcel) (said core.JSON, unread bool, err error) {
 	unread = p.Purpose != storage.Answer
 	c := content{Text: p.Content.Note, Markdown: p.Content.Markdown}
 	for _, file := range p.Files {

@@ -15,9 +15,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"chief/core"
 	"chief/scheduler"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 const idleFor = 15 * time.Second
@@ -33,7 +34,7 @@ func idle(r *rig) []figure {
 			must(store.Write(context.Background(), func(tx *storage.Tx) error {
 				person, err := tx.Person(owners[i])
 				reminder, readErr := when.ReadReminder("tomorrow at 9am to plan", tx.Now, time.UTC)
-				return errors.Join(err, readErr, scheduler.Remind(tx, storage.Actor{Person: person}, reminder, person.Home()))
+				return errors.Join(err, readErr, scheduler.Remind(tx, core.Actor{Person: person}, reminder, person.Home()))
 			}))
 		})
 	})

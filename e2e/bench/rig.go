@@ -14,12 +14,13 @@ import (
 	"syscall"
 	"time"
 
+	"chief/core"
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakesmtp"
 	"chief/e2e/fakeweb"
-	"chief/scheduler/when"
 	"chief/storage"
+	"chief/when"
 )
 
 // rig is one chief on a new SQLite database, with Slack, the model, mail and search on.
@@ -153,9 +154,9 @@ func (r *rig) seed(n int, owners []string, due time.Time) {
 	r.withStore(func(store *storage.Store) {
 		must(store.Write(context.Background(), func(tx *storage.Tx) error {
 			for i := range n {
-				owner := storage.Person{ID: owners[i%len(owners)], Surface: storage.Slack, Name: "Person", Zone: "UTC", Active: true}
+				owner := core.Person{ID: owners[i%len(owners)], Surface: core.Slack, Name: "Person", Zone: "UTC", Active: true}
 				task := storage.Task{Owner: owner.ID, State: storage.TaskActive, NextAt: due, Spec: storage.TaskSpec{
-					Title: "stretch", Instructions: "stretch", Mode: storage.Remind, Schedule: schedule, Destinations: []storage.Place{owner.Home()},
+					Title: "stretch", Instructions: "stretch", Mode: storage.Remind, Schedule: schedule, Destinations: []core.Place{owner.Home()},
 				}}
 				if err := errors.Join(tx.SavePerson(owner), tx.AddTask(&task)); err != nil {
 					return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 	"time"
-	_ "time/tzdata" // zones must work on a host that has none installed
+	_ "time/tzdata"
 )
 
 const zoneHint = "use an IANA name such as America/New_York, Europe/London or Asia/Kolkata, or UTC"

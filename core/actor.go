@@ -1,4 +1,4 @@
-package storage
+package core
 
 // Actor is a person doing something, and where they are doing it.
 type Actor struct {
@@ -13,11 +13,6 @@ type Actor struct {
 
 // Audience says whose things the actor may see from where they are.
 func (a Actor) Audience() Audience { return Audience{Person: a.Person.ID, Room: a.Room} }
-
-// Actor returns the run's person, at work in the run.
-func (run *Run) Actor(person Person) Actor {
-	return Actor{Person: person, Here: run.Place, Room: run.Audience().Room, RunID: run.ID}
-}
 
 // Home is the person's home or, while they are in the web page, its inbox.
 func (a Actor) Home() Place {
@@ -52,13 +47,4 @@ func (a Actor) Label(p Place) string {
 		return "a thread in " + name
 	}
 	return name
-}
-
-// Receipt shows a card under the answer to the actor's request.
-func (tx *Tx) Receipt(a Actor, card Card) error {
-	if a.RunID == 0 {
-		return nil
-	}
-	card.Owner, card.RunID = a.Person.ID, a.RunID
-	return tx.AddCard(card)
 }

@@ -1,4 +1,4 @@
-package storage
+package core
 
 import (
 	"cmp"
@@ -32,7 +32,7 @@ type Place struct {
 }
 
 // Scan implements sql.Scanner.
-func (p *Place) Scan(src any) error { return scanJSON(p, src) }
+func (p *Place) Scan(src any) error { return ScanJSON(p, src) }
 
 // Room names the shared channel that the place is in. It is empty for a place that one person reads.
 func (p Place) Room() string {
@@ -72,11 +72,3 @@ type Audience struct {
 
 // Private reports whether only the person will read the output.
 func (a Audience) Private() bool { return a.Room == "" }
-
-// filter returns the condition for rows that the audience may see, and the value of its $1.
-func (a Audience) filter() (condition, value string) {
-	if a.Private() {
-		return `owner = $1`, a.Person
-	}
-	return `room = $1`, a.Room
-}

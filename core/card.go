@@ -1,0 +1,43 @@
+package core
+
+// Face is what a card shows. All of it is plain text.
+type Face struct {
+	Title string   `json:"title,omitempty"`
+	Lines []string `json:"lines,omitempty"`
+	// Quote is shown whole and character for character.
+	Quote string `json:"quote,omitempty"`
+	// Table and Remarks hold cells of the person's data, and must never reach the model.
+	Table   [][]string `json:"table,omitempty"`
+	Remarks []string   `json:"remarks,omitempty"`
+	Status  string     `json:"status,omitempty"`
+	Buttons []Button   `json:"buttons,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (f *Face) Scan(src any) error { return ScanJSON(f, src) }
+
+// Verb is what a button does. It is also the button's label.
+type Verb string
+
+// The verbs of buttons.
+const (
+	Approve Verb = "Approve"
+	Reject  Verb = "Reject"
+	Pause   Verb = "Pause"
+	Resume  Verb = "Resume"
+	RunNow  Verb = "Run now"
+	Delete  Verb = "Delete"
+	Undo    Verb = "Undo"
+	Snooze  Verb = "Snooze"
+	Finish  Verb = "Done"
+	Change  Verb = "Edit"
+	Share   Verb = "Share with the model"
+	Forward Verb = "Next"
+	Back    Verb = "Previous"
+)
+
+// Button applies a verb to the thing with the id Target. Without a target it applies to its own card.
+type Button struct {
+	Verb   Verb   `json:"verb"`
+	Target string `json:"target,omitempty"`
+}

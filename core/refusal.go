@@ -1,0 +1,22 @@
+package core
+
+import "fmt"
+
+// Refusal is an error that says why a request cannot be met, in words that are
+// safe and useful for the person or model that made it.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Refusef formats a Refusal.
+func Refusef(format string, args ...any) error {
+	return Refusal(fmt.Sprintf(format, args...))
+}
+
+// FieldRefusal is a Refusal that is about one field of a form or a request.
+type FieldRefusal struct {
+	Field string
+	Refusal
+}
+
+func (f FieldRefusal) Unwrap() error { return f.Refusal }
