@@ -142,9 +142,12 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
+var thoughtSignature = regexp.MustCompile(`"thoughtSignature":"[^"]+"`)
+
 // idIn finds an id of the given kind: t for a task, f for a file, and so on.
 func (s *services) idIn(kind, text string) string {
 	s.t.Helper()
+	text = thoughtSignature.ReplaceAllString(text, "") // Base64 can spell an id.
 	id := regexp.MustCompile(`\b` + kind + `[2-9][2-9a-z]{3,}\b`).FindString(text)
 	if id == "" {
 		s.t.Fatalf("no id in: %s", text)

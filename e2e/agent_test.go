@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,15 +27,14 @@ func TestARunResumesAfterARestartWithItsSignaturesAndRepeatsNothing(t *testing.T
 	w.write(ana, "", "", "two things")
 	w.waitFor(reached)
 	w.must(w.smtp.Wait(w.deadline(), func() bool { return len(w.smtp.Mails()) == 1 && w.smtp.Connections() == 0 }))
-	signatures := regexp.MustCompile(`"thoughtSignature":"[^"]+"`)
-	before := signatures.FindAllString(string(w.lastRequest().Raw), -1)
+	before := thoughtSignature.FindAllString(string(w.lastRequest().Raw), -1)
 
 	w.stop()
 	w.gemini.Script(steps)
 	w.start()
 	has(t, w.only(w.news()).Text, "Both done.", "Scheduled: Lease")
 	// The fake also refuses a signature that is altered or on the wrong part.
-	if after := signatures.FindAllString(string(w.lastRequest().Raw), -1); len(before) != 1 || !slices.Equal(before, after) {
+	if after := thoughtSignature.FindAllString(string(w.lastRequest().Raw), -1); len(before) != 1 || !slices.Equal(before, after) {
 		t.Errorf("signatures were %v, and are %v", before, after)
 	}
 	equal(t, "results", len(w.lastRequest().Results()), 2)

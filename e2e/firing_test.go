@@ -209,7 +209,7 @@ func TestAWatchSpeaksOnlyOfNewsAndRecordsAnErrorAsOne(t *testing.T) {
 			return call("finish_task", `{"summary": "Still 40."}`)
 		case r.Step() == 0:
 			return call("read_page", `{"url": %q}`, page)
-		case strings.Contains(r.Results()[0].Output, "42"):
+		case strings.Contains(r.Results()[0].Output, "Price: 42"):
 			return call("finish_task", `{"summary": "It is now 42.", "notify": true}`)
 		case r.Results()[0].Error != "":
 			return call("finish_task", `{"summary": "No change.", "notify": false}`).WithText("Nothing new, NO_REPLY")
@@ -222,7 +222,7 @@ func TestAWatchSpeaksOnlyOfNewsAndRecordsAnErrorAsOne(t *testing.T) {
 	w.web.AddPage("/price", "Price", "<p>Price: 42</p>")
 	has(t, w.only(w.travel("2027-01-05 12:00")).Text, "It is now 42.")
 	w.web.RemovePage("/price")
-	has(t, w.only(w.travel("2027-01-05 13:00")).Text, "could not check", "404")
+	has(t, w.only(w.travel("2027-01-05 13:00")).Text, "could not check", "HTTP 404")
 
 	shown := w.command(ana, "show price").Text
 	equal(t, "silent runs", strings.Count(shown, "nothing to report"), 2)

@@ -43,7 +43,7 @@ func TestARefusedMailComesBackToItsOwnerWithTheReason(t *testing.T) {
 	w.script(call("send_email", mailToMe))
 	w.write(ana, "", "", "mail me")
 	w.exactly(2, w.news())
-	has(t, transcript(w.slack.Posts()), "could not deliver “Notes” to your mailbox", "550", "The notes.")
+	has(t, transcript(w.slack.Posts()), "could not deliver “Notes” to your mailbox", "550 5.0.0", "The notes.")
 	lacks(t, transcript(w.slack.Posts()), "Sending…", "Sent.")
 }
 
@@ -53,7 +53,7 @@ func TestMailThatKeepsBeingDeferredIsGivenUpAfterAnHour(t *testing.T) {
 	w.use(ana, "send_email", mailToMe)
 	w.settleWithin(2 * time.Hour)
 	notice := w.only(w.unread())
-	has(t, notice.Text, "could not deliver", "451")
+	has(t, notice.Text, "could not deliver", "451 4.0.0")
 	equal(t, "hours waited", notice.Posted.Sub(epoch).Round(10*time.Minute), time.Hour)
 }
 

@@ -10,35 +10,43 @@ import (
 	"time"
 
 	"chief/e2e/fakegemini"
+	"chief/e2e/fakeslack"
 )
 
 func TestOnePersonIsExportedAndErasedWhileChiefRuns(t *testing.T) {
 	w := newMailWorld(t)
-	w.useEverything(ana, "zqana")
+	// Every byte of the database is searched for her, so her id and her mark are ones that no random token can spell.
+	ida := fakeslack.User{ID: "U0IDA0189", Name: "Ida", Email: "ida@team.example", Zone: ana.Zone}
+	w.slack.AddUser(ida)
+	for _, channel := range []fakeslack.Channel{general, ops} {
+		channel.Members = []string{ida.ID, ben.ID}
+		w.slack.AddChannel(channel)
+	}
+	w.useEverything(ida, "zq-ida")
 	w.useEverything(ben, "zqben")
 	for table := range strings.FieldsSeq(`runs steps results turns deliveries cards approvals tasks files transforms lists todos notes
 		plans addresses credentials chats messages idempotency sent_mails letters`) {
-		equal(t, "the mark is in "+table, w.tablesWith("zqana")[table], true)
+		equal(t, "the mark is in "+table, w.tablesWith("zq-ida")[table], true)
 	}
 	op := w.operator()
 
-	exported := op.succeeds("export", "uana")
+	exported := op.succeeds("export", "u0ida0189")
 	var tables map[string][]json.RawMessage
 	w.must(json.Unmarshal([]byte(exported), &tables))
-	for table := range w.tablesWith("zqana") {
-		has(t, fmt.Sprintf("%s", tables[table]), "zqana")
+	for table := range w.tablesWith("zq-ida") {
+		has(t, fmt.Sprintf("%s", tables[table]), "zq-ida")
 	}
-	has(t, exported, ana.Email, `"instructions":"brief on zqana"`, "Shared zqana")
+	has(t, exported, ida.Email, `"instructions":"brief on zq-ida"`, "Shared zq-ida")
 	lacks(t, exported, "zqben", `"hash"`)
 
-	has(t, op.fails("erase", ana.ID), "Ana (UANA)", "nothing was erased")
+	has(t, op.fails("erase", ida.ID), "Ida (U0IDA0189)", "nothing was erased")
 	has(t, op.fails("erase", "UNOBODY", "--yes"), "nothing is stored")
 	bens := op.succeeds("export", ben.ID)
-	asked := op.chief("erase", ana.ID)
+	asked := op.chief("erase", ida.ID)
 	asked.Stdin = strings.NewReader("yes\n")
 	w.must(asked.Run())
 
-	for _, trace := range []string{"zqana", ana.ID, ana.Email} {
+	for _, trace := range []string{"zq-ida", ida.ID, ida.Email} {
 		equal(t, "the tables with "+trace, fmt.Sprint(w.tablesWith(trace)), "map[]")
 		files, _ := filepath.Glob(filepath.Join(w.env["CHIEF_DATA_DIR"], "chief.db*"))
 		for _, name := range files {
@@ -48,10 +56,10 @@ func TestOnePersonIsExportedAndErasedWhileChiefRuns(t *testing.T) {
 		}
 	}
 	equal(t, "Ben's data is as it was", op.succeeds("export", ben.ID) == bens, true)
-	has(t, op.fails("export", ana.ID), "nothing is stored")
+	has(t, op.fails("export", ida.ID), "nothing is stored")
 	w.script(say("Hello."))
-	w.dm(ana, "hi")
-	lacks(t, string(w.lastRequest().Raw), "zqana")
+	w.dm(ida, "hi")
+	lacks(t, string(w.lastRequest().Raw), "zq-ida")
 }
 
 func TestErasingLeavesWhatOthersAddedToASharedThreadOrList(t *testing.T) {

@@ -120,7 +120,7 @@ func TestAResultReachesTheModelOnlyOnceItsOwnerSharesIt(t *testing.T) {
 const pasted = `[{"blocks": [{"type": "table", "rows": [
 	[{"type": "raw_text", "text": "team"}, {"type": "raw_text", "text": "points"}],
 	[{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": [{"type": "text", "text": "red"}]}]}, {"type": "raw_text", "text": "4"}],
-	[{"type": "raw_text", "text": "blue"}, {"type": "raw_number", "value": 7}],
+	[{"type": "raw_text", "text": "sky-blue"}, {"type": "raw_number", "value": 7}],
 	[{"type": "raw_text", "text": "red"}, {"type": "raw_text", "text": "5"}]]}]}]`
 
 func TestPastedTablesAreTransformed(t *testing.T) {
@@ -128,15 +128,15 @@ func TestPastedTablesAreTransformed(t *testing.T) {
 	w.script(call("transform_table", `{"sql": "SELECT team, sum(points) AS total FROM source GROUP BY team"}`))
 	for _, paste := range []func(){
 		func() { w.slack.Say(fakeslack.Post{User: ana.ID, Text: "total by team", Attachments: []byte(pasted)}) },
-		func() { w.write(ben, "", "", "total by team\n```\nteam\tpoints\nred\t4\nblue\t7\nred\t5\n```") },
+		func() { w.write(ben, "", "", "total by team\n```\nteam\tpoints\nred\t4\nsky-blue\t7\nred\t5\n```") },
 		func() {
 			earlier := w.slack.Say(fakeslack.Post{User: ben.ID, Channel: general.ID, Attachments: []byte(pasted)})
 			w.write(ana, general.ID, earlier.TS, atChief+"total by team")
 		},
 	} {
 		paste()
-		has(t, uploaded(w.news(), ".csv"), "red,9", "blue,7")
-		equal(t, "a cell reached the model", w.lastRequest().Contains("blue"), false)
+		has(t, uploaded(w.news(), ".csv"), "red,9", "sky-blue,7")
+		equal(t, "a cell reached the model", w.lastRequest().Contains("sky-blue"), false)
 	}
 }
 

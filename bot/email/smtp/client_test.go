@@ -76,8 +76,8 @@ func TestFaultsAreClassifiedByWhatTheServerMayHave(t *testing.T) {
 		{"drop at QUIT", fault(fakesmtp.DropAtQuit), "", "", 1},
 		{"drop after the dot", fault(fakesmtp.DropAfterAccept), smtp.Unknown, "may or may not", 1},
 		{"drop before the dot", fault(fakesmtp.DropBeforeDot), smtp.Retry, "before the mail was sent", 0},
-		{"busy", fault(fakesmtp.BusyGreeting), smtp.Retry, "421", 0},
-		{"content deferred", fault(fakesmtp.DeferData), smtp.Retry, "451", 0},
+		{"busy", fault(fakesmtp.BusyGreeting), smtp.Retry, "(421 ", 0},
+		{"content deferred", fault(fakesmtp.DeferData), smtp.Retry, "(451 ", 0},
 		{"down", (*fixture).Close, smtp.Retry, "SMTP_HOST", 0},
 		{"greylisted", func(f *fixture) { f.Refuse("lee@example.com", 450) }, smtp.Retry, "lee@example.com", 0},
 		{"unknown recipient, then greylisted", func(f *fixture) {
