@@ -36,7 +36,7 @@ type boundedLinks struct{ linkParser }
 
 func (b boundedLinks) Parse(parent ast.Node, reader text.Reader, pc parser.Context) ast.Node {
 	const maxOpen = 32
-	line, _ := reader.PeekLine()
+	line, before := reader.PeekLine()
 	if target, ok := bytes.CutPrefix(line, []byte("](")); ok {
 		for i, open := 0, 1; i < len(target) && open > 0 && target[i] != ' '; i++ {
 			switch target[i] {
@@ -50,7 +50,20 @@ func (b boundedLinks) Parse(parent ast.Node, reader text.Reader, pc parser.Conte
 			}
 		}
 	}
-	return b.linkParser.Parse(parent, reader, pc)
+	node := b.linkParser.Parse(parent, reader, pc)
+	if node != nil && line[0] == ']' {
+		_, after := reader.Position()
+		node.SetAttributeString(tailAttribute, text.NewSegment(before.Start, after.Start))
+	}
+	return node
+}
+
+const tailAttribute = "tail"
+
+// linkTail is where a link or an image has its closing bracket and its target, which goldmark does not record.
+func linkTail(node ast.Node) text.Segment {
+	tail, _ := node.AttributeString(tailAttribute)
+	return tail.(text.Segment)
 }
 
 // boundedTables leaves a paragraph as text if it would be a table of mostly absent cells. Short rows are padded to
