@@ -91,11 +91,6 @@ type File struct {
 	Data       []byte
 }
 
-// Input makes the result the source of another job, with the same names and types.
-func (r Result) Input() Input {
-	return Input{Name: r.File.Name, Data: r.File.Data, Hidden: r.Hidden, Shape: &r.Shape}
-}
-
 // Error is a fault in a job or its files. Any other error from this package is the machine's.
 type Error struct {
 	ForModel      string // never holds a cell
@@ -112,12 +107,7 @@ func plain(text string) *Error { return &Error{ForModel: text, ForPerson: text} 
 
 // Describe reads a file for its shape.
 func Describe(ctx context.Context, in Input) (Shape, error) {
-	return DescribeWith(ctx, in, ReadOptions{})
-}
-
-// DescribeWith is Describe for a file about which a person has said more.
-func DescribeWith(ctx context.Context, in Input, options ReadOptions) (Shape, error) {
-	result, err := inChild(ctx, request{Job: Job{Inputs: []Input{in}, ReadOptions: options}, ShapeOnly: true})
+	result, err := inChild(ctx, request{Job: Job{Inputs: []Input{in}}, ShapeOnly: true})
 	return result.Shape, err
 }
 

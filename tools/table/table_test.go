@@ -43,6 +43,11 @@ func run(t *testing.T, job Job) Result {
 	return result
 }
 
+// inputOf makes a result the source of another job, with the same names and types.
+func inputOf(r Result) Input {
+	return Input{Name: r.File.Name, Data: r.File.Data, Hidden: r.Hidden, Shape: &r.Shape}
+}
+
 func refusal(t *testing.T, job Job) *Error {
 	t.Helper()
 	result, err := Run(t.Context(), job)
@@ -209,7 +214,7 @@ func TestPivotHidesItsHeadings(t *testing.T) {
 	wantEqual(t, lines(pivot), "m,North,South|1,10.5,|2,20,-4|10,,7")
 	wantEqual(t, pivot.Shape.Text(), `source (3 rows): "m" integer, "column_2" number, "column_3" number`)
 
-	for _, in := range []Input{pivot.Input(), {Data: pivot.File.Data, Hidden: pivot.Hidden}} {
+	for _, in := range []Input{inputOf(pivot), {Data: pivot.File.Data, Hidden: pivot.Hidden}} {
 		next := run(t, Job{SQL: "SELECT column_3, sum(column_2), column_2 AS first FROM source WHERE m = 2", Inputs: []Input{in}})
 		wantEqual(t, lines(next), "South,sum(North),first|-4,20,20")
 		wantEqual(t, next.Hidden, []string{"South", "sum(North)"})
@@ -229,7 +234,7 @@ func TestResultIsTheNextSourceWithTheSameTypes(t *testing.T) {
 			UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL`, sales)
 		job.Format = format
 		first := run(t, job)
-		second := run(t, Job{SQL: "SELECT * FROM source", Inputs: []Input{first.Input()}})
+		second := run(t, Job{SQL: "SELECT * FROM source", Inputs: []Input{inputOf(first)}})
 		wantEqual(t, second.Shape, first.Shape)
 		wantEqual(t, second.Preview, first.Preview)
 	}

@@ -218,9 +218,6 @@ func runsInYears(row Row) bool {
 	return len(years) > 1 && slices.IsSorted(years) && len(slices.Compact(slices.Clone(years))) == len(years)
 }
 
-// Numbered is the name of the column at an index when it has no other.
-func Numbered(index int) string { return fmt.Sprint("column_", index+1) }
-
 // Distinct tidies names, and numbers the missing and the repeated: amount, amount_2, column_3.
 func Distinct(names []string) []string {
 	tidy, wanted := make([]string, len(names)), map[string]bool{}
@@ -232,7 +229,7 @@ func Distinct(names []string) []string {
 	for i, own := range tidy {
 		base := own
 		if base == "" {
-			base = Numbered(i)
+			base = fmt.Sprint("column_", i+1)
 		}
 		name := base
 		for n := 2; taken[strings.ToLower(name)] || name != own && wanted[strings.ToLower(name)]; n++ {
