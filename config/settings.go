@@ -144,13 +144,6 @@ func (r *reader) allowedUsers() []string {
 }
 
 func (r *reader) logLevel() slog.Level {
-	switch r.choice("CHIEF_LOG_LEVEL", "debug", "info", "warn", "error") {
-	case "debug":
-		return slog.LevelDebug
-	case "warn":
-		return slog.LevelWarn
-	case "error":
-		return slog.LevelError
-	}
-	return slog.LevelInfo
+	levels := map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
+	return levels[cmp.Or(r.choice("CHIEF_LOG_LEVEL", "debug", "info", "warn", "error"), "info")]
 }

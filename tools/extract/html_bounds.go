@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -62,7 +63,7 @@ func affordable(source string) bool {
 		case html.StartTagToken, html.SelfClosingTagToken, html.CommentToken:
 			elements++
 			reopened += unclosed
-			if isFormatting(tag) {
+			if slices.Contains(formatting, tag) {
 				open[tag]++
 				unclosed++
 			}
@@ -76,12 +77,8 @@ func affordable(source string) bool {
 	return false
 }
 
-func isFormatting(tag atom.Atom) bool {
-	switch tag {
-	case atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
-		return true
-	}
-	return false
+var formatting = []atom.Atom{
+	atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U,
 }
 
 // flatten reduces whatever lies more than depth below node to its words.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/JohannesKaufmann/dom"
@@ -67,15 +68,10 @@ func spaceOut(node *html.Node) {
 	}
 }
 
+var labels = []string{"span", "a", "button", "label", "option", "time", "td", "th"}
+
 func isLabel(node *html.Node) bool {
-	if node == nil || node.Type != html.ElementNode {
-		return false
-	}
-	switch node.Data {
-	case "span", "a", "button", "label", "option", "time", "td", "th":
-		return true
-	}
-	return false
+	return node != nil && node.Type == html.ElementNode && slices.Contains(labels, node.Data)
 }
 
 // resolve returns the absolute address of a link to another web page, or "".

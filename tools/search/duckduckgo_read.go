@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/PuerkitoBio/goquery"
@@ -19,13 +20,7 @@ var (
 // challenge matches elements and not words, because a page echoes its query.
 const challenge = `form#challenge-form, form[action*="anomaly.js"], [class*="anomaly-modal"]`
 
-func isBlock(status int) bool {
-	switch status {
-	case http.StatusAccepted, http.StatusForbidden, http.StatusTeapot, http.StatusTooManyRequests:
-		return true
-	}
-	return false
-}
+var blockStatuses = []int{http.StatusAccepted, http.StatusForbidden, http.StatusTeapot, http.StatusTooManyRequests}
 
 // duckDuckGoPage parses a reply that is neither a block nor a failure.
 func duckDuckGoPage(r reply) (*goquery.Document, error) {
@@ -33,7 +28,7 @@ func duckDuckGoPage(r reply) (*goquery.Document, error) {
 	if err != nil {
 		return nil, errUnrecognised
 	}
-	if isBlock(r.status) || doc.Find(challenge).Length() > 0 {
+	if slices.Contains(blockStatuses, r.status) || doc.Find(challenge).Length() > 0 {
 		return nil, errBlocked
 	}
 	return doc, r.failure()

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+
+	"chief/words"
 )
 
 const (
@@ -40,9 +42,9 @@ func tidy(hits []Result) ([]Result, error) {
 		}
 		seen[hit.URL] = true
 		results = append(results, Result{
-			Title:     shorten(cmp.Or(oneLine(hit.Title), u.Host), maxTitleLength),
+			Title:     words.Cut(cmp.Or(oneLine(hit.Title), u.Host), maxTitleLength),
 			URL:       hit.URL,
-			Snippet:   shorten(oneLine(hit.Snippet), maxSnippetLength),
+			Snippet:   words.Cut(oneLine(hit.Snippet), maxSnippetLength),
 			Published: day(hit.Published),
 		})
 	}
@@ -59,13 +61,6 @@ func isWeb(u *url.URL) bool {
 func oneLine(s string) string {
 	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 	return strings.Join(strings.FieldsFunc(s, isGap), " ")
-}
-
-func shorten(s string, limit int) string {
-	if runes := []rune(s); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return s
 }
 
 var highlights = strings.NewReplacer("<b>", "", "</b>", "", "<strong>", "", "</strong>", "")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -54,12 +55,10 @@ func (t tavily) search(ctx context.Context, req request) ([]Result, error) {
 }
 
 func (t tavily) refusal(status int) error {
-	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, statusPlanLimit, statusSpendingLimit:
-	default:
-		return nil
-	}
+	refusals := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, statusPlanLimit, statusSpendingLimit}
 	switch {
+	case !slices.Contains(refusals, status):
+		return nil
 	case t.key == "":
 		return errors.New("allows no more searches without a key, so try again later or set TAVILY_API_KEY")
 	case status == http.StatusUnauthorized:

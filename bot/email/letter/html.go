@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -190,14 +191,7 @@ func isHidden(n *html.Node) bool {
 	return slices.Contains(unseen, n.DataAtom) || hiddenStyle.MatchString(attr(n, "style"))
 }
 
-func attr(n *html.Node, name string) string {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
-}
+func attr(n *html.Node, name string) string { return dom.GetAttributeOr(n, name, "") }
 
 func previousContent(n *html.Node) *html.Node {
 	for n = n.PrevSibling; n != nil && n.Type == html.TextNode && strings.TrimSpace(n.Data) == ""; {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -32,15 +33,7 @@ func mayHoldData(source string) bool {
 		return false
 	}
 	root, err := parseHTML(source)
-	if err != nil {
-		return true
-	}
-	for n := range root.Descendants() {
-		if n.DataAtom == atom.Table && holdsData(n) {
-			return true
-		}
-	}
-	return false
+	return err != nil || dom.ContainsNode(root, func(n *html.Node) bool { return n.DataAtom == atom.Table && holdsData(n) })
 }
 
 // holdsData tells data from the tables that lay out newsletters and signatures. In doubt it says data, since a
@@ -76,12 +69,7 @@ func isMarked(n *html.Node) bool {
 }
 
 func hasInnerTable(n *html.Node) bool {
-	for inner := range n.Descendants() {
-		if inner.DataAtom == atom.Table {
-			return true
-		}
-	}
-	return false
+	return dom.ContainsNode(n, func(inner *html.Node) bool { return inner.DataAtom == atom.Table })
 }
 
 // rowsOf returns a table's own cells. The parser has put every row in a section.

@@ -168,10 +168,6 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 var errFormat = refuse("it is not CSV, TSV or XLSX; save it as one of those")
 
 func isMarkup(start string) bool {
-	for _, prefix := range []string{"<?xml", "<html", "<!doctype", "<table", "<meta", "%pdf-", `{"`, `[{`} {
-		if strings.HasPrefix(start, prefix) {
-			return true
-		}
-	}
-	return false
+	openings := []string{"<?xml", "<html", "<!doctype", "<table", "<meta", "%pdf-", `{"`, `[{`}
+	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(start, opening) })
 }
