@@ -104,3 +104,8 @@ func MailHTML(markdown string, images ...Image) string {
 		return tag
 	}))
 }
+
+// Fragment renders Markdown as HTML that is safe inside another page. source gives the address of each image.
+func Fragment(markdown string, source func(Image) string, images ...Image) string {
+	return fragment(clean(markdown), images, source)
+}

@@ -2,8 +2,10 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"chief/tools/table/sheet"
 	"chief/words"
 )
 
@@ -73,3 +75,67 @@ func SourceName(index int) string {
 	}
 	return fmt.Sprint("source", index+1)
 }
+
+// checkExpected names what has changed since a job was saved, if its SQL would notice.
+func (w *work) checkExpected() error {
+	if len(w.Inputs) < len(w.Expect) {
+		return plain(fmt.Sprintf("This transform needs %s.", words.Count(len(w.Expect), "table")))
+	}
+	for i, shape := range w.Expect {
+		for _, expected := range shape.Sheets {
+			table := SourceName(i) + expected.Suffix
+			if !w.statement.Mentions(table) {
+				continue
+			}
+			at := slices.IndexFunc(w.sources, func(s *source) bool { return slices.Contains(s.tables, table) })
+			if at < 0 {
+				return plain(fmt.Sprintf("The sheet “%s” is missing from %s.", expected.Name, w.Inputs[i].Name))
+			}
+			if err := w.compare(expected, w.sources[at]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *work) compare(expected Sheet, s *source) error {
+	var missing []string
+	for _, was := range expected.Columns {
+		if !w.statement.Names(was.Name) && !w.statement.SelectsAll() {
+			continue
+		}
+		at := slices.IndexFunc(s.fields, func(f *field) bool {
+			return strings.EqualFold(f.alias, was.Name) || strings.EqualFold(f.Name, was.Name)
+		})
+		if at < 0 {
+			missing = append(missing, "“"+was.Name+"”")
+		} else if f := s.fields[at]; w.harmedBy(was, f.Type) {
+			return f.unusable(&sheet.Error{Reason: fmt.Sprintf("was of type %s and is now of type %s", was.Type, f.Type)})
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	e := plain(fmt.Sprintf("The table has changed: there is no column %s.", strings.Join(missing, " or ")))
+	e.MissingColumn = true
+	e.add(s)
+	return e
+}
+
+// harmedBy reports whether SQL written for a column would go wrong on its new type. Whole numbers
+// that are not calculated with are ids, which may as well be text.
+func (w *work) harmedBy(was Column, now sheet.Type) bool {
+	switch before := sheet.Type(was.Type); {
+	case now == sheet.Empty || !w.statement.Names(was.Name):
+		return false
+	case isNumeric(before):
+		return !isNumeric(now) && (before == sheet.Number || w.statement.Calculates(was.Name))
+	default:
+		return isCalendar(before) && !isCalendar(now)
+	}
+}
+
+func isNumeric(t sheet.Type) bool { return t == sheet.Integer || t == sheet.Number }
+
+func isCalendar(t sheet.Type) bool { return t == sheet.Date || t == sheet.DateTime }
