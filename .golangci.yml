@@ -19,6 +19,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - funlen
     - gocognit
     - gocritic
@@ -49,6 +50,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^core\.(Slack|Mail|Web)$
+          msg: the kernel and storage ask a core.Surface what it can do
     depguard:
       # Imports point down the list in docs/architecture.md, never up.
       rules:
@@ -57,26 +63,40 @@ linters:
           deny: [{ pkg: chief/e2e }]
         surfaces:
           files: ["**/bot/*/**", "!$test"]
-          deny: [{ pkg: chief/cli }]
-        bot:
-          files: ["**/bot/*.go"]
-          deny: [{ pkg: chief/cli }, { pkg: chief/bot/ }, { pkg: github.com/slack-go }]
-        tools:
-          files: ["**/tools/**"]
-          deny: [{ pkg: chief/cli }, { pkg: chief/bot }]
+          deny: [{ pkg: chief/cli }, { pkg: chief/features }, { pkg: chief/scheduler }]
+        features:
+          files: ["**/features/*/**", "!$test"]
+          deny: [{ pkg: chief/cli }, { pkg: chief/bot/ }, { pkg: chief/features }]
         scheduler:
-          files: ["**/scheduler/**", "**/todo/**", "**/notes/**"]
-          deny: [{ pkg: chief/cli }, { pkg: chief/bot }, { pkg: chief/tools }]
+          files: ["**/scheduler/**", "!$test"]
+          deny: [{ pkg: chief/cli }, { pkg: chief/bot/ }, { pkg: chief/features }]
+        kernel:
+          files: ["**/bot/*.go"]
+          deny: [{ pkg: chief/cli }, { pkg: chief/bot/ }, { pkg: chief/features }, { pkg: chief/scheduler }, { pkg: github.com/slack-go }]
+        kits:
+          files: ["**/tools/**", "**/api/**"]
+          deny: [{ pkg: chief/cli }, { pkg: chief/bot }, { pkg: chief/features }, { pkg: chief/scheduler }]
         agent:
           files: ["**/agent/**", "!$test"]
           list-mode: lax
           allow: [chief/agent]
           deny: [{ pkg: chief/ }]
-        foundations:
-          files: ["**/prompts/**", "**/storage/**", "**/config/**", "**/when/**"]
-          deny:
-            - pkg: chief/cli
-            - pkg: chief/bot
-            - pkg: chief/tools
-            - pkg: chief/scheduler$
-            - pkg: chief/agent
+        storage:
+          files: ["**/storage/**", "!$test"]
+          list-mode: lax
+          allow: [chief/storage, chief/core, chief/words]
+          deny: [{ pkg: chief/ }]
+        vocabulary:
+          files: ["**/core/**", "**/when/**", "**/words/**", "**/config/**", "**/prompts/**", "!$test"]
+          list-mode: lax
+          allow: [chief/when, chief/words]
+          deny: [{ pkg: chief/ }]
+        river:
+          files: ["!**/storage/queue/**"]
+          deny: [{ pkg: github.com/riverqueue }]
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(bot/[^/]+\.go|storage/)
+      - linters: [forbidigo]
+        path: _test\.go

@@ -27,6 +27,8 @@ type Agent[Tx any] struct {
 	// Review, if set, sees the steps with a would-be answer last, before that is saved.
 	// An objection goes to the model, which carries on. A turn has at most one objection.
 	Review func(ctx context.Context, steps []Step) (objection string, err error)
+	// Assess, if set, gives each result its Effect before it is saved. A failed one comes with its mistake.
+	Assess func(call Call, result Result, mistake error) any
 	// OnEvent, if set, is called on the goroutine that called Run.
 	OnEvent func(Event)
 }

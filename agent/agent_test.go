@@ -103,9 +103,15 @@ func TestLimitsMakeTheModelAnswer(t *testing.T) {
 	}
 }
 
-func TestTurnEndsOnceTheNamedToolSucceeds(t *testing.T) {
+func TestTurnEndsOnceAConditionSaysSo(t *testing.T) {
 	f := newFixture(calls("note", `{}`), calls("note", `{"text":"a"}`))
-	f.Stop = agent.Any(agent.Called("note"), agent.MaxSteps(2))
+	noted := func(steps []agent.Step) agent.Verdict {
+		if steps[len(steps)-1].Results[0].Error == "" {
+			return agent.End
+		}
+		return agent.Continue
+	}
+	f.Stop = agent.Any(noted, agent.MaxSteps(2))
 	equal(t, "steps", len(f.mustRun(t).Steps), 2)
 	equal(t, "steps after resuming", len(f.mustRun(t).Steps), 2)
 }

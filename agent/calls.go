@@ -115,7 +115,7 @@ func (a *Agent[Tx]) save(ctx context.Context, n, i int, call Call, out outcome[T
 	if !IsMistake(out.err) {
 		return Result{}, err
 	}
-	result = call.failed(a.explain(out.err))
+	result = a.assessed(call, call.failed(a.explain(out.err)), out.err)
 	return result, a.Journal.SaveResult(ctx, n, i, func(Tx) (Result, error) { return result, nil })
 }
 
@@ -125,8 +125,19 @@ func (a *Agent[Tx]) commit(ctx context.Context, call Call, commit Commit[Tx], tx
 	if err != nil {
 		return Result{}, err
 	}
+	annotated, ok := output.(Annotated)
+	if ok {
+		output = annotated.Output
+	}
 	encoded, err := json.Marshal(output)
-	return Result{ID: call.ID, Name: call.Name, Output: encoded}, err
+	return a.assessed(call, Result{ID: call.ID, Name: call.Name, Output: encoded, Effect: annotated.Effect}, nil), err
+}
+
+func (a *Agent[Tx]) assessed(call Call, result Result, mistake error) Result {
+	if a.Assess != nil {
+		result.Effect = a.Assess(call, result, mistake)
+	}
+	return result
 }
 
 // contain, when deferred, turns a tool's panic into a mistake. The cause goes to the log alone.

@@ -58,6 +58,8 @@ type Result struct {
 	Error  string          `json:"error,omitempty"`
 	// Note is an instruction that rides inside the result for one request only.
 	Note string `json:"-"`
+	// Effect is for the caller, and never reaches the model. See Annotated and Agent.Assess.
+	Effect any `json:"-"`
 }
 
 // Text returns a message of plain text.

@@ -59,20 +59,6 @@ func Repeated(n int) Condition {
 	}
 }
 
-// Called ends the turn once the named tool has succeeded.
-func Called(name string) Condition {
-	return func(steps []Step) Verdict {
-		for _, step := range steps {
-			for _, result := range step.Results {
-				if result != nil && result.Name == name && result.Error == "" {
-					return End
-				}
-			}
-		}
-		return Continue
-	}
-}
-
 func wrapUpIf(reached bool) Verdict {
 	if reached {
 		return WrapUp

@@ -22,6 +22,9 @@ type Tool[Tx any] struct {
 // The model reads the output as JSON.
 type Commit[Tx any] func(tx Tx) (output any, err error)
 
+// Annotated is an output that comes with the Result's Effect.
+type Annotated struct{ Output, Effect any }
+
 // Output is the Commit of a tool that writes nothing.
 func Output[Tx any](v any) Commit[Tx] {
 	return func(Tx) (any, error) { return v, nil }

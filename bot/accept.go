@@ -1,13 +1,17 @@
 package bot
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 var commandPrefix = regexp.MustCompile(`^\s*!\pL`)
@@ -18,17 +22,17 @@ func IsCommand(text string) bool { return commandPrefix.MatchString(text) }
 // Accept stores what a surface received, in one transaction, and gives an ID to each run that is new work.
 // Once it has returned without an error, the surface may acknowledge: the
 // person will get an answer or a notice, whatever happens to this process.
-func (b *Bot) Accept(ctx context.Context, runs ...*storage.Run) error {
+func (b *Bot) Accept(ctx context.Context, runs ...*ledger.Run) error {
 	r := b.Store.Read(ctx)
-	if !slices.ContainsFunc(runs, func(run *storage.Run) bool {
-		wanted, err := classify(r, new(*run))
+	if !slices.ContainsFunc(runs, func(run *ledger.Run) bool {
+		wanted, err := b.classify(r, new(*run))
 		return wanted || err != nil
 	}) {
 		return nil // Most of what is said in a channel is not worth the write lock.
 	}
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
 		for _, run := range runs {
-			if _, err := AcceptIn(tx, run); err != nil {
+			if _, err := b.AcceptIn(tx, run); err != nil {
 				return err
 			}
 		}
@@ -37,59 +41,100 @@ func (b *Bot) Accept(ctx context.Context, runs ...*storage.Run) error {
 }
 
 // AcceptIn is Accept for a surface that keeps rows of its own, which must commit together with the run.
-func AcceptIn(tx *storage.Tx, run *storage.Run) (bool, error) {
-	if wanted, err := classify(tx.Reader, run); err != nil || !wanted {
+func (b *Bot) AcceptIn(tx *storage.Tx, run *ledger.Run) (bool, error) {
+	if wanted, err := b.classify(tx.Reader, run); err != nil || !wanted {
 		return false, err
 	}
-	return tx.AddRun(run)
+	return ledger.AddRun(tx, run)
 }
 
-// classify settles what kind of run something is, and keeps out of the database what is none of chief's business.
-func classify(r storage.Reader, run *storage.Run) (wanted bool, err error) {
-	switch run.Kind {
-	case storage.MessageRun:
-		return classifyMessage(r, run)
-	case storage.ProfileRun:
-		if _, err = r.Person(run.Person); errors.Is(err, storage.ErrNotFound) {
-			return false, nil
-		}
-	}
-	return err == nil, err
-}
-
-func classifyMessage(r storage.Reader, run *storage.Run) (wanted bool, err error) {
-	command := IsCommand(run.Input.Text)
-	if relayed, err := answersRelay(r, run); err != nil {
+// classify settles a run's kind, lane and grant, and keeps out of the database what is none of chief's business.
+func (b *Bot) classify(r storage.Reader, run *ledger.Run) (wanted bool, err error) {
+	if err := r.Surfaces.Check(run.Place); err != nil {
 		return false, err
-	} else if relayed && !command {
-		run.Kind = storage.RelayRun
-		return true, nil
 	}
-	if run.Input.Overheard {
-		if ours, err := r.InConversation(run.Place); err != nil || !ours || run.Input.Elsewhere {
-			return false, err
+	if run.Kind == ledger.MessageRun {
+		if wanted, err := b.classifyMessage(r, run); err != nil || !wanted || run.Lane != "" {
+			return wanted, err
 		}
 	}
-	switch {
-	case command:
-		run.Kind = storage.CommandRun
-		if run.Place.Room() != "" {
-			run.Place = asideAt(run)
+	switch run.Grant = core.Attending(run.Place); run.Kind {
+	case ledger.MessageRun:
+		run.Lane = b.messageLane(r, run)
+	case ledger.CommandRun:
+		if name, _ := SplitCommand(run.Input.Text); b.commands[name].Prepare != nil {
+			run.Lane = "slow:" + run.Person
+		} else {
+			run.Lane = "commands:" + run.Person
 		}
-	case stopWord.MatchString(run.Input.Text):
-		runs, err := stoppable(r, run)
-		if len(runs) > 0 { // Otherwise it may mean a task, which the model can work out.
-			run.Kind = storage.StopRun
-		}
-		return err == nil, err
-	case isPlainReminder(r, run):
-		run.Lane = "reminders:" + run.Person // "In two minutes" cannot wait behind half an hour of research.
+	case ledger.ClickRun, ledger.HomeRun:
+		run.Lane, run.Queue = "clicks:"+run.Person, queue.Clicks
+	case ledger.StopRun:
+		run.Lane, run.Queue = ownLane(run), queue.Clicks
+	case ledger.ProfileRun:
+		run.Lane, run.Grant = "profile:"+run.Person, core.Grant{}
+		return r.Exists(`people WHERE id = $1`, run.Person)
+	default:
+		return false, fmt.Errorf("no surface starts a run of the kind %q", run.Kind)
 	}
 	return true, nil
 }
 
-// asideAt is where a remark for a run's person alone goes: next to their message.
-func asideAt(run *storage.Run) core.Place {
+func ownLane(run *ledger.Run) string { return "own:" + run.Key }
+
+func (b *Bot) classifyMessage(r storage.Reader, run *ledger.Run) (wanted bool, err error) {
+	command := IsCommand(run.Input.Text)
+	for _, f := range b.Features {
+		if f.Intercept == nil || command {
+			continue
+		} else if taken, err := f.Intercept(r, run); err != nil || taken {
+			return taken, err
+		}
+	}
+	if stopWord.MatchString(run.Input.Text) {
+		// With nothing to stop it may mean a task, which the model can work out.
+		if runs, err := stoppable(r, run); err != nil || len(runs) > 0 {
+			run.Kind = ledger.StopRun
+			return err == nil, err
+		}
+	}
+	if run.Input.Overheard {
+		if ours, err := ledger.InConversation(r, run.Place); err != nil || !ours || run.Input.Elsewhere {
+			return false, err
+		}
+	}
+	if command {
+		run.Kind, run.Place = ledger.CommandRun, privatePlace(run)
+	}
+	return true, nil
+}
+
+// messageLane is a message's conversation, unless that is busy and the message needs
+// no model: "in two minutes" cannot wait behind half an hour of research.
+func (b *Bot) messageLane(r storage.Reader, run *ledger.Run) string {
+	if busy, _ := ledger.Busy(r, run.Place); busy && len(run.Input.Attachments) == 0 {
+		person, err := ledger.GetPerson(r, run.Person)
+		if err == nil && b.shortcut(run.Input.Text, cmp.Or(run.Input.WrittenAt, r.Now), person) != nil {
+			return ownLane(run)
+		}
+	}
+	return r.Surfaces.Conversation(run.Place)
+}
+
+func (b *Bot) shortcut(text string, written time.Time, person core.Person) (do func(Request) error) {
+	for _, f := range b.Features {
+		if do == nil && f.Shortcut != nil {
+			do = f.Shortcut(text, written, person)
+		}
+	}
+	return do
+}
+
+// privatePlace is where a remark for a run's person alone goes: next to their message.
+func privatePlace(run *ledger.Run) core.Place {
+	if run.Place.Room() == "" {
+		return run.Place
+	}
 	place := run.Place.AsideFor(run.Person)
 	if place.Thread == run.Input.Ref {
 		place.Thread = "" // The thread does not exist yet, so nothing in it would be seen.

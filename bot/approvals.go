@@ -1,18 +1,19 @@
 package bot
 
 import (
-	"context"
+	"cmp"
+	"errors"
+	"fmt"
 
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
-	"chief/todo"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
-func deciding(decision storage.Decision) handler {
-	return func(o order, id string) (string, error) {
-		approval, err := o.Decide(o.tx, o.actor, id, decision)
+func deciding(decision ledger.Decision) Handler {
+	return func(o Request, id string) (string, error) {
+		approval, err := o.Decide(o.Tx, o.Actor, id, decision)
 		if err != nil || o.shownInPlace() {
 			return "", err
 		}
@@ -20,30 +21,39 @@ func deciding(decision storage.Decision) handler {
 	}
 }
 
+// approveAll approves all of a card's requests or, if one cannot be, none.
+func (o Request) approveAll(card ledger.Card) error {
+	waiting, err := ledger.Batch(o.Tx.Reader, card)
+	err = cmp.Or(err, ledger.Settle(o.Tx, card.Subject, "Approved "+words.Count(len(waiting), "request")+"."))
+	for i := 0; err == nil && i < len(waiting); i++ {
+		_, err = o.Decide(o.Tx, o.Actor, waiting[i].ID, ledger.Approved)
+	}
+	if core.IsRefusal(err) {
+		return core.Refusef("Nothing was approved. %s", err)
+	}
+	return err
+}
+
 // Decide approves or rejects one of the actor's own requests.
-func (b *Bot) Decide(tx *storage.Tx, actor core.Actor, id string, decision storage.Decision) (storage.Approval, error) {
-	approval, err := tx.Approval(actor.Person.ID, id)
+func (b *Bot) Decide(tx *storage.Tx, actor core.Actor, id string, decision ledger.Decision) (ledger.Approval, error) {
+	approval, err := ledger.GetApproval(tx.Reader, actor.Person.ID, id)
 	if err != nil {
 		return approval, err
 	}
-	if approval.State == storage.Pending && !tx.Now.Before(approval.ExpiresAt) {
+	if approval.State == ledger.Pending && !tx.Now.Before(approval.ExpiresAt) {
 		return approval, core.Refusal("That request has expired.")
 	}
 	return approval, b.decide(tx, approval, decision)
 }
 
-func (b *Bot) decide(tx *storage.Tx, approval storage.Approval, decision storage.Decision) (err error) {
-	switch approval.Kind {
-	case storage.Scheduling:
-		err = scheduler.Decide(tx, approval, decision)
-	case storage.Listing:
-		err = todo.DecideProposal(tx, approval, decision)
-	case storage.Sharing:
-		err = todo.Decide(tx, approval, decision)
-	case storage.Answering:
-		err = decideLetter(tx, approval, decision)
-	case storage.Sending:
-		err = tx.Decide(approval, decision)
+func (b *Bot) decide(tx *storage.Tx, approval ledger.Approval, decision ledger.Decision) error {
+	decider, known := b.deciders[approval.Kind]
+	if !known && approval.State == ledger.Pending {
+		return fmt.Errorf("approval %s is of the unknown kind %q", approval.ID, approval.Kind)
+	}
+	owner, err := ledger.ActorOf(tx.Reader, approval.Owner)
+	if err = cmp.Or(err, ledger.Decide(tx, approval, decision)); err == nil && decider != nil {
+		err = decider(Request{Bot: b, Tx: tx, Actor: owner}, approval, decision)
 	}
 	if err == nil {
 		b.Log.Info("an approval was decided", "approval", approval.ID, "person", approval.Owner, "decision", decision)
@@ -51,13 +61,12 @@ func (b *Bot) decide(tx *storage.Tx, approval storage.Approval, decision storage
 	return err
 }
 
-func (b *Bot) expireApprovals(ctx context.Context) error {
-	return storage.Drain(ctx, b.Store, 100, storage.Reader.OverdueApprovals, func(tx *storage.Tx, approval storage.Approval) error {
-		if err := b.decide(tx, approval, storage.Expired); err != nil {
-			return err
-		}
-		return tx.Tell(approval.Owner, storage.Body{
-			Note: "I did not go ahead with " + approval.Title + ": the request for your approval has expired. Ask me again if you still want it.",
-		})
-	})
+func (b *Bot) expire(tx *storage.Tx, id string) error {
+	approval, err := storage.One[ledger.Approval](tx.Reader, `SELECT * FROM approvals WHERE id = $1`, id)
+	if err != nil {
+		return err
+	}
+	return errors.Join(b.decide(tx, approval, ledger.Expired), ledger.Tell(tx, approval.Owner, ledger.Body{
+		Plain: "I did not go ahead with " + approval.Title + ": the request for your approval has expired. Ask me again if you still want it.",
+	}))
 }

@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 	"chief/tools/extract"
 	"chief/tools/table"
@@ -35,14 +37,14 @@ type attached struct {
 	Shape, Text string
 	Next        int
 
-	file  storage.File
+	file  ledger.File
 	media bool
 }
 
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
-func examine(ctx context.Context, actor core.Actor, attachments []storage.Attachment) ([]attached, error) {
+func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachment) ([]attached, error) {
 	rank := map[bool]int{true: 1}
-	slices.SortStableFunc(attachments, func(a, b storage.Attachment) int { return rank[a.Earlier] - rank[b.Earlier] })
+	slices.SortStableFunc(attachments, func(a, b ledger.Attachment) int { return rank[a.Earlier] - rank[b.Earlier] })
 	var all []attached
 	media, tables := 0, 0
 	for i, a := range attachments {
@@ -69,8 +71,8 @@ func examine(ctx context.Context, actor core.Actor, attachments []storage.Attach
 	return all, ctx.Err()
 }
 
-func examineOne(ctx context.Context, actor core.Actor, a storage.Attachment, source string) attached {
-	taken := attached{Name: a.Name, Problem: a.Problem, file: storage.NewFile(actor, storage.Upload, a.Name, a.MIME, a.Data)}
+func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, source string) attached {
+	taken := attached{Name: a.Name, Problem: a.Problem, file: ledger.NewFile(actor, ledger.Upload, a.Name, a.MIME, a.Data)}
 	var err error
 	switch media := mediaType(a); {
 	case a.Problem != "":
@@ -105,7 +107,7 @@ var mediaTypes = map[string]string{
 	".m4a": "audio/mp4", ".pdf": "application/pdf",
 }
 
-func mediaType(a storage.Attachment) string {
+func mediaType(a ledger.Attachment) string {
 	for _, known := range mediaTypes {
 		if a.MIME == known {
 			return known
@@ -123,9 +125,9 @@ func store(tx *storage.Tx, actor core.Actor, attachments []attached) error {
 		a := &attachments[i]
 		var err error
 		if a.Problem != "" {
-			err = tx.Receipt(actor, storage.Card{Face: core.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
+			err = ledger.Receipt(tx, actor, ledger.Card{Face: core.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
 		} else {
-			err = tx.AddFile(&a.file)
+			err = errors.Join(ledger.AddFile(tx, &a.file), ledger.Expose(tx, actor.Person.ID)) // Its name is shown to later runs.
 		}
 		if err != nil {
 			return err

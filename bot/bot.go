@@ -1,6 +1,6 @@
 // Package bot is the one path that all work takes: a message is accepted as a
-// run, the run is worked, and what it has to say is delivered. It knows no
-// surface's protocol; surfaces plug in through the interfaces in surface.go.
+// run, the run is worked, and what it has to say is delivered. It knows no feature
+// and no surface: they plug in through feature.go and surface.go.
 package bot
 
 import (
@@ -9,15 +9,16 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
 	"chief/agent"
 	"chief/core"
 	"chief/prompts"
-	"chief/scheduler"
 	"chief/storage"
-	"chief/todo"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/tools"
 )
 
@@ -31,8 +32,8 @@ type Options struct {
 	// Sources and Senders are the surfaces, by their name in a storage.Place.
 	Sources map[string]Source
 	Senders map[string]Sender
-	// SignIn returns a message with a link that signs a person in to the web page.
-	SignIn func(*storage.Tx, core.Person) (string, error)
+	// Features come in the order of their tools, commands and overviews.
+	Features []Feature
 
 	// AllowedUsers narrows who may use chief, if it is not empty.
 	AllowedUsers []string
@@ -49,13 +50,26 @@ type Bot struct {
 	wording agent.Wording
 	// helperSystem is the system prompt of sub-agents.
 	helperSystem string
+	commands     map[string]Command
+	actions      map[reference]Action
+	deciders     map[ledger.ApprovalKind]Decider
+	workers      map[ledger.RunKind]Worker
 	// atWork holds, by run id, how to interrupt each run that this process is working.
 	atWork sync.Map
 }
 
 // New returns a Bot. It does nothing until the store is started with its Workers.
 func New(options Options) (*Bot, error) {
-	b := &Bot{Options: options}
+	b := &Bot{
+		Options: options, commands: map[string]Command{}, actions: map[reference]Action{},
+		deciders: map[ledger.ApprovalKind]Decider{}, workers: map[ledger.RunKind]Worker{},
+	}
+	b.Features = append(slices.Clip(b.Features), b.builtIn())
+	for _, f := range b.Features {
+		if err := b.install(f); err != nil {
+			return nil, err
+		}
+	}
 	for name, text := range map[string]*string{
 		"system.md": &b.system, "helper.md": &b.helperSystem,
 		"wrap_up": &b.wording.WrapUp, "unknown_tool": &b.wording.UnknownTool,
@@ -67,20 +81,60 @@ func New(options Options) (*Bot, error) {
 			return nil, err
 		}
 	}
-	return b, b.Tools.Prepare()
+	return b, nil
+}
+
+// builtIn is what chief can do with no feature at all.
+func (b *Bot) builtIn() Feature {
+	return Feature{
+		Name:  "kernel",
+		Tools: append([]tools.Spec{b.withdrawSpec()}, tools.Steering...),
+		Commands: []Command{
+			{Name: "usage", Help: "/chief usage: the tokens that you have used", Do: Request.usage},
+			{Name: "help", Help: "/chief help", Do: Request.help},
+		},
+		Actions: []Action{
+			{Verb: core.Approve, On: "a", Do: deciding(ledger.Approved)},
+			{Verb: core.Reject, On: "a", Do: deciding(ledger.Rejected)},
+			{Verb: core.ApproveAll, On: ledger.BatchSubject, OnCard: Request.approveAll},
+			{Verb: core.Forward, Do: Request.turnPage},
+			{Verb: core.Back, Do: Request.turnPage},
+		},
+		Approvals: map[ledger.ApprovalKind]Decider{ledger.Outgoing: nil}, // The ledger releases the deliveries.
+		Runs: map[ledger.RunKind]Worker{
+			ledger.MessageRun: {Work: converse, Fail: b.failMessage},
+			ledger.CommandRun: {Work: command},
+			ledger.ClickRun:   {Work: click},
+			ledger.StopRun:    {Work: stop},
+			ledger.HomeRun:    {Work: doing(Request.turnPage), Fail: failQuietly},
+			ledger.ProfileRun: {Work: doing(func(Request, string) (string, error) { return "", nil }), Fail: failQuietly, Anyone: true},
+		},
+		Due: []storage.Sweep{
+			{Name: "close the request", Table: "approvals", Owner: "owner", Due: `state = 'pending' AND expires_at <= $1`, Order: "expires_at", Do: b.expire},
+			{Name: "show the overview of", Table: "people", Owner: "id", Due: `home_stale`, Do: ledger.RefreshHome},
+		},
+		Claim: &doneClaim,
+	}
 }
 
 // Workers returns the bot's two kinds of work, for the queue.
-func (b *Bot) Workers() storage.Workers {
-	return storage.Workers{Run: b.work, Deliver: b.deliver}
+func (b *Bot) Workers() queue.Workers {
+	return queue.Workers{Run: b.work, Deliver: b.deliver}
 }
 
-// Tick starts whatever has fallen due: tasks, nudges, retries, expiries, stops and stale overviews.
+// Tick starts whatever has fallen due: retries, stops, and the sweeps of all features.
 func (b *Bot) Tick(ctx context.Context) error {
-	return errors.Join(
-		scheduler.Tick(ctx, b.Store), todo.Tick(ctx, b.Store), b.Store.Wake(ctx), b.expireApprovals(ctx), b.haltStopped(ctx),
-		storage.Drain(ctx, b.Store, 100, storage.Reader.StaleHomes, (*storage.Tx).RefreshHome),
-	)
+	err := errors.Join(queue.Wake(ctx, b.Store), b.haltStopped(ctx))
+	for _, f := range b.Features {
+		for _, sweep := range f.Due {
+			err = errors.Join(err, b.Store.Sweep(ctx, sweep, reportSetAside))
+		}
+	}
+	return err
+}
+
+func reportSetAside(tx *storage.Tx, sweep storage.Sweep, row storage.DueRow) error {
+	return ledger.Tell(tx, row.Owner, ledger.Body{Plain: "I could not " + sweep.Name + " " + row.ID + ", and will keep trying. " + internalTrouble})
 }
 
 // backoff is the wait after a number of faults in a row: a second, doubling up to a ceiling.

@@ -8,6 +8,7 @@ import (
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -15,7 +16,7 @@ import (
 // day's budgets before it is made, and recorded after.
 type meter struct {
 	bot    *Bot
-	run    *storage.Run
+	run    *ledger.Run
 	person core.Person
 }
 
@@ -26,7 +27,7 @@ func (m meter) Generate(ctx context.Context, req agent.Request, onText func(stri
 	reply, err := m.bot.Model.Generate(ctx, req, onText)
 	if used := reply.Usage; used.Total() > 0 {
 		if err := m.bot.Store.Insist(ctx, func(tx *storage.Tx) error {
-			return tx.AddUsage(m.run, storage.Usage{Model: reply.Model, Input: used.Input, Output: used.Output, Cached: used.Cached})
+			return ledger.AddUsage(tx, m.run, ledger.Usage{Model: reply.Model, Input: used.Input, Output: used.Output, Cached: used.Cached})
 		}); err != nil {
 			return reply, err
 		}
@@ -36,7 +37,7 @@ func (m meter) Generate(ctx context.Context, req agent.Request, onText func(stri
 
 func (m meter) check(r storage.Reader) error {
 	start := core.DayStart(r.Now, m.person, 0)
-	spending, err := r.SpendingSince(m.person.ID, start)
+	spending, err := ledger.SpendingSince(r, m.person.ID, start)
 	if err != nil {
 		return err
 	}
@@ -51,15 +52,15 @@ func (m meter) check(r storage.Reader) error {
 		if s.TaskID != "" && s.TaskID == m.run.TaskID && s.Tokens >= m.bot.TaskDailyTokens {
 			spent.key = s.TaskID
 			spent.notice = fmt.Sprintf("“%s” (%s) has used today's budget of %s tokens for one task (CHIEF_TASK_DAILY_TOKENS). It will not run again until midnight.",
-				m.run.Firing.Spec.Title, s.TaskID, words.Number(m.bot.TaskDailyTokens))
+				m.run.Firing.Title, s.TaskID, words.Number(m.bot.TaskDailyTokens))
 			return spent
 		}
 	}
 	return nil
 }
 
-func total(spending []storage.Spending) storage.Spending {
-	var sum storage.Spending
+func total(spending []ledger.Spending) ledger.Spending {
+	var sum ledger.Spending
 	for _, s := range spending {
 		sum.Calls, sum.Tokens = sum.Calls+s.Calls, sum.Tokens+s.Tokens
 	}
@@ -74,29 +75,11 @@ type budgetSpent struct {
 
 func (e *budgetSpent) Error() string { return e.notice }
 
-// overBudget ends or postpones a run. The person is told once a day.
-func (b *Bot) overBudget(tx *storage.Tx, run *storage.Run, spent *budgetSpent) error {
-	first, err := tx.Once("budget:" + spent.key + ":" + spent.resets.Format(time.DateOnly))
-	if err != nil {
-		return err
+// trouble has a reason only for the day's first, since the person is told once.
+func (e *budgetSpent) trouble(tx *storage.Tx) (Trouble, error) {
+	first, err := tx.Once("budget:" + e.key + ":" + e.resets.Format(time.DateOnly))
+	if !first {
+		return Trouble{Until: e.resets}, err
 	}
-	if run.Kind != storage.TaskRun {
-		if first {
-			return b.conclude(tx, run, storage.Failed, storage.Body{Note: spent.notice})
-		}
-		return b.conclude(tx, run, storage.Failed, storage.Body{Note: "I cannot take this on before midnight."})
-	}
-	if first {
-		if err := tx.Tell(run.Person, storage.Body{Note: spent.notice}); err != nil {
-			return err
-		}
-	}
-	task, err := tx.Task(run.TaskID)
-	if err != nil {
-		return err
-	}
-	if task.NextAt.IsZero() || task.NextAt.Sub(spent.resets) > 24*time.Hour {
-		return tx.DelayRun(run, spent.resets, "") // No run tomorrow would make up for this one.
-	}
-	return tx.EndRun(run, storage.Cancelled, "The day's token budget was used up.")
+	return Trouble{Reason: e.notice, Until: e.resets}, err
 }

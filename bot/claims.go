@@ -4,85 +4,96 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"chief/agent"
-	"chief/scheduler"
+	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 )
 
-// A model sometimes says "I'll remind you" and calls nothing. Receipts never
-// show for such a task, but people believe the prose. These patterns catch the
-// usual English ways of saying it.
+// A model sometimes says that it has done something, and calls nothing. There is then no effect to
+// go by, so these patterns catch the usual English ways of saying it. They are only a backstop.
+
+// Claim is a way of speaking of an act as done.
+type Claim struct {
+	Act core.Act
+	// Objection is the prompt that has the model put it right.
+	Objection string
+	// Unfounded reports whether an answer makes the claim, and nothing bears it out.
+	Unfounded func(storage.Reader, Exchange) (bool, error)
+}
+
+// Exchange is what was asked, what the model answered, and what its calls came to.
+type Exchange struct {
+	Run           *ledger.Run
+	Asked, Answer string
+	core.Outcome
+}
+
 var (
-	promise = regexp.MustCompile(`(?i)\b(?:` +
-		`I(?:['’]ll| will| am going to|['’]m going to) (?:\w+ )?(?:remind|nudge|ping|notify|alert|follow up|check (?:back|in)|keep an eye|let you know (?:when|if|as soon))` +
-		`|I(?:['’]ll| will) \w+[^.?!\n]* (?:every|each) (?:day|morning|evening|week|month|hour|\w+day)` +
-		`|I(?:['’]ve| have)? (?:\w+ )?(?:scheduled|rescheduled|(?:set|created|added|made)(?: up)? (?:an?|the|that|your) (?:[\w-]+ ){0,2}(?:reminder|task|follow-up|nudge|watch))` +
-		`|(?:reminder|task|follow-up|nudge|ping|alert|notification|it|that)(?:['’]s| is| has been| was)? (?:now |all )?(?:set|scheduled)(?:[.!,:]| for| at| up|$)` +
-		`|you(?:['’]ll| will) (?:get|receive) (?:an?|the|your) (?:reminder|nudge|ping)` +
-		`|you(?:['’]ll| will) be reminded` +
-		`)|^\W*(?:done\W+)?scheduled\b`)
-	denial  = regexp.MustCompile(`(?i)\b(?:no|not|nothing|never|once you|if you|cannot)\b|n['’]t\b|\?\s*$`)
-	request = regexp.MustCompile(`(?i)\b(?:(?:remind|nudge|ping|alert|notify|tell|brief|wake) (?:me|us)|schedule|follow up|set (?:up )?an? |every|each|daily|weekly)\b`)
-
-	// In a text that is written for someone else, "I" is not chief.
-	drafting = regexp.MustCompile(`(?i)\b(?:draft|write|rewrite|reword|rephrase|translate|proofread|summari[sz]e|reply|shorten|shorter)\b`)
-
 	sentence = regexp.MustCompile(`[^.?!\n]+[.?!]?`)
+	denial   = regexp.MustCompile(`(?i)\b(?:no|not|nothing|never|once you|if you|cannot)\b|n['’]t\b|\?\s*$`)
 )
 
-// falseClaim reports whether a live answer says that something is scheduled that is not.
-func falseClaim(r storage.Reader, run *storage.Run, turn agent.Turn, outcome tools.Outcome) (bool, error) {
-	text := turn.Answer()
-	if outcome.Finish != nil {
-		text = outcome.Finish.Summary
-	}
-	if run.Kind != storage.MessageRun || outcome.Scheduled || !promises(text) {
-		return false, nil
-	}
-	asked := turn.Prompt.Parts[len(turn.Prompt.Parts)-1].Text
-	if drafting.MatchString(asked) && !request.MatchString(asked) && !outcome.TaskRefused() {
-		return false, nil
-	}
-	tasks, err := r.Tasks(run.Audience(), 0, scheduler.MaxPerPerson)
-	if err != nil || len(tasks) == 0 || outcome.TaskRefused() {
-		return err == nil, err
-	}
-	// With tasks about, it is false only if the person asked for a new one and none of them is meant.
-	meant := func(t storage.Task) bool { return strings.Contains(text, t.ID) || sharesTopic(t.Spec.Title, asked) }
-	return request.MatchString(asked) && !slices.ContainsFunc(tasks, meant), nil
-}
-
-// corrections are what code adds to an answer, so that nobody believes in something that was not done.
-func corrections(r storage.Reader, run *storage.Run, turn agent.Turn) ([]string, error) {
-	outcome := tools.OutcomeOf(turn.Steps)
-	undone := outcome.Undone()
-	claims, err := falseClaim(r, run, turn, outcome)
-	if claims && !slices.Contains(undone, tools.NothingScheduled) {
-		undone = append(undone, tools.NothingScheduled)
-	}
-	return undone, err
-}
-
-func promises(text string) bool {
+// Asserts reports whether a sentence of a text matches a pattern, and is neither a denial nor a question.
+func Asserts(text string, pattern *regexp.Regexp) bool {
 	return slices.ContainsFunc(sentence.FindAllString(text, -1), func(s string) bool {
-		return promise.MatchString(s) && !denial.MatchString(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(s)), "no problem"))
+		return pattern.MatchString(s) && !denial.MatchString(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(s)), "no problem"))
 	})
 }
 
-// sharesTopic reports whether a text has most of the telling words of a title.
-func sharesTopic(title, text string) bool {
-	common := []string{"about", "with", "remind", "reminder", "nudge", "every", "daily", "weekly", "follow", "that", "this", "from"}
-	telling, shared := 0, 0
-	for _, word := range strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if len(word) > 3 && !slices.Contains(common, word) {
-			telling++
-			if strings.Contains(strings.ToLower(text), word) {
-				shared++
-			}
+const (
+	changed = `(?:changed|moved|edited|updated|revised|renamed|paused|resumed|cancell?ed|deleted|removed|marked|ticked|added|sent|e?mailed|posted|shared|saved|noted|withdrawn)`
+	// maxReport is the length beyond which an answer is taken to hold the changed text itself.
+	maxReport = 300
+)
+
+var (
+	asksForChange = regexp.MustCompile(`(?i)(?:^|[.,;:!?\n]|\b(?:please|you|and|then|also|actually|now|just)\b)\s*` +
+		`(?:change|move|push|make|set|edit|update|revise|fix|rename|reschedule|pause|resume|cancel|stop|delete|remove|drop|mark|tick|add|put|send|e?mail|post|share|save|remember|forget|withdraw|don['’]t send)\b`)
+	namesAThing = regexp.MustCompile(`(?i)\b(?:reminder|task|watch|to-?do|note|document|draft)s?\b`)
+	asksForFile = regexp.MustCompile(`(?i)\b(?:pdf|docx|xlsx|csv|document|spreadsheet|chart|file)s?\b`)
+	// In a text that is written for someone else, "I" is not chief.
+	asksForWords = regexp.MustCompile(`(?i)\b(?:e?mail|message|reply|letter|translate|rewrite|reword|rephrase|proofread)\b`)
+
+	saysIDid     = regexp.MustCompile(`(?i)\bI(?:['’]ve| have)? (?:\w+ )?` + changed + `\b`)
+	saysItWas    = regexp.MustCompile(`(?i)\b(?:ha(?:s|ve) been|is now|are now) ` + changed + `\b|^\W*(?:(?:done|ok(?:ay)?)\W+)?` + changed + `\b`)
+	saysDone     = regexp.MustCompile(`(?i)^\W*(?:all )?done\b`)
+	saysAttached = regexp.MustCompile(`(?i)\bI(?:['’]ve| have) attached\b|\b(?:is|are|find) attached\b|\battached (?:is|are)\b`)
+	holdsText    = regexp.MustCompile(`:\s+\D|\n\s*\n`)
+)
+
+var doneClaim = Claim{
+	Act:       core.Act{Denial: "**Nothing was changed:** nothing was stored, sent or attached for this."},
+	Objection: "nothing_changed",
+	Unfounded: func(_ storage.Reader, e Exchange) (bool, error) { return saysDoneInVain(e), nil },
+}
+
+func saysDoneInVain(e Exchange) bool {
+	switch {
+	case len(e.Changed) > 0 || len(e.Refused) > 0 || e.Moved:
+		return false
+	case Asserts(e.Answer, saysAttached) && asksForFile.MatchString(e.Asked) && !asksForWords.MatchString(e.Asked):
+		return true
+	case !asksForChange.MatchString(e.Asked) || len(e.Answer) > maxReport || holdsText.MatchString(e.Answer):
+		return false
+	case !e.Run.Attended(): // A report may well say what has been changed by others.
+		return Asserts(e.Answer, saysIDid)
+	}
+	return Asserts(e.Answer, saysIDid) || Asserts(e.Answer, saysItWas) || Asserts(e.Answer, saysDone) && namesAThing.MatchString(e.Asked)
+}
+
+// unfounded returns the first claim that a turn's answer makes in vain, or the zero Claim.
+func (b *Bot) unfounded(r storage.Reader, run *ledger.Run, turn agent.Turn) (Claim, error) {
+	e := Exchange{Run: run, Asked: turn.Prompt.Parts[len(turn.Prompt.Parts)-1].Text, Outcome: tools.OutcomeOf(turn.Steps)}
+	e.Answer = written(turn.Steps, e.Outcome)
+	for _, f := range b.Features {
+		if f.Claim == nil || slices.Contains(e.Changed, f.Claim.Act) {
+			continue
+		} else if made, err := f.Claim.Unfounded(r, e); err != nil || made {
+			return *f.Claim, err
 		}
 	}
-	return shared > 0 && 2*shared >= telling
+	return Claim{}, nil
 }

@@ -2,80 +2,95 @@ package bot
 
 import (
 	"context"
+	"crypto/rand"
+	"slices"
 	"strings"
 
 	"chief/core"
-	"chief/notes"
-	"chief/scheduler"
 	"chief/storage"
-	"chief/todo"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // ClickText is the Input.Text of a click on a button.
 func ClickText(button core.Button) string { return string(button.Verb) + ":" + button.Target }
 
-// A button carries only a verb and an id, which anyone could send. Each handler
-// finds its target among the clicker's own things, or not at all.
-var buttons = map[core.Verb]handler{
-	core.Approve: deciding(storage.Approved),
-	core.Reject:  deciding(storage.Rejected),
-	core.Pause:   order.pause,
-	core.Resume:  order.resume,
-	core.RunNow:  onTask(scheduler.RunNow),
-	core.Delete:  onTask(scheduler.Delete),
-	core.Undo:    onCard(core.Undo, order.undo),
-	core.Snooze:  onCard(core.Snooze, func(o order, card storage.Card) error { return scheduler.Snooze(o.tx, o.actor, card) }),
-	core.Share:   onCard(core.Share, order.shareResult),
-	core.Finish:  order.finish,
-	core.Forward: order.turnPage,
-	core.Back:    order.turnPage,
+// reference is a verb, and the kind of thing that it is applied to.
+type reference struct {
+	verb core.Verb
+	kind string
 }
 
-func (b *Bot) click(ctx context.Context, run *storage.Run, person core.Person) error {
-	verb, target, _ := strings.Cut(run.Input.Text, ":")
-	handle, ok := buttons[core.Verb(verb)]
-	if !ok {
-		return core.Refusal("That button no longer does anything.")
-	}
-	return b.obey(ctx, run, person, func(o order, target string) (string, error) {
-		if run.Input.InPlace && core.Verb(verb) != core.Delete { // Only a receipt can bring a deleted task back.
-			o.actor.RunID = 0
+const errDeadButton = core.Refusal("That button no longer does anything.")
+
+func click(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
+	label, target, _ := strings.Cut(run.Input.Text, ":")
+	verb := core.Verb(label)
+	return b.obey(ctx, run, person, func(o Request, target string) (string, error) {
+		if run.Input.InPlace && verb != core.Delete { // Only a receipt can bring back what was deleted.
+			o.Actor.RunID = 0
 		}
-		return handle(o, target)
+		kind := strings.TrimLeft(target[:min(1, len(target))], "0123456789")
+		if action := b.actions[reference{verb, kind}]; action.Do != nil {
+			return action.Do(o, target)
+		} else if kind != "" {
+			return "", errDeadButton
+		}
+		return o.clickCard(verb, target)
 	}, target)
 }
 
+// clickCard presses a button that belongs to its card, whose id is a number.
+func (o Request) clickCard(verb core.Verb, id string) (string, error) {
+	card, err := ledger.OpenCard(o.Tx.Reader, o.Actor.Person.ID, id, verb)
+	if err != nil {
+		return "", err
+	}
+	action := o.actions[reference{verb, card.Subject[:strings.Index(card.Subject, ":")+1]}]
+	if action.OnCard == nil {
+		return "", errDeadButton
+	}
+	if err := action.OnCard(o, card); err != nil || o.shownInPlace() {
+		return "", err
+	}
+	card, err = ledger.GetCard(o.Tx.Reader, card.ID)
+	return card.Outcome, err
+}
+
 // shownInPlace reports whether what was clicked will itself be rewritten to show the outcome.
-func (o order) shownInPlace() bool { return o.run.Input.Ref != "" || o.run.Input.InPlace }
+func (o Request) shownInPlace() bool { return o.Run.Input.Ref != "" || o.Run.Input.InPlace }
 
-func (o order) undo(card storage.Card) error {
-	switch {
-	case strings.HasPrefix(card.Subject, todo.Subject):
-		return todo.Undo(o.tx, o.actor, card)
-	case strings.HasPrefix(card.Subject, notes.Subject):
-		return notes.Undo(o.tx, o.actor, card)
+// FormFor returns the form that edits the thing with an id.
+func (b *Bot) FormFor(id string) (Form, error) {
+	for _, f := range b.Features {
+		if i := slices.IndexFunc(f.Forms, func(form Form) bool { return strings.HasPrefix(id, form.On) }); i >= 0 {
+			return f.Forms[i], nil
+		}
 	}
-	return scheduler.Undo(o.tx, o.actor, card)
+	return Form{}, errDeadButton
 }
 
-// finish is Done, on a reminder's card, whose id is a number, or on a todo.
-func (o order) finish(target string) (string, error) {
-	if strings.Trim(target, "0123456789") != "" {
-		return o.done(target)
-	}
-	return onCard(core.Finish, func(o order, card storage.Card) error { return o.tx.Settle(card.Subject, "Done.") })(o, target)
-}
-
-func onCard(verb core.Verb, act func(order, storage.Card) error) handler {
-	return func(o order, id string) (string, error) {
-		card, err := o.tx.OpenCard(o.actor.Person.ID, id, verb)
-		if err != nil {
-			return "", err
+// Do makes a change that a person is waiting on, such as a form's, and shows no receipt.
+// If the change needs their approval, the request goes to their home.
+func (b *Bot) Do(ctx context.Context, person core.Person, change func(*storage.Tx, core.Actor) error) error {
+	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+		run := ledger.Run{Key: "form:" + rand.Text(), Kind: ledger.ClickRun, Person: person.ID, Place: person.Home(), Grant: core.Attending(person.Home())}
+		run.State = queue.Done
+		if _, err := ledger.AddRun(tx, &run); err != nil {
+			return err
 		}
-		if err := act(o, card); err != nil || o.shownInPlace() {
-			return "", err
+		if err := change(tx, run.Actor(tx.Reader, person)); err != nil {
+			return err
 		}
-		card, err = o.tx.Card(card.ID)
-		return card.Outcome, err
-	}
+		receipts, err := ledger.Receipts(tx.Reader, run.ID)
+		asks := func(c ledger.Card) bool { return c.Face.Offers(core.Approve) }
+		if err != nil || !slices.ContainsFunc(receipts, asks) {
+			return err
+		}
+		d := ledger.Delivery{Purpose: ledger.Answer, Owner: person.ID, RunID: run.ID, Place: run.Place}
+		if err := ledger.Deliver(tx, &d); err != nil {
+			return err
+		}
+		return ledger.AttachReceipts(tx, run.ID, d.ID)
+	})
 }

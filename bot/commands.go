@@ -7,108 +7,80 @@ import (
 	"strings"
 
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/words"
 )
 
-const helpInSlack = `Write to me in a DM, or mention me in a channel. I research, write documents, send mail and do any of that later or on a schedule.
-
-These are answered privately and need no model. In a thread, start with ! instead of /chief, as in !tasks.`
-
-const helpOnTheWeb = `Just write to me. I research, write documents, send mail and do any of that later or on a schedule.
-
-These need no model. You can start with ! instead of /chief, as in !tasks.`
-
-const commandList = `/chief tasks: your tasks
-/chief show ID: a task's instructions, next times and recent runs
-/chief remind [by email] WHEN to WHAT: such as “every weekday at 8:30am to stretch”
-/chief pause ID [until DATE], or pause all [until DATE] for a holiday
-/chief resume ID, or resume all
-/chief skip ID: leave out the next time
-/chief run ID: run it now
-/chief delete ID
-/chief todo: your todos
-/chief todo TEXT: add one
-/chief done ID
-/chief notes: what I remember about you; /chief forget ID
-!transform NAME, with a table attached: run a saved transform
-/chief web: a link to all of your things in the browser
-/chief usage: the tokens that you have used
-/chief help
-
-For ID you can also give a task's title or a todo's text, or part of it.`
-
-// order is a command being carried out. Its answer is private, so it sees all of its person's things.
-type order struct {
-	*Bot
-	tx    *storage.Tx
-	run   *storage.Run
-	actor core.Actor
-}
-
-// A handler carries out a command or a click. It returns what to say beside any receipt.
-type handler func(o order, argument string) (string, error)
-
-var commands = map[string]handler{
-	"help":   order.help,
-	"tasks":  order.tasks,
-	"show":   order.show,
-	"remind": order.remind,
-	"pause":  order.pause,
-	"resume": order.resume,
-	"skip":   onTask(scheduler.Skip),
-	"run":    onTask(scheduler.RunNow),
-	"delete": onTask(scheduler.Delete),
-	"todo":   order.todo,
-	"todos":  order.todo,
-	"done":   order.done,
-	"notes":  order.notes,
-	"forget": order.forget,
-	"usage":  order.usage,
-	"web":    order.web,
-}
-
 var commandLine = regexp.MustCompile(`(?s)^[\s\p{Z}]*!?([^\s\p{Z}]*)[\s\p{Z}]*(.*?)[\s\p{Z}]*$`)
 
-func (b *Bot) command(ctx context.Context, run *storage.Run, person core.Person) error {
+// SplitCommand returns a command's name, in lower case, and the rest.
+func SplitCommand(text string) (name, argument string) {
+	parts := commandLine.FindStringSubmatch(text)
+	return cmp.Or(strings.ToLower(parts[1]), "help"), parts[2]
+}
+
+func command(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
 	reading, attachments, err := b.read(ctx, run, person, "")
 	if err != nil {
 		return err
 	}
-	parts := commandLine.FindStringSubmatch(reading.Text)
-	name := cmp.Or(strings.ToLower(parts[1]), "help")
-	if name == "transform" { // It is too slow for a transaction.
-		return b.transform(ctx, run, person, parts[2], attachments)
-	}
-	handle, ok := commands[name]
+	name, argument := SplitCommand(reading.Text)
+	c, ok := b.commands[name]
 	if !ok {
-		return core.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(parts[1], 40))
+		return core.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(name, 40))
+	} else if c.Prepare == nil {
+		return b.obey(ctx, run, person, c.Do, argument)
 	}
-	return b.obey(ctx, run, person, handle, parts[2])
+	var files []ledger.File
+	for _, a := range attachments {
+		if files = append(files, a.file); a.Problem != "" {
+			return core.Refusal("I could not read " + a.Name + ". " + a.Problem)
+		}
+	}
+	private := *run
+	if run.Place.Aside { // It may make a file, which cannot be shown to one person in a channel.
+		private.Place = person.Home()
+	}
+	handle, err := c.Prepare(ctx, b.Tools.Open(b.Store.Read(ctx), &private, person), argument, files)
+	if err != nil {
+		return err
+	}
+	return b.obey(ctx, &private, person, func(o Request, argument string) (string, error) {
+		said, err := handle(o, argument)
+		return said, cmp.Or(err, enclose(o.Tx.Reader, o.Run, o.Answer))
+	}, argument)
 }
 
 // obey runs a handler in the transaction that ends its run, so that it takes effect once.
-func (b *Bot) obey(ctx context.Context, run *storage.Run, person core.Person, handle handler, argument string) error {
-	return b.Store.Write(ctx, func(tx *storage.Tx) error {
-		said, err := handle(order{b, tx, run, run.Actor(person)}, argument)
-		if err != nil {
+func (b *Bot) obey(ctx context.Context, run *ledger.Run, person core.Person, handle Handler, argument string) error {
+	return b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
+		if err := ledger.CheckStop(tx.Reader, run); err != nil {
 			return err
 		}
-		return answer(tx, run, storage.Done, storage.Body{Note: said})
+		var body ledger.Body
+		said, err := handle(Request{Bot: b, Tx: tx, Actor: run.Actor(tx.Reader, person), Run: run, Answer: &body}, argument)
+		if body.Plain = said; err != nil {
+			return err
+		}
+		return answer(tx, run, queue.Done, body)
 	})
 }
 
-func (o order) help(string) (string, error) {
-	if o.run.Place.Surface == core.Web {
-		return words.Lines(helpOnTheWeb, commandList), nil
+// doing is the work of a kind of run that always does the same.
+func doing(handle Handler) func(context.Context, *Bot, *ledger.Run, core.Person) error {
+	return func(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
+		return b.obey(ctx, run, person, handle, "")
 	}
-	return words.Lines(helpInSlack, commandList), nil
 }
 
-func (o order) web(string) (string, error) {
-	if o.SignIn == nil {
-		return "", core.Refusal("The web page is not set up.")
+func (o Request) help(string) (string, error) {
+	lines := []string{o.Tx.Surfaces.Of(o.Run.Place).Help}
+	for _, f := range o.Features {
+		for _, c := range f.Commands {
+			lines = append(lines, c.Help)
+		}
 	}
-	return o.SignIn(o.tx, o.actor.Person)
+	return words.Lines(append(lines, "For ID you can also give a thing's title or text, or part of it.")...), nil
 }

@@ -2,51 +2,88 @@ package bot
 
 import (
 	"cmp"
-	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 	"chief/words"
 )
 
-// compose turns a finished turn into what its readers get.
-func compose(turn agent.Turn) storage.Body {
+// Compose turns a finished turn into what its readers get. Its caller may do some acts itself, whatever the model was refused.
+func (b *Bot) Compose(r storage.Reader, run *ledger.Run, turn agent.Turn, done ...core.Act) (body ledger.Body, err error) {
 	outcome := tools.OutcomeOf(turn.Steps)
-	text := turn.Answer()
-	switch {
-	case outcome.Moved:
-		return storage.Body{Note: "That needs your private things, so I will answer in your DM."}
-	case outcome.Finish != nil:
-		text = outcome.Finish.Summary
-	case turn.Steps[len(turn.Steps)-1].Reply.Truncated:
-		text += "\n\n*(The answer was cut off here, at the model's length limit.)*"
+	if outcome.Moved {
+		body.Plain = "That needs your private things, so I will answer in your DM."
+		return body, enclose(r, run, &body)
 	}
-	return storage.Body{Markdown: words.Paragraphs(text, limitsReached(outcome), sources(text, outcome.Sources), teamFiles(text, outcome.TeamFiles))}
+	text := guarded(r, run, outcome, written(turn.Steps, outcome))
+	if outcome.Ending == nil && turn.Steps[len(turn.Steps)-1].Reply.Truncated {
+		outcome.Caveats = append(outcome.Caveats, "The answer was cut off here, at the model's length limit.")
+	}
+	parts := []string{text}
+	for _, caveat := range outcome.Caveats {
+		parts = append(parts, "*("+caveat+")*")
+	}
+	claim, err := b.unfounded(r, run, turn)
+	outcome.Refused = slices.DeleteFunc(outcome.Refused, func(act core.Act) bool { return slices.Contains(done, act) })
+	parts = append(parts, sources(text, outcome.Sources), teamFiles(text, outcome.Consulted))
+	body.Markdown = words.Paragraphs(append(parts, outcome.Corrections(claim.Act)...)...)
+	return body, cmp.Or(err, enclose(r, run, &body))
+}
+
+// guarded is the model's text as it may be shown.
+func guarded(r storage.Reader, run *ledger.Run, outcome core.Outcome, text string) string {
+	if !run.Exposed || !run.Audience().Private() {
+		return text
+	}
+	return tools.Unlink(r, run, outcome.Links, text)
+}
+
+// written is all that the model wrote for its readers: its answer, after what it said beside its calls.
+func written(steps []agent.Step, outcome core.Outcome) string {
+	answer := agent.Turn{Steps: steps}.Answer()
+	if outcome.Ending != nil {
+		answer = outcome.Ending.Summary
+	} else if len(steps) > 0 && len(steps[len(steps)-1].Reply.Message.Calls()) > 0 {
+		answer = ""
+	}
+	var kept []string
+	for _, step := range steps {
+		text := strings.TrimSpace(step.Reply.Message.Text())
+		if len(step.Reply.Message.Calls()) > 0 && !announces(text) && !strings.Contains(answer, text) && !slices.Contains(kept, text) {
+			kept = append(kept, text)
+		}
+	}
+	return words.Paragraphs(append(kept, answer)...)
+}
+
+var announcement = regexp.MustCompile(`(?i)^\W*(?:(?:sure|ok(?:ay)?|alright|right|good|great|got it|of course|certainly|will do|on it|(?:just a|one) (?:moment|sec\w*)|first|now|next|then)\b\W*)*` +
+	`(?:$|let(?: me|['’]s| us)\b|I(?:['’]ll| will| need to|(?: am|['’]m) (?:now )?\w+ing)\b|` +
+	`(?:look|check|search|read|fetch|add|sett|creat|schedul|sav|updat|writ|prepar|draft|runn|work|open|try)ing\b)|(?::|…)\s*$`)
+
+// announces reports whether a text says nothing but that a call is coming. In doubt it says more.
+func announces(text string) bool {
+	const maxAnnouncement = 240
+	saysMore := func(s string) bool { return !announcement.MatchString(s) }
+	return len(text) <= maxAnnouncement && !slices.ContainsFunc(sentence.FindAllString(strings.ReplaceAll(text, "...", "…"), -1), saysMore)
 }
 
 // enclose gives a body the files that its run made, and the results that its placeholders stand for.
-func enclose(r storage.Reader, run *storage.Run, body *storage.Body) (err error) {
-	if body.Files, err = r.FilesMadeBy(run.ID); err != nil {
+func enclose(r storage.Reader, run *ledger.Run, body *ledger.Body) (err error) {
+	if body.Files, err = ledger.FilesMadeBy(r, run.ID); err != nil {
 		return err
 	}
-	body.Fills, err = r.Placeholders(run.Audience(), body.Markdown)
-	if _, unknown := errors.AsType[core.Refusal](err); unknown {
+	body.Fills, err = ledger.Placeholders(r, run.Audience(), body.Markdown)
+	if core.IsRefusal(err) {
 		return nil // That placeholder is shown as it was written.
 	}
 	return err
-}
-
-func limitsReached(outcome tools.Outcome) string {
-	var lines []string
-	for _, channel := range outcome.Cut {
-		lines = append(lines, "*(I read only the latest "+words.Number(tools.MaxTranscript)+" messages of "+channel+", which is my limit.)*")
-	}
-	return words.Paragraphs(slices.Compact(lines)...)
 }
 
 // teamFiles names the team's files that were consulted, if the answer names none of them itself.

@@ -1,12 +1,15 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // MaxMessage is how many characters a message can have.
@@ -19,8 +22,8 @@ const (
 )
 
 // converse answers a person's message.
-func (b *Bot) converse(ctx context.Context, run *storage.Run, person core.Person) error {
-	turns, err := b.Store.Read(ctx).Turns(run.Place, historyTurns)
+func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
+	turns, err := ledger.Turns(b.Store.Read(ctx), run.Place, historyTurns)
 	if err != nil {
 		return err
 	}
@@ -34,30 +37,34 @@ func (b *Bot) converse(ctx context.Context, run *storage.Run, person core.Person
 		if err := json.Unmarshal(turn.Messages, &history[i]); err != nil {
 			return err
 		}
+		run.Exposed = run.Exposed || turn.Author != person.ID
 	}
-	turn, err := b.think(ctx, run, person, agent.Trim(history, historyBytes))
+	turn, err := b.Think(ctx, run, person, agent.Trim(history, historyBytes), "")
 	if err != nil {
 		return err
 	}
-	body := compose(turn)
+	body, err := b.Compose(b.Store.Read(ctx), run, turn)
+	if err != nil {
+		return err
+	}
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
-		added, err := corrections(tx.Reader, run, turn)
-		if err != nil {
-			return err
-		}
-		for _, sentence := range added {
-			body.Markdown += "\n\n" + sentence
-		}
-		return b.conclude(tx, run, storage.Done, body)
+		return cmp.Or(ledger.CheckStop(tx.Reader, run), b.conclude(tx, run, queue.Done, body))
 	})
 }
 
-// conclude ends a message's run: the answer goes out with the files that were
-// made, and the exchange joins the conversation's history.
-func (b *Bot) conclude(tx *storage.Tx, run *storage.Run, state storage.State, body storage.Body) error {
+func (b *Bot) failMessage(tx *storage.Tx, run *ledger.Run, t Trouble) error {
+	body := ledger.Body{Plain: "I could not finish this. " + t.Reason}
+	if !t.Until.IsZero() {
+		body.Plain = cmp.Or(t.Reason, "I cannot take this on before midnight.")
+	}
 	if err := enclose(tx.Reader, run, &body); err != nil {
 		return err
 	}
+	return b.conclude(tx, run, queue.Failed, body)
+}
+
+// conclude ends a message's run: the answer goes out, and the exchange joins the conversation's history.
+func (b *Bot) conclude(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
 	if len(run.Prompt) > 0 {
 		if err := b.record(tx, run, state, body); err != nil {
 			return err

@@ -1,27 +1,22 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
-	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/words"
 )
 
-// How long a delivery that meets passing faults keeps trying, in attempts at
-// most a minute apart. Mail gives up sooner because its owner can be told; when
-// a chat surface is down there is nobody to tell.
-const (
-	maxMailFaults      = 65
-	maxPostFaults      = 24 * 60
-	maxDeliveryBackoff = time.Minute
-)
+const maxDeliveryBackoff = time.Minute
 
 // deliver makes one attempt at a delivery.
 func (b *Bot) deliver(ctx context.Context, id int64) error {
-	d, err := b.Store.ClaimDelivery(ctx, id)
+	d, err := ledger.ClaimDelivery(ctx, b.Store, id)
 	if errors.Is(err, storage.ErrStale) {
 		return nil
 	} else if err != nil {
@@ -36,8 +31,8 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 	})
 	if broken(err) {
 		b.Log.Error("cannot record a delivery in full", "delivery", d.ID, "error", err)
-		state := map[bool]storage.State{true: storage.Done, false: storage.Failed}[sendErr == nil]
-		err = b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.EndDelivery(&d, state, "") })
+		state := map[bool]queue.State{true: queue.Done, false: queue.Failed}[sendErr == nil]
+		err = b.Store.Insist(ctx, func(tx *storage.Tx) error { return ledger.EndDelivery(tx, &d, state, "") })
 	}
 	if !errors.Is(err, storage.ErrStale) {
 		return err
@@ -45,12 +40,14 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 	if d.Place.Aside || !d.Purpose.Speaks() {
 		return nil
 	}
-	return b.retract(ctx, storage.Delivery{Owner: d.Owner, Revises: d.ID, Place: d.Place, Progress: storage.Progress{Stream: d.Progress.Stream}})
+	return b.retract(ctx, ledger.Delivery{Owner: d.Owner, Revises: d.ID, Place: d.Place, Progress: ledger.Progress{Preview: d.Progress.Preview}})
 }
 
-func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
+func (b *Bot) send(ctx context.Context, d *ledger.Delivery) error {
 	sender, ok := b.Senders[d.Place.Surface]
-	if !ok {
+	if err := b.Store.Surfaces.Check(d.Place); err != nil {
+		return &Fault{Kind: Lasting, Reason: internalTrouble, Cause: err}
+	} else if !ok {
 		return notConfigured(d.Place.Surface)
 	}
 	if d.Crashes >= maxCrashes {
@@ -58,7 +55,7 @@ func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 	}
 	r := b.Store.Read(ctx)
 	if d.Body.Late != "" && len(d.Progress.Refs) == 0 && r.Now.After(d.Body.LateAfter) {
-		d.Body.Note, d.Body.Late = words.Lines(d.Body.Note, d.Body.Late), ""
+		d.Body.Plain, d.Body.Late = words.Lines(d.Body.Plain, d.Body.Late), ""
 	}
 	parcel, err := b.pack(r, d)
 	if err != nil {
@@ -70,60 +67,76 @@ func (b *Bot) send(ctx context.Context, d *storage.Delivery) error {
 		return &Fault{Kind: Paced, Wait: time.Second}
 	}
 	parcel.Save = func() error {
-		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return tx.SaveProgress(d) })
+		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return ledger.SaveProgress(tx, d) })
 	}
 	return sender.Send(ctx, parcel)
 }
 
-func (b *Bot) delivered(tx *storage.Tx, d *storage.Delivery) error {
-	if err := tx.EndDelivery(d, storage.Done, ""); err != nil {
+func (b *Bot) delivered(tx *storage.Tx, d *ledger.Delivery) error {
+	err := ledger.EndDelivery(tx, d, queue.Done, "")
+	if err != nil || d.Purpose != ledger.Result && d.Purpose != ledger.Notice {
 		return err
+	} else if reporter, ok := b.Senders[d.Place.Surface].(Reporter); ok {
+		return reporter.Report(tx, d, "")
 	}
-	if d.Place.Surface == core.Tool {
-		return reportCall(tx, d, "")
+	for _, f := range b.Features {
+		if err == nil && f.Delivered != nil {
+			err = f.Delivered(tx, d)
+		}
 	}
-	if d.Purpose != storage.Result && d.Purpose != storage.Notice {
-		return nil
-	}
-	if err := tx.Settle(d.Subject(), "Sent."); err != nil {
-		return err
-	}
-	if err := openRelays(tx, d); err != nil {
-		return err
-	}
-	return b.join(tx, d)
+	return cmp.Or(err, b.join(tx, d))
 }
 
 // undelivered sets a delivery aside for another attempt, or ends it and tells its owner.
-func (b *Bot) undelivered(tx *storage.Tx, d *storage.Delivery, cause error) error {
+func (b *Bot) undelivered(tx *storage.Tx, d *ledger.Delivery, cause error) error {
 	fault, ok := errors.AsType[*Fault](cause)
 	if !ok {
-		fault = &Fault{Kind: Unknown, Reason: diagnose(cause).reason}
+		fault = &Fault{Kind: Unknown, Reason: diagnose(cause).Reason}
 	}
 	if fault.Kind == Paced {
-		return tx.DelayDelivery(d, tx.Now.Add(fault.Wait), "")
+		return ledger.DelayDelivery(tx, d, tx.Now.Add(fault.Wait), "")
 	}
 	b.Log.Warn("a delivery met a fault", "delivery", d.ID, "run", d.RunID, "error", cause)
-	limit := maxPostFaults
-	if d.Place.Surface == core.Mail {
-		limit = maxMailFaults
-	}
-	if fault.Kind == Lasting || d.Faults >= limit {
+
+	if fault.Kind == Lasting || d.Faults >= tx.Surfaces.Of(d.Place).Tries {
 		return b.abandon(tx, d, fault.Reason)
 	}
 	wait := max(fault.Wait, backoff(d.Faults, maxDeliveryBackoff))
 	if fault.Kind == Unknown {
-		d.Unsure, wait = true, max(wait, storage.SettleTime)
+		d.Unsure, wait = true, max(wait, queue.SettleTime)
 	}
-	return tx.DelayDelivery(d, tx.Now.Add(wait), fault.Reason)
+	return ledger.DelayDelivery(tx, d, tx.Now.Add(wait), fault.Reason)
 }
 
-func (b *Bot) abandon(tx *storage.Tx, d *storage.Delivery, reason string) error {
-	if err := tx.EndDelivery(d, storage.Failed, reason); err != nil || !d.Purpose.Speaks() {
+func (b *Bot) abandon(tx *storage.Tx, d *ledger.Delivery, reason string) error {
+	if err := ledger.EndDelivery(tx, d, queue.Failed, reason); err != nil || !d.Purpose.Speaks() {
 		return err
 	}
-	if d.Place.Surface == core.Tool {
-		return reportCall(tx, d, reason)
+	if reporter, ok := b.Senders[d.Place.Surface].(Reporter); ok {
+		return reporter.Report(tx, d, reason)
 	}
-	return b.fallBack(tx, d, reason)
+	return b.FallBack(tx, d, reason)
+}
+
+// retract is for an attempt that finds, too late, that its work has passed to
+// another: a replica that froze, say. The other may yet adopt what this one
+// posted, so the clearing up waits until that has ended.
+func (b *Bot) retract(ctx context.Context, d ledger.Delivery) error {
+	if d.Purpose = ledger.Retract; !b.Store.Surfaces.Of(d.Place).ReadsBack {
+		return nil
+	}
+	return b.Store.Insist(ctx, func(tx *storage.Tx) error { return ledger.Deliver(tx, &d) })
+}
+
+// premature reports whether what an Edit or a Retract is about has yet to end.
+func premature(r storage.Reader, p *Parcel) (bool, error) {
+	if p.Original != nil {
+		return p.Original.State.Open(), nil
+	} else if p.Purpose != ledger.Retract {
+		return false, nil
+	}
+	if busy, err := ledger.Busy(r, p.Place); err != nil || busy {
+		return true, err
+	}
+	return ledger.Sending(r, p.Place)
 }

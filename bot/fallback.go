@@ -5,53 +5,53 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
-// fallBack takes what could not reach its place to its owner, with the reason:
+// FallBack takes what could not reach its place to its owner, with the reason:
 // to their DM or, if that is what failed, to their mailbox.
-func (b *Bot) fallBack(tx *storage.Tx, failed *storage.Delivery, reason string) error {
-	owner, err := tx.Person(failed.Owner)
+func (b *Bot) FallBack(tx *storage.Tx, failed *ledger.Delivery, reason string) error {
+	owner, err := ledger.GetPerson(tx.Reader, failed.Owner)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := tx.Settle(failed.Subject(), reason); err != nil {
-		return err
-	}
-	d := storage.Delivery{Purpose: storage.Notice, Owner: owner.ID, Place: owner.Home(), Body: failed.Body}
+
+	d := ledger.Delivery{Purpose: ledger.Notice, Owner: owner.ID, Place: owner.Home(), Body: failed.Body}
 	d.Body.Mention, d.Body.To, d.Body.Cc, d.Body.Late, d.Body.Answers, d.Body.RepliesTo = "", nil, nil, "", "", core.Place{}
 	if err := filesForOwner(tx, failed, &d.Body); err != nil {
 		return err
 	}
 	if failed.Place.Aside {
-		d.Purpose = storage.Answer // It stays out of the conversation, and needs no apology.
+		d.Purpose = ledger.Answer // It stays out of the conversation, and needs no apology.
 	} else {
-		d.Body.Note = words.Paragraphs(apology(failed, owner, reason), d.Body.Note)
+		d.Body.Plain = words.Paragraphs(apology(failed, tx.Actor(owner), reason), d.Body.Plain)
 	}
+	mailbox, refusal := b.Tools.OwnMailbox(owner)
+	canMail := refusal == nil
 	homeFailed := failed.Place == owner.Home() && len(failed.Body.Files) == 0
-	lastResortFailed := failed.Purpose == storage.Notice && failed.Place.Surface == core.Mail
-	canMail := b.Tools.CanMail(owner) == nil
+	lastResortFailed := failed.Purpose == ledger.Notice && failed.Place.Surface == mailbox.Surface
 	switch {
 	case !owner.Active, lastResortFailed, homeFailed && !canMail:
 		b.Log.Error("a message reached neither its place nor its owner", "delivery", failed.ID, "person", owner.ID)
 		return nil
 	case homeFailed:
-		d.Place, d.Body.Title = core.Place{Surface: core.Mail, Person: owner.ID}, "A message that I could not post"
+		d.Place, d.Body.Title = mailbox, "A message that I could not post"
 	}
-	if err := tx.Post(&d); err != nil {
+	if err := ledger.Deliver(tx, &d); err != nil {
 		return err
 	}
-	return tx.MoveCards(failed.ID, d.ID)
+	return ledger.MoveCards(tx, failed.ID, d.ID)
 }
 
-func apology(failed *storage.Delivery, owner core.Person, reason string) string {
+func apology(failed *ledger.Delivery, owner core.Actor, reason string) string {
 	what := "a message"
 	if failed.Body.Title != "" {
 		what = "“" + failed.Body.Title + "”"
 	}
-	where := core.Actor{Person: owner}.Label(failed.Place)
+	where := owner.Label(failed.Place)
 	if failed.Progress.Started {
 		return "I do not know whether " + what + " reached " + where + ". " + reason + " This is what it said:"
 	}
@@ -59,22 +59,22 @@ func apology(failed *storage.Delivery, owner core.Person, reason string) string 
 }
 
 // filesForOwner leaves in a body the files that its owner does not have yet.
-func filesForOwner(tx *storage.Tx, failed *storage.Delivery, body *storage.Body) error {
+func filesForOwner(tx *storage.Tx, failed *ledger.Delivery, body *ledger.Body) error {
 	if len(body.Files) == 0 {
 		return nil
 	}
-	if failed.Place.Surface != core.Mail { // An upload failed, and another would too. Text will not.
-		file, err := tx.File(body.Files[0])
+	if !tx.Surfaces.Of(failed.Place).Letters { // An upload failed, and another would too. Text will not.
+		file, err := ledger.GetFile(tx.Reader, body.Files[0])
 		body.Files, body.Markdown = nil, file.Markdown
-		if file.Kind != storage.Document { // This text joins the history, which a result's cells must not.
-			body.Markdown, body.Fills = "{{table:"+file.ID+"}}", []storage.FileRef{file.FileRef}
+		if file.Kind != ledger.Document { // This text joins the history, which a result's cells must not.
+			body.Markdown, body.Fills = "{{table:"+file.ID+"}}", []ledger.FileRef{file.FileRef}
 		}
 		return err
 	}
-	run, err := tx.Run(failed.RunID)
+	run, err := ledger.GetRun(tx.Reader, failed.RunID)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
-	} else if err == nil && run.Kind != storage.TaskRun && run.Place.Surface != core.Mail {
+	} else if err == nil && run.Attended() && !tx.Surfaces.Of(run.Place).Letters {
 		body.Files = nil // They were uploaded when they were written.
 	}
 	return err

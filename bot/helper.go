@@ -11,20 +11,30 @@ import (
 	"chief/tools"
 )
 
-// The limits on one sub-agent. Its time is within the tools' own limit, so that a slow one cannot lose the others' findings.
+// The limits on sub-agents. The time of one is within the tools' own limit, so that a slow one cannot lose the others' findings.
 const (
+	// MaxHelpers is how many work at once for one run.
+	MaxHelpers      = 5
 	maxHelperSteps  = 10
 	maxHelperTokens = 200_000
 	maxHelperTime   = tools.Timeout - 2*time.Minute
 )
 
 // helper returns how a run's sub-agents work. They spend the run's budget, and end with its context.
-func (b *Bot) helper(run *storage.Run, person core.Person) tools.Helper {
-	return func(ctx context.Context, instructions string, readOnly []tools.Tool) (agent.Turn, error) {
+func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, core.Outcome, error) {
+	atWork := make(chan struct{}, MaxHelpers)
+	return func(ctx context.Context, instructions string) (string, core.Outcome, error) {
+		select { // Several calls in one step share the limit.
+		case atWork <- struct{}{}:
+			defer func() { <-atWork }()
+		case <-ctx.Done():
+			return "", core.Outcome{}, ctx.Err()
+		}
 		loop := agent.Agent[*storage.Tx]{
-			Model:       meter{b, run, person},
+			Model:       meter{b, s.Run, s.Actor.Person},
 			System:      b.helperSystem,
-			Tools:       readOnly,
+			Tools:       s.Tools(true),
+			Assess:      s.Assess,
 			Stop:        agent.Any(agent.MaxSteps(maxHelperSteps), agent.MaxTokens(maxHelperTokens), agent.Repeated(maxRepeats)),
 			Journal:     scratch{b.Store},
 			Wording:     b.wording,
@@ -39,12 +49,13 @@ func (b *Bot) helper(run *storage.Run, person core.Person) tools.Helper {
 		})
 		switch _, spent := errors.AsType[*budgetSpent](err); {
 		case err == nil, spent:
-			return turn, err
 		case ctx.Err() != nil:
-			return turn, core.Refusal("The helper ran out of time.")
+			err = core.Refusal("The helper ran out of time.")
+		default:
+			b.Log.Warn("a sub-agent failed", "run", s.Run.ID, "error", err)
+			err = core.Refusal(diagnose(err).Reason)
 		}
-		b.Log.Warn("a sub-agent failed", "run", run.ID, "error", err)
-		return turn, core.Refusal(diagnose(err).reason)
+		return turn.Answer(), tools.OutcomeOf(turn.Steps), err
 	}
 }
 

@@ -7,24 +7,26 @@ import (
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/tools"
 	"chief/tools/table"
 	"chief/words"
 )
 
 // record adds a message's run to the history of its conversation.
-func (b *Bot) record(tx *storage.Tx, run *storage.Run, state storage.State, body storage.Body) error {
+func (b *Bot) record(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
 	turn, err := storedTurn(tx.Reader, run)
 	if err != nil {
 		return err
 	}
-	if state == storage.Failed {
+	if state == queue.Failed {
 		turn.Prompt = withoutMedia(turn.Prompt)
 	}
 	messages := b.wording.Messages(turn)
 	if messages[len(messages)-1].Role != agent.Assistant { // Code had the last word.
-		said := words.Lines(body.Note, body.Markdown)
-		receipts, err := tx.Receipts(run.ID)
+		said := words.Lines(body.Plain, body.Markdown)
+		receipts, err := ledger.Receipts(tx.Reader, run.ID)
 		if err != nil {
 			return err
 		}
@@ -33,13 +35,13 @@ func (b *Bot) record(tx *storage.Tx, run *storage.Run, state storage.State, body
 		}
 		messages = append(messages, agent.Text(agent.Assistant, said))
 	}
-	return addTurn(tx, run.Place, run.Input.Ref, messages...)
+	return addTurn(tx, run.Place, ledger.Turn{Ref: run.Input.Ref, Author: author(run)}, messages...)
 }
 
 // join makes what chief said unasked part of the conversation where it landed, so that a reply to it is understood.
-func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
-	said := words.Paragraphs(d.Body.Note, d.Body.Markdown)
-	mailed := d.Place.Surface == core.Mail
+func (b *Bot) join(tx *storage.Tx, d *ledger.Delivery) error {
+	said := words.Paragraphs(d.Body.Plain, d.Body.Markdown)
+	mailed := tx.Surfaces.Of(d.Place).Letters
 	if mailed {
 		said = cmp.Or(said, d.Body.Title) // Its files may be all that it has.
 	}
@@ -47,14 +49,14 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 		return nil
 	}
 	place := d.Place
-	if place.Thread == "" && place.Surface != core.Web { // The page's inbox is one conversation.
+	if place.Thread == "" && tx.Surfaces.Of(place).Threads {
 		place.Thread = d.Progress.Refs[0]
 	}
 	if d.Body.Quoted || place.Person != "" && place.Person != d.Owner { // Another person's words must not become chief's own.
 		said, _ = table.FindInText(said)
-		return b.inform(tx, place, "passed_on", said)
+		return b.Inform(tx, place, "passed_on", said)
 	}
-	var run storage.Run
+	var run ledger.Run
 	var enclosure string
 	var err error
 	if mailed {
@@ -63,7 +65,7 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 		}
 	}
 	if d.RunID != 0 {
-		if run, err = tx.Run(d.RunID); err != nil {
+		if run, err = ledger.GetRun(tx.Reader, d.RunID); err != nil {
 			return err
 		}
 		if err := tools.CarryOver(tx, &run, place, words.Lines(said, enclosure)); err != nil {
@@ -74,23 +76,23 @@ func (b *Bot) join(tx *storage.Tx, d *storage.Delivery) error {
 	if err != nil {
 		return err
 	}
-	return addTurn(tx, place, "", agent.Text(agent.User, words.Lines(lead, enclosure)), agent.Text(agent.Assistant, said))
+	return addTurn(tx, place, ledger.Turn{Author: author(&run)}, agent.Text(agent.User, words.Lines(lead, enclosure)), agent.Text(agent.Assistant, said))
 }
 
 // describeMail tells the model a mail's subject and files. A mail starts a conversation of its
 // own, in which nothing else says what "the second point" of an attached document is.
-func (b *Bot) describeMail(r storage.Reader, body storage.Body) (string, error) {
+func (b *Bot) describeMail(r storage.Reader, body ledger.Body) (string, error) {
 	data := struct {
 		Subject string
 		Files   []attached
 	}{Subject: body.Title}
 	for _, ref := range body.Files {
-		file, err := r.File(ref)
+		file, err := ledger.GetFile(r, ref)
 		if err != nil {
 			return "", err
 		}
 		a := attached{ID: file.ID, Name: file.Name}
-		if file.Kind == storage.Document { // The text of a result is its cells.
+		if file.Kind == ledger.Document { // The text of a result is its cells.
 			a.Text, a.Next = tools.WindowOf(file.Markdown, 0)
 		}
 		data.Files = append(data.Files, a)
@@ -98,8 +100,8 @@ func (b *Bot) describeMail(r storage.Reader, body storage.Body) (string, error) 
 	return b.Prompts.Render("mailed", data)
 }
 
-// inform adds material to a conversation that is neither its person's request nor chief's own words.
-func (b *Bot) inform(tx *storage.Tx, place core.Place, prompt string, data any) error {
+// Inform adds material to a conversation that is neither its person's request nor chief's own words.
+func (b *Bot) Inform(tx *storage.Tx, place core.Place, prompt string, data any) error {
 	material, err := b.Prompts.Render(prompt, data)
 	if err != nil {
 		return err
@@ -108,13 +110,20 @@ func (b *Bot) inform(tx *storage.Tx, place core.Place, prompt string, data any) 
 	if err != nil {
 		return err
 	}
-	return addTurn(tx, place, "", agent.Text(agent.User, material), agent.Text(agent.Assistant, noted))
+	return addTurn(tx, place, ledger.Turn{}, agent.Text(agent.User, material), agent.Text(agent.Assistant, noted))
 }
 
-func addTurn(tx *storage.Tx, place core.Place, ref string, messages ...agent.Message) error {
-	encoded, err := json.Marshal(messages)
-	if err != nil {
+// author is the ledger.Turn.Author of what a run wrote. With outside text before it, the model may have passed that on.
+func author(run *ledger.Run) string {
+	if run.Exposed {
+		return ""
+	}
+	return run.Person
+}
+
+func addTurn(tx *storage.Tx, place core.Place, turn ledger.Turn, messages ...agent.Message) (err error) {
+	if turn.Messages, err = json.Marshal(messages); err != nil {
 		return err
 	}
-	return tx.AddTurn(place, storage.Turn{Ref: ref, Messages: encoded})
+	return ledger.AddTurn(tx, place, turn)
 }

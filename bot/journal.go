@@ -1,51 +1,51 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
 	"chief/agent"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools"
 )
 
 // journal stores a run's steps as the agent takes them.
-type journal struct {
-	store *storage.Store
-	run   *storage.Run
-}
+type journal struct{ *tools.Session }
 
 func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
 	body, err := json.Marshal(step)
 	if err != nil {
 		return err
 	}
-	return j.store.Write(ctx, func(tx *storage.Tx) error { return tx.SaveStep(j.run, n, body) })
+	return j.Store.Write(ctx, func(tx *storage.Tx) error { return ledger.SaveStep(tx, j.Run, n, body, j.Exposed()) })
 }
 
 func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*storage.Tx) (agent.Result, error)) error {
-	return j.store.Write(ctx, func(tx *storage.Tx) error {
+	return j.Store.Write(ctx, func(tx *storage.Tx) error {
+		if err := ledger.CheckStop(tx.Reader, j.Run); err != nil {
+			return err
+		}
 		result, err := produce(tx)
 		if err != nil {
 			return err
 		}
-		body, err := json.Marshal(result)
-		if err != nil {
-			return err
+		stored := ledger.StoredResult{Step: n, Call: call, Effect: tools.EffectOf(result)}
+		if stored.Body, err = json.Marshal(result); err == nil && j.Exposed() && len(stored.Effect.Changed) > 0 {
+			err = ledger.Expose(tx, j.Run.Person)
 		}
-		return tx.SaveResult(j.run, n, call, body)
+		return cmp.Or(err, ledger.SaveResult(tx, j.Run, stored))
 	})
 }
 
-// storedTurn reads back a run's prompt and what the journal has stored.
-func storedTurn(r storage.Reader, run *storage.Run) (agent.Turn, error) {
-	var turn agent.Turn
-	if err := json.Unmarshal(run.Prompt, &turn.Prompt); err != nil {
-		return turn, err
+// storedTurn reads back a run's prompt, if it has one yet, and what the journal has stored.
+func storedTurn(r storage.Reader, run *ledger.Run) (turn agent.Turn, err error) {
+	if len(run.Prompt) == 0 {
+		return turn, nil
 	}
-	stored, err := r.Steps(run.ID)
-	if err != nil {
-		return turn, err
-	}
+	stored, err := ledger.Steps(r, run.ID)
+	err = cmp.Or(err, json.Unmarshal(run.Prompt, &turn.Prompt))
 	turn.Steps = make([]agent.Step, len(stored))
 	for n, s := range stored {
 		step := &turn.Steps[n]
@@ -53,11 +53,10 @@ func storedTurn(r storage.Reader, run *storage.Run) (agent.Turn, error) {
 			return turn, err
 		}
 		step.Results = make([]*agent.Result, len(step.Reply.Message.Calls()))
-		for call, body := range s.Results {
-			if err := json.Unmarshal(body, &step.Results[call]); err != nil {
-				return turn, err
-			}
+		for _, result := range s.Results {
+			step.Results[result.Call] = &agent.Result{Effect: result.Effect}
+			err = cmp.Or(err, json.Unmarshal(result.Body, step.Results[result.Call]))
 		}
 	}
-	return turn, nil
+	return turn, err
 }

@@ -5,21 +5,21 @@ import (
 	"slices"
 
 	"chief/agent"
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Images, PDFs and audio are sent again with every request, so those of earlier turns go along only up to this size.
 const maxEarlierMedia = 10 << 20
 
 // attachMedia puts the content back into a turn's files, which are stored by id.
-func (b *Bot) attachMedia(ctx context.Context, run *storage.Run, turn *agent.Turn) error {
+func (b *Bot) attachMedia(ctx context.Context, run *ledger.Run, turn *agent.Turn) error {
 	r, room := b.Store.Read(ctx), maxMediaPerMessage
 	load := func(message agent.Message) error {
 		for i, part := range message.Parts {
 			if part.File == nil {
 				continue
 			}
-			info, err := r.FindFile(run.Audience(), part.File.ID)
+			info, err := ledger.FindFile(r, run.Audience(), part.File.ID)
 			if err != nil || info.Size > room {
 				message.Parts[i].File = nil
 				if message.Parts[i].Text, err = b.Prompts.Render("file_left_out", part.File.ID); err != nil {
@@ -27,7 +27,7 @@ func (b *Bot) attachMedia(ctx context.Context, run *storage.Run, turn *agent.Tur
 				}
 				continue
 			}
-			file, err := r.File(info.FileRef)
+			file, err := ledger.GetFile(r, info.FileRef)
 			if err != nil {
 				return err
 			}

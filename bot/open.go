@@ -9,14 +9,15 @@ import (
 
 	"chief/agent"
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/tools"
 	"chief/words"
 )
 
 // open reads the message and stores it as the run's prompt. It reports true if that was all there was to do.
-func (b *Bot) open(ctx context.Context, run *storage.Run, person core.Person, turns []storage.Turn) (done bool, err error) {
+func (b *Bot) open(ctx context.Context, run *ledger.Run, person core.Person, turns []ledger.Turn) (done bool, err error) {
 	if utf8.RuneCountInString(run.Input.Text) > MaxMessage {
 		return false, core.Refusef("A message can have at most %s characters.", words.Number(MaxMessage))
 	}
@@ -30,9 +31,10 @@ func (b *Bot) open(ctx context.Context, run *storage.Run, person core.Person, tu
 	}
 	opened := *run // The run must not look opened unless the transaction commits.
 	opened.Place.Name, opened.Input.Attachments = cmp.Or(reading.RoomName, run.Place.Name), nil
-	actor := opened.Actor(person)
-	reminder, plain := plainReminder(reading.Text, run, person)
-	plain = plain && len(attachments) == 0
+	opened.Exposed = len(attachments) > 0 || len(reading.Earlier) > 0
+	actor := opened.Actor(b.Store.Read(ctx), person)
+	shortcut := b.shortcut(reading.Text, cmp.Or(run.Input.WrittenAt, run.CreatedAt), person)
+	plain := shortcut != nil && len(attachments) == 0
 	err = b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
 		if err := store(tx, actor, attachments); err != nil {
 			return err
@@ -40,16 +42,16 @@ func (b *Bot) open(ctx context.Context, run *storage.Run, person core.Person, tu
 		if opened.Prompt, err = b.prompt(actor, reading, attachments); err != nil {
 			return err
 		}
-		if err := tx.SavePrompt(&opened); err != nil {
+		if err := ledger.SavePrompt(tx, &opened); err != nil {
 			return err
 		}
 		if err := tools.Trust(tx, run, reading.byPeople()); err != nil || !plain {
 			return err
 		}
-		if err := b.remind(tx, actor, reminder, scheduler.DefaultDestination(actor, reminder.Schedule.Recurring())); err != nil {
+		if err := cmp.Or(ledger.CheckStop(tx.Reader, run), shortcut(Request{Bot: b, Tx: tx, Actor: actor, Run: &opened})); err != nil {
 			return err
 		}
-		return b.conclude(tx, &opened, storage.Done, storage.Body{})
+		return b.conclude(tx, &opened, queue.Done, ledger.Body{})
 	})
 	if err == nil {
 		*run = opened
@@ -58,7 +60,7 @@ func (b *Bot) open(ctx context.Context, run *storage.Run, person core.Person, tu
 }
 
 // read gets a run's message from its surface, and examines what came with it.
-func (b *Bot) read(ctx context.Context, run *storage.Run, person core.Person, since string) (Reading, []attached, error) {
+func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, since string) (Reading, []attached, error) {
 	source, ok := b.Sources[run.Place.Surface]
 	if !ok {
 		return Reading{}, nil, notConfigured(run.Place.Surface)
@@ -68,7 +70,7 @@ func (b *Bot) read(ctx context.Context, run *storage.Run, person core.Person, si
 		return reading, nil, err
 	}
 	liftTables(&reading)
-	attachments, err := examine(ctx, run.Actor(person), liftTextFiles(ctx, reading.Attachments))
+	attachments, err := examine(ctx, run.Actor(b.Store.Read(ctx), person), liftTextFiles(ctx, reading.Attachments))
 	return reading, attachments, err
 }
 
@@ -103,10 +105,11 @@ func (b *Bot) prompt(actor core.Actor, reading Reading, attachments []attached) 
 			return nil, err
 		}
 	}
-	return userMessage(lead, text, mediaParts(attachments)...)
+	return UserMessage(lead, text, mediaParts(attachments)...)
 }
 
-func userMessage(lead, text string, parts ...agent.Part) (core.JSON, error) {
+// UserMessage is a run's Prompt: what code has to say first, then the person's words.
+func UserMessage(lead, text string, parts ...agent.Part) (core.JSON, error) {
 	if lead != "" {
 		parts = append(parts, agent.Part{Text: lead})
 	}

@@ -1,114 +1,68 @@
 package bot
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
-	"chief/todo"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
-// How much of each kind an overview holds.
-const (
-	overviewTasks     = 20
-	overviewTodos     = 20
-	overviewApprovals = 5
-)
+const approvalsShown = 5
 
 // Overview is a person's things at a glance.
 type Overview struct {
-	// Tasks are one page of the person's tasks, and Paging leads to the others.
-	Tasks  []core.Face
-	Paging core.Face
-	Todos  todo.Listing
-	// Approvals are the oldest of the Waiting ones.
-	Approvals []core.Face
-	Waiting   int
-	Usage     string
+	// Sections are what waits for the person's approval, and then those of the features, as far as they have items.
+	Sections []core.Section `json:"sections" nullable:"false"`
+	Usage    string         `json:"usage"`
 }
 
-// Empty reports whether the person has nothing with chief.
-func (o *Overview) Empty() bool { return len(o.Tasks) == 0 && o.Todos.Total == 0 && o.Waiting == 0 }
-
-// turnPage shows the person their overview, at a page of tasks or, without one, where it was.
-func (o order) turnPage(page string) (string, error) {
+// turnPage shows the person their overview, at a page or, without one, where it was.
+func (o Request) turnPage(page string) (string, error) {
 	number, _ := strconv.ParseInt(page, 10, 16)
-	return "", o.tx.OpenHome(o.actor.Person.ID, int(number))
+	return "", ledger.OpenHome(o.Tx, o.Actor.Person.ID, int(number))
 }
 
-func (b *Bot) overview(r storage.Reader, person core.Person) (o *Overview, err error) {
-	o, actor := &Overview{}, core.Actor{Person: person}
-	if err := o.addTasks(r, actor); err != nil {
-		return nil, err
-	}
-	if o.Todos, err = todo.List(r, actor, storage.TodoFilter{State: storage.TodoOpen, Limit: overviewTodos}); err != nil {
-		return nil, err
-	}
-	pending, err := r.PendingApprovals(person.ID)
-	if err != nil {
-		return nil, err
-	}
-	o.Waiting = len(pending)
-	for _, approval := range pending[:min(len(pending), overviewApprovals)] {
-		card, err := r.ApprovalCard(approval)
-		if err != nil {
-			return nil, err
+// Overview returns a page of a person's overview. A feature that fails does not take the others with it.
+func (b *Bot) Overview(r storage.Reader, person core.Person, page int) (Overview, error) {
+	o := Overview{Sections: []core.Section{}}
+	for _, f := range slices.Concat([]Feature{{Name: "approvals", Overview: waiting}}, b.Features) {
+		if f.Overview == nil {
+			continue
 		}
-		o.Approvals = append(o.Approvals, card.Face)
+		section, err := f.Overview(r, r.Actor(person), max(page, 1))
+		if storage.IsOutage(err) {
+			return o, err
+		} else if err != nil {
+			b.Log.Error("an overview failed", "feature", f.Name, "error", err)
+			section = core.Section{Title: words.Capital(f.Name), Items: []core.Face{{Lines: []string{internalTrouble}}}}
+		}
+		if section.Name = f.Name; len(section.Items) > 0 {
+			o.Sections = append(o.Sections, section)
+		}
 	}
-	today, err := r.SpendingSince(person.ID, core.DayStart(r.Now, person, 0))
+	today, err := ledger.SpendingSince(r, person.ID, core.DayStart(r.Now, person, 0))
 	o.Usage = b.usageToday(today, person)
 	return o, err
 }
 
-func (o *Overview) addTasks(r storage.Reader, actor core.Actor) error {
-	count, err := r.CountTasks(actor.Audience())
-	if err != nil {
-		return err
+func waiting(r storage.Reader, actor core.Actor, _ int) (core.Section, error) {
+	pending, err := ledger.PendingApprovals(r, actor.Person.ID)
+	section := core.Section{Title: "Waiting for your approval", Foot: AndMore(len(pending)-approvalsShown, "after these")}
+	for _, approval := range pending[:min(len(pending), approvalsShown)] {
+		card, failure := ledger.ApprovalCard(r, approval)
+		section.Items, err = append(section.Items, card.Face), cmp.Or(err, failure)
 	}
-	page, err := r.HomePage(actor.Person.ID)
-	if err != nil {
-		return err
-	}
-	pages := (count + overviewTasks - 1) / overviewTasks
-	page = max(1, min(page, pages))
-	tasks, err := r.Tasks(actor.Audience(), (page-1)*overviewTasks, overviewTasks)
-	if err != nil {
-		return err
-	}
-	for _, task := range tasks {
-		face, err := taskFace(r, actor, task)
-		if err != nil {
-			return err
-		}
-		o.Tasks = append(o.Tasks, face)
-	}
-	if pages > 1 {
-		o.Paging.Status = fmt.Sprintf("Page %d of %d, with %s in all", page, pages, words.Count(count, "task"))
-	}
-	if page > 1 {
-		o.Paging.Buttons = append(o.Paging.Buttons, core.Button{Verb: core.Back, Target: strconv.Itoa(page - 1)})
-	}
-	if page < pages {
-		o.Paging.Buttons = append(o.Paging.Buttons, core.Button{Verb: core.Forward, Target: strconv.Itoa(page + 1)})
-	}
-	return nil
+	return section, err
 }
 
-func taskFace(r storage.Reader, actor core.Actor, task storage.Task) (core.Face, error) {
-	controls := scheduler.Controls(task)
-	face := core.Face{
-		Title:   task.Spec.Title,
-		Lines:   []string{task.ID + " · " + scheduler.Rule(task), scheduler.Standing(actor, task, 1)},
-		Buttons: slices.Insert(controls, len(controls)-1, core.Button{Verb: core.Change, Target: task.ID}),
+// AndMore is the foot of a section that leaves some items out.
+func AndMore(more int, where string) core.Face {
+	if more <= 0 {
+		return core.Face{}
 	}
-	records, err := scheduler.History(r, task.ID, 1)
-	for _, last := range records {
-		face.Lines = append(face.Lines, "Last: "+words.Cut(last.Line(actor.Person.Location()), 300))
-	}
-	return face, err
+	return core.Face{Status: "And " + words.Number(more) + " more " + where + "."}
 }

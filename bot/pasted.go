@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools/extract"
 	"chief/tools/table"
 	"chief/words"
@@ -20,7 +20,7 @@ func liftTables(reading *Reading) {
 		rest, tables := table.FindInText(*text)
 		for _, rows := range tables {
 			*text = rest
-			reading.Attachments = append(reading.Attachments, storage.Attachment{Rows: rows, Earlier: earlier})
+			reading.Attachments = append(reading.Attachments, ledger.Attachment{Rows: rows, Earlier: earlier})
 		}
 	}
 	lift(&reading.Text, false)
@@ -31,8 +31,8 @@ func liftTables(reading *Reading) {
 }
 
 // liftTextFiles does the same for plain text files. A spreadsheet saved as text is one, and so is a long paste.
-func liftTextFiles(ctx context.Context, attachments []storage.Attachment) []storage.Attachment {
-	var all []storage.Attachment
+func liftTextFiles(ctx context.Context, attachments []ledger.Attachment) []ledger.Attachment {
+	var all []ledger.Attachment
 	for _, a := range attachments {
 		var tables [][][]string
 		if ext := strings.ToLower(path.Ext(a.Name)); ext == ".txt" || ext == "" && a.MIME == "text/plain" {
@@ -45,7 +45,7 @@ func liftTextFiles(ctx context.Context, attachments []storage.Attachment) []stor
 			all = append(all, a)
 		}
 		for _, rows := range tables {
-			all = append(all, storage.Attachment{Rows: rows, Earlier: a.Earlier})
+			all = append(all, ledger.Attachment{Rows: rows, Earlier: a.Earlier})
 		}
 	}
 	return all

@@ -5,18 +5,20 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/when"
 )
 
 const (
 	// trustFor is how long a look-up stands in for one that the surface is too busy to answer.
 	trustFor = time.Hour
-	// recheckAfter is how often the owners of tasks are looked up, in case news of a change was lost.
+	// recheckAfter is how often someone who has not written is looked up, if a feature asks for that.
 	recheckAfter = 15 * time.Minute
 	recheckBatch = 25
 )
@@ -24,7 +26,7 @@ const (
 // identify asks the surface who someone is now, and stores what has changed.
 func (b *Bot) identify(ctx context.Context, id, surface string) (core.Person, error) {
 	r := b.Store.Read(ctx)
-	known, err := r.Person(id)
+	known, err := ledger.GetPerson(r, id)
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return known, err
 	}
@@ -50,7 +52,43 @@ func (b *Bot) identify(ctx context.Context, id, surface string) (core.Person, er
 	if person.CheckedAt = known.CheckedAt; person == known && r.Now.Sub(known.CheckedAt) < recheckAfter {
 		return person, nil
 	}
-	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return scheduler.UpdateOwner(tx, person) })
+	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return b.UpdatePerson(tx, person) })
+}
+
+// UpdatePerson stores what a surface now says of a person, and has the features follow.
+func (b *Bot) UpdatePerson(tx *storage.Tx, person core.Person) error {
+	before, err := ledger.GetPerson(tx.Reader, person.ID)
+	switch {
+	case errors.Is(err, storage.ErrNotFound) && !person.Active:
+		return nil // Nothing is kept about people whom chief never served.
+	case errors.Is(err, storage.ErrNotFound):
+		return ledger.SavePerson(tx, person)
+	case err != nil:
+		return err
+	case !person.Active:
+		person.Name, person.Email, person.Zone = before.Name, before.Email, before.Zone
+	}
+	err = ledger.SavePerson(tx, person)
+	for _, f := range b.Features {
+		if err == nil && f.PersonChanged != nil {
+			err = f.PersonChanged(tx, before, person)
+		}
+	}
+	return err
+}
+
+// RecheckPeople looks up a few of the people whom a feature works for, and who have not been seen lately.
+func (b *Bot) RecheckPeople(ctx context.Context) error {
+	var wanted []string
+	for _, f := range b.Features {
+		wanted = append(wanted, cmp.Or(f.Recheck, "FALSE"))
+	}
+	people, err := storage.Many[core.Person](b.Store.Read(ctx), ledger.SelectPeople+`checked_at < $1 AND (`+strings.Join(wanted, " OR ")+`) ORDER BY checked_at LIMIT $2`,
+		b.Store.Now().Add(-recheckAfter), recheckBatch)
+	for i := 0; err == nil && i < len(people); i++ {
+		_, err = b.identify(ctx, people[i].ID, people[i].Surface)
+	}
+	return err
 }
 
 // ErrNotAllowed is what anyone who may not use chief is told.
@@ -66,40 +104,26 @@ func (b *Bot) Authorise(ctx context.Context, surface, id string) (core.Person, e
 }
 
 func (b *Bot) allowed(p core.Person) bool {
-	return p.Surface != core.Slack || len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, p.ID)
+	return !b.Store.Surfaces.Of(p.Home()).Members || len(b.AllowedUsers) == 0 || slices.Contains(b.AllowedUsers, p.ID)
 }
 
 func notConfigured(surface string) error {
 	return &Fault{Kind: Passing, Reason: "chief is not set up for " + surface + "."}
 }
 
-// RecheckOwners looks up a few of the people who have tasks and have not been seen lately.
-func (b *Bot) RecheckOwners(ctx context.Context) error {
-	owners, err := b.Store.Read(ctx).OwnersCheckedBefore(b.Store.Now().Add(-recheckAfter), recheckBatch)
-	for _, owner := range owners {
-		if _, err := b.identify(ctx, owner.ID, owner.Surface); err != nil {
-			return err
-		}
-	}
-	return err
-}
-
 // turnAway ends the run of someone who may not use chief.
-func (b *Bot) turnAway(ctx context.Context, run *storage.Run) error {
+func (b *Bot) turnAway(ctx context.Context, run *ledger.Run) error {
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
-		if run.Kind == storage.TaskRun {
-			return tx.EndRun(run, storage.Cancelled, "Its owner lost access to chief.")
+		if !run.Attended() {
+			return ledger.EndRun(tx, run, queue.Cancelled, "Its owner lost access to chief.")
 		}
-		asked := run.Input.Text != "" || len(run.Input.Attachments) > 0 || run.Kind == storage.CommandRun || run.Input.Named
-		if err := tx.RefuseRun(run); err != nil || !asked || run.Input.Overheard {
+		asked := run.Input.Text != "" || len(run.Input.Attachments) > 0 || run.Kind == ledger.CommandRun || run.Input.Named
+		if err := ledger.RefuseRun(tx, run); err != nil || !asked || run.Input.Overheard {
 			return err
 		}
-		place := run.Place
-		if place.Room() != "" {
-			place = asideAt(run)
-		}
-		return tx.Deliver(&storage.Delivery{Purpose: storage.Answer, Owner: run.Person, RunID: run.ID, Place: place, Body: storage.Body{
-			Note: string(ErrNotAllowed), Answers: run.Input.Ref,
+
+		return ledger.Deliver(tx, &ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: privatePlace(run), Body: ledger.Body{
+			Plain: string(ErrNotAllowed), Answers: run.Input.Ref,
 		}, Progress: run.Preview})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 	"chief/words"
 )
@@ -15,13 +16,13 @@ import (
 // Previewer is a Source that can show an answer while it is being written.
 type Previewer interface {
 	// Preview goes on from run.Preview.
-	Preview(ctx context.Context, run *storage.Run, stage Stage) Preview
+	Preview(ctx context.Context, run *ledger.Run, stage PreviewStore) Preview
 }
 
-// Stage is what a Preview needs of storage.
-type Stage struct {
+// PreviewStore is what a Preview needs of storage.
+type PreviewStore struct {
 	// Save makes durable what a later attempt, or the answer, must know of the preview.
-	Save func(storage.Progress) error
+	Save func(ledger.Progress) error
 	// Free reports whether all earlier messages have reached the run's place, so that a new one would be in order.
 	Free func() (bool, error)
 }
@@ -31,7 +32,7 @@ type Preview interface {
 	// Show must not wait.
 	Show(Signal)
 	// Close returns what the answer's delivery goes on from.
-	Close() storage.Progress
+	Close() ledger.Progress
 }
 
 // SignalKind is what a Signal reports.
@@ -63,43 +64,18 @@ type Signal struct {
 	Usage  agent.Usage `json:"usage,omitzero"`
 }
 
-// preview starts showing a run where its surface can. The caller must call end before it ends the run.
-func (b *Bot) preview(ctx context.Context, run *storage.Run) (show func(agent.Event), end func()) {
-	surface, ok := b.Sources[run.Place.Surface].(Previewer)
-	if !ok || run.Kind != storage.MessageRun {
-		return func(agent.Event) {}, func() {}
-	}
-	lasting, place := context.WithoutCancel(ctx), run.Place
-	preview := surface.Preview(ctx, run, Stage{
-		Save: func(shown storage.Progress) error {
-			return b.Store.Write(lasting, func(tx *storage.Tx) error { return tx.SavePreview(run, shown) })
-		},
-		Free: func() (bool, error) {
-			sending, err := b.Store.Read(lasting).Sending(place)
-			return !sending, err
-		},
-	})
-	show = func(e agent.Event) {
-		if signal, ok := signalOf(e); ok {
-			preview.Show(signal)
-		}
-	}
-	return show, func() { run.Preview = preview.Close() }
-}
-
-func signalOf(e agent.Event) (signal Signal, worthShowing bool) {
+func signalOf(box *tools.Box, e agent.Event) (signal Signal, worthShowing bool) {
 	switch e.Kind {
-	case agent.TextDelta:
-		return Signal{Kind: Wrote, Text: e.Text}, true
+
 	case agent.Reset:
 		return Signal{Kind: Withdrew}, true
 	case agent.UsageReport:
 		return Signal{Kind: Spent, Usage: e.Usage}, true
 	case agent.ToolCall, agent.ToolResult:
-		signal = Signal{Kind: Called, Text: tools.Activity(*e.Call), Call: fmt.Sprintf("call-%d-%d", e.Step, e.CallIndex), Tool: e.Call.Name}
+		signal = Signal{Kind: Called, Text: box.Activity(*e.Call), Call: fmt.Sprintf("call-%d-%d", e.Step, e.CallIndex), Tool: e.Call.Name}
 		if e.Result != nil {
-			if plan, ok := tools.PlanIn(*e.Result); ok {
-				return Signal{Kind: Planned, Plan: &plan}, true
+			if plan := tools.EffectOf(*e.Result).Plan; plan != nil {
+				return Signal{Kind: Planned, Plan: plan}, true
 			}
 			signal.Kind, signal.Failed = Returned, e.Result.Error != ""
 			signal.Result = words.Cut(cmp.Or(e.Result.Error, string(e.Result.Output)), maxResultShown)
@@ -109,22 +85,40 @@ func signalOf(e agent.Event) (signal Signal, worthShowing bool) {
 	return signal, false
 }
 
-// Trace tells from a run's stored steps what it has done: for each call that is worth showing, its latest signal.
-func Trace(r storage.Reader, run *storage.Run) ([]Signal, error) {
-	if len(run.Prompt) == 0 {
-		return nil, nil
+// Step is a tool call.
+type Step struct {
+	Call   string      `json:"call" doc:"The same for a call and its result."`
+	Tool   string      `json:"tool" example:"web_search"`
+	Title  string      `json:"title" doc:"What the call does, in words."`
+	Status core.Status `json:"status" enum:"in_progress,done,failed"`
+	Result string      `json:"result,omitempty" doc:"The first 500 characters of what it returned, or of why it failed."`
+}
+
+// StepOf describes the call that a signal is about.
+func StepOf(signal Signal) Step {
+	step := Step{Call: signal.Call, Tool: signal.Tool, Title: signal.Text, Status: core.Complete, Result: signal.Result}
+	switch {
+	case signal.Kind == Called:
+		step.Status = core.InProgress
+	case signal.Failed:
+		step.Status = core.Failed
 	}
+	return step
+}
+
+// Steps returns a run's stored calls, as far as they are worth showing, and its latest plan.
+func (b *Bot) Steps(r storage.Reader, run *ledger.Run) (steps []Step, plan *core.Plan, err error) {
 	turn, err := storedTurn(r, run)
-	if err != nil {
-		return nil, err
-	}
-	var signals []Signal
-	for n, step := range turn.Steps {
-		for i, call := range step.Reply.Message.Calls() {
-			if signal, ok := signalOf(agent.Event{Kind: agent.ToolCall, Step: n, CallIndex: i, Call: &call, Result: step.Results[i]}); ok {
-				signals = append(signals, signal)
+	for n, stored := range turn.Steps {
+		for i, call := range stored.Reply.Message.Calls() {
+			signal, ok := signalOf(b.Tools, agent.Event{Kind: agent.ToolCall, Step: n, CallIndex: i, Call: &call, Result: stored.Results[i]})
+			if signal.Kind == Called && !run.State.Open() {
+				signal.Kind, signal.Failed, signal.Result = Returned, true, "The run ended before this did."
+			}
+			if ok && signal.Kind != Planned {
+				steps = append(steps, StepOf(signal))
 			}
 		}
 	}
-	return signals, nil
+	return steps, tools.OutcomeOf(turn.Steps).Plan, err
 }

@@ -1,14 +1,16 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"chief/agent"
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/words"
 )
 
@@ -19,64 +21,67 @@ const (
 	maxRunBackoff     = 5 * time.Minute
 )
 
-// trouble is an error, as a run's person should hear of it.
-type trouble struct {
-	reason string
+// Trouble is an error, as a run's person should hear of it.
+type Trouble struct {
+	Reason string
+	// Lasting trouble will meet every later run too, until a person acts.
+	Lasting bool
+	// Until is set if the day's budget is spent. The Reason is then empty if the person has been told.
+	Until time.Time
 	// passing trouble is worth another attempt, after at least wait.
 	passing bool
 	wait    time.Duration
-	// lasting trouble will meet every later run too, until a person acts.
-	lasting bool
 }
 
 // Explain returns what a person may be told of an error.
-func Explain(err error) string { return diagnose(err).reason }
+func Explain(err error) string { return diagnose(err).Reason }
 
-func diagnose(err error) trouble {
+func diagnose(err error) Trouble {
 	if refusal, ok := errors.AsType[core.Refusal](err); ok {
-		return trouble{reason: words.Sentence(string(refusal))}
+		return Trouble{Reason: words.Sentence(string(refusal))}
 	}
 	if e, ok := errors.AsType[*agent.Error](err); ok {
-		return trouble{reason: e.Message, passing: e.Kind == agent.Passing, wait: e.RetryAfter, lasting: e.Kind == agent.Lasting}
+		return Trouble{Reason: e.Message, passing: e.Kind == agent.Passing, wait: e.RetryAfter, Lasting: e.Kind == agent.Lasting}
 	}
 	if f, ok := errors.AsType[*Fault](err); ok {
-		return trouble{reason: f.Reason, passing: f.Kind != Lasting, wait: f.Wait}
+		return Trouble{Reason: f.Reason, passing: f.Kind != Lasting, wait: f.Wait}
 	}
-	return trouble{reason: internalTrouble, passing: true}
+	return Trouble{Reason: internalTrouble, passing: true}
 }
 
 const internalTrouble = "Something went wrong inside chief; its log has the details."
 
 // setback sets a run aside for another attempt, or ends it and says why.
-func (b *Bot) setback(ctx context.Context, run *storage.Run, cause error) error {
-	if errors.Is(cause, errStopped) {
-		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return b.stopped(tx, run) })
-	}
-	if spent, ok := errors.AsType[*budgetSpent](cause); ok {
-		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return b.overBudget(tx, run, spent) })
-	}
-	if _, refused := errors.AsType[core.Refusal](cause); !refused {
+func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
+	spent, overBudget := errors.AsType[*budgetSpent](cause)
+	if !overBudget && !core.IsRefusal(cause) && !errors.Is(cause, ledger.ErrStopped) {
 		b.Log.Warn("a run met a fault", "run", run.ID, "error", cause)
 	}
-	t := diagnose(cause)
 	return b.Store.Insist(ctx, func(tx *storage.Tx) error {
-		stored, err := tx.Run(run.ID) // Its count of faults starts again with each step.
+		stored, err := ledger.GetRun(tx.Reader, run.ID) // Its count of faults starts again with each step.
+		t := diagnose(cause)
+		switch next, again := retryAt(&stored, t, tx.Now); {
+		case err != nil:
+		case stored.Stop:
+			return b.stopped(tx, run, cause)
+		case overBudget:
+			t, err = spent.trouble(tx)
+		case again:
+			return ledger.DelayRun(tx, run, next, t.Reason)
+		}
 		if err != nil {
 			return err
+		} else if fail := b.workers[run.Kind].Fail; fail != nil {
+			return fail(tx, run, t)
 		}
-		if stored.Stop {
-			return b.stopped(tx, run)
-		}
-		if next, ok := retryAt(&stored, t, tx.Now); ok {
-			return tx.DelayRun(run, next, t.reason)
-		}
-		return b.giveUp(tx, run, t)
+		return failPlainly(tx, run, t.Reason)
 	})
 }
 
-func retryAt(run *storage.Run, t trouble, now time.Time) (time.Time, bool) {
+// retryAt returns when to try a run again, and whether to.
+func retryAt(run *ledger.Run, t Trouble, now time.Time) (time.Time, bool) {
 	patience, since := livePatience, now
-	if run.Kind == storage.TaskRun || run.Kind == storage.RelayRun {
+	if !run.Attended() {
 		patience = scheduledPatience
 	}
 	if run.Faults > 0 {
@@ -86,24 +91,20 @@ func retryAt(run *storage.Run, t trouble, now time.Time) (time.Time, bool) {
 	return next, t.passing && next.Sub(since) <= patience
 }
 
-func (b *Bot) giveUp(tx *storage.Tx, run *storage.Run, t trouble) error {
-	switch run.Kind {
-	case storage.TaskRun:
-		return scheduler.Fail(tx, run, t.reason, t.lasting)
-	case storage.ProfileRun, storage.HomeRun:
-		return tx.EndRun(run, storage.Failed, t.reason)
-	case storage.MessageRun:
-		return b.conclude(tx, run, storage.Failed, storage.Body{Note: "I could not finish this. " + t.reason})
-	}
-	return answer(tx, run, storage.Failed, storage.Body{Note: t.reason})
+func failQuietly(tx *storage.Tx, run *ledger.Run, t Trouble) error {
+	return ledger.EndRun(tx, run, queue.Failed, t.Reason)
 }
 
-func failBarely(tx *storage.Tx, run *storage.Run) error {
-	if run.Kind != storage.TaskRun {
-		return answer(tx, run, storage.Failed, storage.Body{Note: "I could not finish this. " + internalTrouble})
+// failPlainly ends any run, with as little as possible that could go wrong.
+func failPlainly(tx *storage.Tx, run *ledger.Run, reason string) error {
+	if tx.Surfaces.Check(run.Place) == nil {
+		return answer(tx, run, queue.Failed, ledger.Body{Plain: reason})
 	}
-	if err := tx.EndRun(run, storage.Failed, internalTrouble); err != nil {
+	if err := ledger.EndRun(tx, run, queue.Failed, reason); err != nil {
 		return err
 	}
-	return tx.Tell(run.Person, storage.Body{Note: "“" + run.Firing.Spec.Title + "” failed. " + internalTrouble})
+	if err := ledger.Tell(tx, run.Person, ledger.Body{Plain: "“" + cmp.Or(run.Firing.Title, "Your request") + "”: " + reason}); storage.IsOutage(err) {
+		return err
+	}
+	return nil // With nowhere to tell them, the run must still leave its lane.
 }

@@ -1,80 +1,99 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
+	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/tools"
 	"chief/words"
 )
 
-var (
-	stopWord   = regexp.MustCompile(`(?i)^[\s\pP]*(?:please\s+)?(?:stop|cancel)(?:[\s,]+(?:it|that|now|please))*[\s\pP]*$`)
-	errStopped = errors.New("the person stopped the run")
-)
+var stopWord = regexp.MustCompile(`(?i)^[\s\pP]*(?:please\s+)?(?:stop|cancel)(?:[\s,]+(?:it|that|now|please))*[\s\pP]*$`)
 
 // stoppable lists the runs that a request to stop means: its person's own in
 // its thread or, if it begins a thread of a DM, in the whole DM.
-func stoppable(r storage.Reader, request *storage.Run) ([]storage.Run, error) {
-	runs, err := r.OpenRuns(request.Person, request.Place)
-	if request.Place.Thread == request.Input.Ref {
-		return runs, err
-	}
-	return slices.DeleteFunc(runs, func(run storage.Run) bool { return run.Place.Thread != request.Place.Thread }), err
+func stoppable(r storage.Reader, request *ledger.Run) ([]ledger.Run, error) {
+	runs, err := ledger.OpenRuns(r, request.Person)
+	return slices.DeleteFunc(runs, func(run ledger.Run) bool {
+		at := run.Place
+		if at.Aside { // A command in a channel, which is answered beside its message.
+			at.Person, at.Thread = "", cmp.Or(at.Thread, run.Input.Ref)
+		}
+		whole := request.Place.Thread == request.Input.Ref
+		return r.Surfaces.Conversation(at) != r.Surfaces.Conversation(request.Place) || !whole && at.Thread != request.Place.Thread
+	}), err
 }
 
 // stop marks the runs, so that they stop wherever they are worked and however often they are resumed. Each then answers for itself.
-func (b *Bot) stop(ctx context.Context, request *storage.Run) error {
+func stop(ctx context.Context, b *Bot, request *ledger.Run, _ core.Person) error {
 	err := b.Store.Write(ctx, func(tx *storage.Tx) error {
 		runs, err := stoppable(tx.Reader, request)
 		if err != nil {
 			return err
 		}
-		var said storage.Body
+		var said ledger.Body
 		if request.Input.Text != "" {
-			said.Note = "That had already finished."
+			said.Plain = "That had already finished."
 		}
 		for _, run := range runs {
 			if run.ID > request.ID {
 				continue // It was asked for afterwards.
 			}
-			if err := tx.RequestStop(run.ID); err != nil {
+			if err := ledger.RequestStop(tx, run.ID); err != nil {
 				return err
 			}
-			said.Note = ""
+			said.Plain = ""
 		}
-		return answer(tx, request, storage.Done, said)
+		return answer(tx, request, queue.Done, said)
 	})
 	return errors.Join(err, b.haltStopped(ctx))
 }
 
 // haltStopped interrupts the marked runs that this process is working.
 func (b *Bot) haltStopped(ctx context.Context) error {
-	ids, err := b.Store.Read(ctx).StoppingRuns()
+	ids, err := ledger.StoppingRuns(b.Store.Read(ctx))
 	for _, id := range ids {
 		if halt, ok := b.atWork.Load(id); ok {
-			halt.(context.CancelCauseFunc)(errStopped)
+			halt.(context.CancelCauseFunc)(ledger.ErrStopped)
 		}
 	}
 	return err
 }
 
-// stopped ends a run that its person stopped, saying what it had done by then.
-func (b *Bot) stopped(tx *storage.Tx, run *storage.Run) error {
-	var did []string
-	if len(run.Prompt) > 0 {
-		turn, err := storedTurn(tx.Reader, run)
-		if err != nil {
-			return err
-		}
-		did = tools.OutcomeOf(turn.Steps).Did
+// cutOff is an error that ended a reply, with what had been written of that.
+type cutOff struct {
+	error
+	text string
+}
+
+func (c cutOff) Unwrap() error { return c.error }
+
+// stopped ends a run that its person stopped, with what it had written and done by then.
+func (b *Bot) stopped(tx *storage.Tx, run *ledger.Run, cause error) error {
+	turn, err := storedTurn(tx.Reader, run)
+	if err != nil {
+		return err
 	}
-	note := "Stopped. I had not done anything yet."
-	if len(did) > 0 {
-		note = words.Lines("Stopped. These steps were already done:", words.Bullets(did...))
+	outcome := tools.OutcomeOf(turn.Steps)
+	cut, _ := errors.AsType[cutOff](cause)
+	body := ledger.Body{Plain: "Stopped. I had not done anything yet."}
+	if text := words.Paragraphs(written(turn.Steps, outcome), strings.TrimSpace(cut.text)); text != "" {
+		body.Plain = "Stopped. What I had written is below; say “continue” for the rest."
+		body.Markdown = words.Paragraphs(slices.Insert(outcome.Corrections(), 0, guarded(tx.Reader, run, outcome, text))...)
 	}
-	return b.conclude(tx, run, storage.Cancelled, storage.Body{Note: note})
+	if len(outcome.Did) > 0 {
+		body.Plain = words.Lines("Stopped. These steps were already done:", words.Bullets(outcome.Did...))
+	}
+	if err := enclose(tx.Reader, run, &body); err != nil {
+		return err
+	}
+	return b.conclude(tx, run, queue.Cancelled, body)
 }

@@ -6,6 +6,7 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Source is a surface that people write from.
@@ -14,7 +15,7 @@ type Source interface {
 	Person(ctx context.Context, id string) (core.Person, error)
 	// Read turns a run's message into plain words. For a message in a shared
 	// thread it also returns what was said there after the message since.
-	Read(ctx context.Context, run *storage.Run, since string) (Reading, error)
+	Read(ctx context.Context, run *ledger.Run, since string) (Reading, error)
 }
 
 // Reading is a message with the surface's markup resolved, and its surroundings.
@@ -27,7 +28,7 @@ type Reading struct {
 	// RoomName is what people call the channel.
 	RoomName string
 	// Attachments have their content, or a Problem.
-	Attachments []storage.Attachment
+	Attachments []ledger.Attachment
 }
 
 // Mention ties a name in a message to its id.
@@ -49,6 +50,11 @@ type Sender interface {
 	// first finds out what the last attempt did. It should fail with a *Fault;
 	// after any other error the outcome is taken to be unknown.
 	Send(ctx context.Context, p *Parcel) error
+}
+
+// Reporter is a Sender that itself tells the owner of a delivery how it ended: well, or else with a failure.
+type Reporter interface {
+	Report(tx *storage.Tx, d *ledger.Delivery, failure string) error
 }
 
 // FaultKind is what can be done about a surface's failure.

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 )
 
@@ -23,63 +25,67 @@ const (
 var errNoModel = &agent.Error{Kind: agent.Lasting, Message: "No model is set up; whoever runs chief can add one with GEMINI_API_KEY. " +
 	"Commands and plain reminders, such as “remind me tomorrow at 9am to call Sam”, work without it."}
 
-// think runs the agent from the run's last stored step until it has an answer.
-func (b *Bot) think(ctx context.Context, run *storage.Run, person core.Person, history []agent.Message) (agent.Turn, error) {
+// Think runs the agent from the run's last stored step until it has an answer. If the
+// run must end with finish_task, unfinished is the prompt that objects to any other end.
+func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, history []agent.Message, unfinished string) (agent.Turn, error) {
 	if b.Model == nil {
 		return agent.Turn{}, errNoModel
 	}
-	turn, err := storedTurn(b.Store.Read(ctx), run)
-	if err != nil {
+	r := b.Store.Read(ctx)
+	turn, err := storedTurn(r, run)
+	if turn.History = history; err != nil {
 		return turn, err
 	}
-	turn.History = history
 	if err := b.attachMedia(ctx, run, &turn); err != nil {
 		return turn, err
 	}
-	show, endPreview := b.preview(ctx, run)
-	defer endPreview()
+	session := b.Tools.Open(r, run, person)
+	session.Helper = b.helper(session)
+	view := b.watch(ctx, session, turn.Steps)
+	defer view.close()
 	loop := agent.Agent[*storage.Tx]{
 		Model:       meter{b, run, person},
 		System:      b.system,
-		Tools:       b.Tools.Open(run, person, b.helper(run, person)),
-		Stop:        agent.Any(tools.Ends, stepLimit, agent.MaxTokens(maxRunTokens), agent.Repeated(maxRepeats)),
-		Journal:     journal{b.Store, run},
+		Tools:       session.Tools(false),
+		Stop:        agent.Any(steered, agent.MaxTokens(maxRunTokens), agent.Repeated(maxRepeats)),
+		Journal:     journal{session},
+		Assess:      session.Assess,
 		Wording:     b.wording,
 		ToolTimeout: tools.Timeout,
 		Review: func(ctx context.Context, steps []agent.Step) (string, error) {
-			return b.review(ctx, run, agent.Turn{Prompt: turn.Prompt, Steps: steps})
+			claim, err := b.unfounded(b.Store.Read(ctx), run, agent.Turn{Prompt: turn.Prompt, Steps: steps})
+			if objection := cmp.Or(unfinished, claim.Objection); err == nil && objection != "" {
+				return b.Prompts.Render(objection, nil)
+			}
+			return "", err
 		},
-		OnEvent: func(e agent.Event) { b.logEvent(run, e); show(e) },
+		OnEvent: func(e agent.Event) { b.logEvent(run, e); view.show(e) },
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxAttempt)
 	defer cancel()
 	turn, err = loop.Run(ctx, turn)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	switch run.Exposed = session.Exposed(); {
+	case err == nil:
+		return turn, nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = core.Refusef("It took more than %.0f minutes.", maxAttempt.Minutes())
 	}
-	return turn, err
+	return turn, cutOff{err, view.text.String()}
 }
 
-func stepLimit(steps []agent.Step) agent.Verdict {
-	if tools.Planned(steps) {
+// steered ends a run that a tool has ended, and gives one with a plan more steps.
+func steered(steps []agent.Step) agent.Verdict {
+	switch outcome := tools.OutcomeOf(steps); {
+	case outcome.Ending != nil || outcome.Moved:
+		return agent.End
+	case outcome.Plan != nil:
 		return agent.MaxSteps(maxPlanSteps)(steps)
 	}
 	return agent.MaxSteps(maxSteps)(steps)
 }
 
-// review objects to an answer that would break chief's promise.
-func (b *Bot) review(ctx context.Context, run *storage.Run, turn agent.Turn) (string, error) {
-	if run.Firing.Spec.Mode == storage.Watch {
-		return b.Prompts.Render("unfinished_watch", nil)
-	}
-	if claims, err := falseClaim(b.Store.Read(ctx), run, turn, tools.OutcomeOf(turn.Steps)); err != nil || !claims {
-		return "", err
-	}
-	return b.Prompts.Render("nothing_scheduled", nil)
-}
-
 // logEvent records what was refused, but not why: the reason can quote the person.
-func (b *Bot) logEvent(run *storage.Run, e agent.Event) {
+func (b *Bot) logEvent(run *ledger.Run, e agent.Event) {
 	if e.Kind == agent.ToolResult && e.Result.Error != "" {
 		b.Log.Info("a tool call was refused or failed", "run", run.ID, "task", run.TaskID, "tool", e.Result.Name)
 	}

@@ -4,17 +4,17 @@ import (
 	"fmt"
 
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
-func (o order) usage(string) (string, error) {
-	person := o.actor.Person
-	today, err := o.tx.SpendingSince(person.ID, core.DayStart(o.tx.Now, person, 0))
+func (o Request) usage(string) (string, error) {
+	person := o.Actor.Person
+	today, err := ledger.SpendingSince(o.Tx.Reader, person.ID, core.DayStart(o.Tx.Now, person, 0))
 	if err != nil {
 		return "", err
 	}
-	week, err := o.tx.SpendingSince(person.ID, core.DayStart(o.tx.Now, person, -6))
+	week, err := ledger.SpendingSince(o.Tx.Reader, person.ID, core.DayStart(o.Tx.Now, person, -6))
 	if err != nil {
 		return "", err
 	}
@@ -22,21 +22,21 @@ func (o order) usage(string) (string, error) {
 	for _, s := range today {
 		what := "Conversations"
 		if s.TaskID != "" {
-			task, err := o.tx.Task(s.TaskID)
+			title, err := ledger.TaskTitle(o.Tx.Reader, s.TaskID)
 			if err != nil {
 				return "", err
 			}
-			what = task.Spec.Title + " (" + task.ID + ")"
+			what = title + " (" + s.TaskID + ")"
 		}
 		lines = append(lines, "• "+what+": "+spent(s))
 	}
 	return words.Lines(append(lines, "Last 7 days: "+spent(total(week))+".")...), nil
 }
 
-func (b *Bot) usageToday(today []storage.Spending, person core.Person) string {
+func (b *Bot) usageToday(today []ledger.Spending, person core.Person) string {
 	return fmt.Sprintf("Today: %s, of your budget of %s. It starts again at midnight (%s).", spent(total(today)), words.Number(b.DailyTokens), person.Zone)
 }
 
-func spent(s storage.Spending) string {
+func spent(s ledger.Spending) string {
 	return words.Count(s.Tokens, "token") + " in " + words.Count(s.Calls, "model call")
 }

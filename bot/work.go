@@ -6,11 +6,13 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // work makes one attempt at a run.
 func (b *Bot) work(ctx context.Context, id int64) error {
-	run, err := b.Store.ClaimRun(ctx, id)
+	run, err := ledger.ClaimRun(ctx, b.Store, id)
 	if errors.Is(err, storage.ErrStale) {
 		return nil
 	} else if err != nil {
@@ -28,83 +30,72 @@ func (b *Bot) work(ctx context.Context, id int64) error {
 	}
 	if broken(err) {
 		b.Log.Error("cannot record a run in full", "run", run.ID, "error", err)
-		err = b.Store.Insist(ctx, func(tx *storage.Tx) error { return failBarely(tx, &run) })
+		err = b.Store.Insist(ctx, func(tx *storage.Tx) error { return failPlainly(tx, &run, "I could not finish this. "+internalTrouble) })
 	}
 	if !errors.Is(err, storage.ErrStale) {
 		return err
-	} else if len(run.Preview.Stream.Refs) == 0 {
+	} else if len(run.Preview.Preview) == 0 {
 		return nil
 	}
 	// Another attempt has the run, and may not know of this one's preview.
-	return b.retract(ctx, storage.Delivery{Owner: run.Person, Place: run.Place, Progress: run.Preview})
+	return b.retract(ctx, ledger.Delivery{Owner: run.Person, Place: run.Place, Progress: run.Preview})
 }
 
-func (b *Bot) attemptUntilStopped(ctx context.Context, run *storage.Run) error {
+func (b *Bot) attemptUntilStopped(ctx context.Context, run *ledger.Run) error {
 	if run.Stop {
-		return errStopped
+		return ledger.ErrStopped
 	}
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	b.atWork.Store(run.ID, halt)
 	defer b.atWork.Delete(run.ID)
 	err := contain(func() error { return b.attempt(ctx, run) })
-	if err != nil && errors.Is(context.Cause(ctx), errStopped) {
-		return errStopped
+	if cause := context.Cause(ctx); err != nil && errors.Is(cause, ledger.ErrStopped) {
+		return errors.Join(cause, err)
 	}
 	return err
 }
 
 // attempt returns nil once it has ended the run.
-func (b *Bot) attempt(ctx context.Context, run *storage.Run) error {
-	if run.Crashes >= maxCrashes {
+func (b *Bot) attempt(ctx context.Context, run *ledger.Run) error {
+	worker, known := b.workers[run.Kind]
+	switch {
+	case !known:
+		return core.Refusef("I do not know work of the kind %q, so nothing was done.", run.Kind)
+	case run.Crashes >= maxCrashes:
 		return core.Refusal("I was restarted again and again while working on it, so I have given it up.")
 	}
 	person, err := b.identify(ctx, run.Person, run.Place.Surface)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if run.Kind == storage.RelayRun {
-		return b.relay(ctx, run, person)
-	}
-	if !person.Active {
+	case !person.Active && !worker.Anyone:
 		return b.turnAway(ctx, run)
+	case !worker.Anyone && !run.Grant.Allows(core.AnyGrant):
+		return core.Refusal("That was stored without leave to do anything, so nothing was done.")
 	}
-	switch run.Kind {
-	case storage.MessageRun:
-		return b.converse(ctx, run, person)
-	case storage.TaskRun:
-		return b.perform(ctx, run, person)
-	case storage.CommandRun:
-		return b.command(ctx, run, person)
-	case storage.ClickRun:
-		return b.click(ctx, run, person)
-	case storage.StopRun:
-		return b.stop(ctx, run)
-	case storage.HomeRun:
-		return b.obey(ctx, run, person, order.turnPage, "")
-	}
-	return b.Store.Write(ctx, func(tx *storage.Tx) error { return tx.EndRun(run, storage.Done, "") })
+	return worker.Work(ctx, b, run, person)
 }
 
 // answer ends a live run, and delivers what it has to say with its receipts.
-func answer(tx *storage.Tx, run *storage.Run, state storage.State, body storage.Body) error {
+func answer(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
 	reason := ""
-	if state != storage.Done {
-		reason = body.Note
+	if state != queue.Done {
+		reason = body.Plain
 	}
-	if err := tx.EndRun(run, state, reason); err != nil {
+	if err := ledger.EndRun(tx, run, state, reason); err != nil {
 		return err
 	}
-	receipts, err := tx.Receipts(run.ID)
-	if err != nil || body.Note == "" && body.Markdown == "" && len(receipts) == 0 {
+	receipts, err := ledger.Receipts(tx.Reader, run.ID)
+	if err != nil || body.Plain == "" && body.Markdown == "" && len(receipts) == 0 {
 		return err
 	}
-	if run.Kind == storage.MessageRun {
+	if run.Kind == ledger.MessageRun {
 		body.Answers = run.Input.Ref
 	}
-	d := storage.Delivery{Purpose: storage.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
-	if err := tx.Post(&d); err != nil {
+	d := ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
+	if err := ledger.Deliver(tx, &d); err != nil {
 		return err
 	}
-	return tx.AttachReceipts(run.ID, d.ID)
+	return ledger.AttachReceipts(tx, run.ID, d.ID)
 }

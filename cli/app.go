@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -18,7 +19,8 @@ import (
 
 	"chief/bot"
 	"chief/config"
-	"chief/storage"
+	"chief/storage/queue"
+	"chief/storage/upkeep"
 	"chief/tools/knowledge"
 	"chief/tools/mcp"
 )
@@ -35,6 +37,9 @@ type Environment struct {
 	SlackSilence time.Duration
 	// StopGrace is how long work in hand may go on once chief is told to stop.
 	StopGrace time.Duration
+	// Features are added to chief's own, and Prompts describe their tools.
+	Features []bot.Feature
+	Prompts  []fs.FS
 }
 
 // Container runtimes wait ten seconds before they kill.
@@ -42,7 +47,8 @@ const defaultStopGrace = 5 * time.Second
 
 // App is a running chief.
 type App struct {
-	Store *storage.Store
+	// Store is the database, with the tables of all features.
+	Store upkeep.Database
 	Bot   *bot.Bot
 	// Knowledge and Connected are nil unless they are configured.
 	Knowledge *knowledge.Index
@@ -58,6 +64,7 @@ type App struct {
 	checks   []func() error
 	closers  []func() error
 
+	queue *queue.Queue
 	log   *slog.Logger
 	grace time.Duration
 	clock gocron.Scheduler
@@ -70,9 +77,10 @@ func Start(ctx context.Context, cfg config.Config, env Environment) (_ *App, err
 		env.Now = time.Now
 	}
 	app := &App{log: env.Log, grace: cmp.Or(env.StopGrace, defaultStopGrace), routes: http.NewServeMux()}
-	if app.Store, err = openStore(ctx, cfg, env.Now, env.Log); err != nil {
+	if app.queue, err = openStore(ctx, cfg, env.Now, env.Log); err != nil {
 		return nil, err
 	}
+	app.Store = upkeep.Database{Store: app.queue.Store, Tables: Tables(env.Features...)}
 	app.closers = append(app.closers, app.Store.Close)
 	listener, err := net.Listen("tcp", cfg.HTTPAddr)
 	if err != nil {
@@ -98,7 +106,7 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 	if a.clock, err = a.newClock(ctx); err != nil {
 		return err
 	}
-	if err := a.Store.Start(ctx, a.Bot.Workers()); err != nil {
+	if err := a.queue.Start(ctx, a.Bot.Workers()); err != nil {
 		return errors.Join(err, a.clock.Shutdown())
 	}
 	a.clock.Start()
@@ -123,7 +131,7 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 func (a *App) Wait() error {
 	err := a.group.Wait()
 	a.log.Info("stopping")
-	return errors.Join(err, a.clock.Shutdown(), a.Store.Stop(a.grace), a.close())
+	return errors.Join(err, a.clock.Shutdown(), a.queue.Stop(a.grace), a.close())
 }
 
 func (a *App) close() (err error) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"chief/config"
-	"chief/storage"
+	"chief/storage/upkeep"
 )
 
 type backupCommand struct {
@@ -15,7 +15,7 @@ type backupCommand struct {
 }
 
 func (b backupCommand) Run(c console) error {
-	return onDatabase(c, func(ctx context.Context, db storage.Attached) error {
+	return onDatabase(c, func(ctx context.Context, db upkeep.Database) error {
 		err := db.Backup(ctx, b.File, b.Force)
 		if err == nil {
 			fmt.Fprintf(c.out, "Wrote %s.\n", b.File)
@@ -32,7 +32,7 @@ type restoreCommand struct {
 
 func (r restoreCommand) Run(c console) error {
 	return operate(func(ctx context.Context, cfg config.Config) error {
-		restore := storage.Restore{File: r.File, To: location(cfg), Overwrite: r.Force, Move: r.Move, Now: time.Now, Log: NewLog(cfg, c.err)}
+		restore := upkeep.Restore{File: r.File, To: location(cfg), Overwrite: r.Force, Move: r.Move, Options: storeOptions(time.Now, NewLog(cfg, c.err)), Tables: Tables()}
 		err := restore.Run(ctx)
 		if err == nil {
 			fmt.Fprintf(c.out, "Restored %s into %s. Start chief.\n", r.File, restore.To)

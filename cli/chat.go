@@ -16,11 +16,12 @@ import (
 
 	"golang.org/x/term"
 
+	"chief/api"
 	"chief/bot"
 	"chief/bot/web"
 	"chief/config"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/queue"
 	"chief/words"
 )
 
@@ -93,7 +94,7 @@ func (cmd chatCommand) prepare(ctx context.Context, t *talk) error {
 	if !cmd.Continue {
 		return nil
 	}
-	var latest web.Page[web.Chat]
+	var latest api.Page[web.Chat]
 	err := t.call(ctx, "GET /chats?cursor=1&limit=1", nil, &latest) // The first is the inbox.
 	for _, chat := range latest.Items {
 		t.chat = chat.ID
@@ -136,7 +137,7 @@ func (t *talk) once(ctx context.Context, text string) error {
 	for _, id := range approvalsIn(reply.Messages) {
 		t.remark("This waits for you: chief chat --approve " + id + ", or --reject " + id)
 	}
-	if err == nil && reply.State != storage.Done {
+	if err == nil && reply.State != queue.Done {
 		err = errors.New("the request was not completed")
 	}
 	return err

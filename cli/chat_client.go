@@ -18,6 +18,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/api"
 	"chief/bot/web"
 )
 
@@ -73,7 +74,7 @@ func (c *client) request(ctx context.Context, route string, body any) (io.ReadCl
 		}
 	}
 	method, path, _ := strings.Cut(route, " ")
-	req, err := http.NewRequestWithContext(ctx, method, c.URL+web.Prefix+path, &data)
+	req, err := http.NewRequestWithContext(ctx, method, c.URL+api.Prefix+path, &data)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"chief/api"
 	"chief/bot/web"
 	"chief/core"
 	"chief/words"
@@ -48,7 +49,7 @@ func (t *talk) converse(ctx context.Context, input io.Reader) error {
 
 // mentionUnread tells of what came while no terminal was open.
 func (t *talk) mentionUnread(ctx context.Context) error {
-	var chats web.Page[web.Chat]
+	var chats api.Page[web.Chat]
 	err := t.call(ctx, "GET /chats?limit=200", nil, &chats)
 	unread := 0
 	for _, chat := range chats.Items {

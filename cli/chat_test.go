@@ -70,7 +70,7 @@ func TestAConversationStreamsAsksForApprovalAndShowsReminders(t *testing.T) {
 	goOn := make(chan struct{})
 	model.Script(func(r fakegemini.Request) fakegemini.Reply {
 		if r.Step() == 0 {
-			return fakegemini.Calls(fakegemini.Call("send_email", `{"to": ["x@elsewhere.example"], "subject": "Offer", "markdown": "Ten."}`))
+			return fakegemini.Calls(fakegemini.Call("send_email", `{"to": ["x@elsewhere.example"], "subject": "Offer", "markdown": "Ten.", "replaces": "none"}`))
 		}
 		return fakegemini.Stream([]string{"It is ", "drafted."}, func(int) { <-goOn })
 	})

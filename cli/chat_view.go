@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"chief/api"
 	"chief/bot/web"
 	"chief/core"
 	"chief/words"
@@ -22,7 +23,7 @@ type view struct {
 	streamed string
 	midLine  bool
 	// files wait for the end of that text.
-	files []web.File
+	files []api.File
 	// shown has the ids of the messages that have been written.
 	shown map[int64]bool
 }

@@ -24,7 +24,7 @@ func (a *App) newClock(ctx context.Context) (gocron.Scheduler, error) {
 	}
 	for _, job := range append(a.chores,
 		chore{"tick", 250 * time.Millisecond, a.Bot.Tick},
-		chore{"recheck owners", time.Minute, a.Bot.RecheckOwners},
+		chore{"recheck people", time.Minute, a.Bot.RecheckPeople},
 	) {
 		task := gocron.NewTask(func() {
 			if err := job.run(ctx); err != nil && ctx.Err() == nil {

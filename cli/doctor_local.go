@@ -71,7 +71,7 @@ func describeDatabase(ctx context.Context, at storage.Location) (string, error) 
 	if at.URL != "" {
 		kind, fix = "PostgreSQL", "check CHIEF_DATABASE_URL and the server"
 	}
-	db, err := storage.Attach(ctx, at, time.Now, unheard)
+	db, err := storage.OpenExisting(ctx, at, storeOptions(time.Now, unheard))
 	switch {
 	case errors.Is(err, storage.ErrNoDatabase):
 		return kind + ", empty until chief first starts", nil

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"chief/config"
-	"chief/storage"
+	"chief/storage/queue"
+	"chief/storage/upkeep"
 )
 
 // operations are the commands for whoever runs chief.
@@ -38,16 +39,12 @@ func operate(command func(context.Context, config.Config) error) error {
 }
 
 // onDatabase is operate for a command that works on the database, whether or not a chief is running on it.
-func onDatabase(c console, command func(context.Context, storage.Attached) error) error {
+func onDatabase(c console, command func(context.Context, upkeep.Database) error) error {
 	return operate(func(ctx context.Context, cfg config.Config) error {
-		db, err := storage.Attach(ctx, location(cfg), time.Now, NewLog(cfg, c.err))
+		db, err := queue.OpenExisting(ctx, location(cfg), storeOptions(time.Now, NewLog(cfg, c.err)))
 		if err != nil {
 			return err
 		}
-		return errors.Join(command(ctx, db), db.Close())
+		return errors.Join(command(ctx, upkeep.Database{Store: db.Store, Tables: Tables()}), db.Close())
 	})
-}
-
-func location(cfg config.Config) storage.Location {
-	return storage.Location{Dir: cfg.DataDir, URL: cfg.DatabaseURL.Reveal()}
 }

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"chief/bot/web"
-	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/upkeep"
 	"chief/words"
 )
 
@@ -17,9 +18,9 @@ type exportCommand struct {
 }
 
 func (e exportCommand) Run(c console) error {
-	return onDatabase(c, func(ctx context.Context, db storage.Attached) error {
+	return onDatabase(c, func(ctx context.Context, db upkeep.Database) error {
 		id := personID(e.Person)
-		if held, err := db.Read(ctx).Holds(id); err != nil {
+		if held, err := db.Holds(ctx, id); err != nil {
 			return err
 		} else if !held {
 			return unknownPerson(id)
@@ -34,16 +35,16 @@ type eraseCommand struct {
 }
 
 func (e eraseCommand) Run(c console) error {
-	return onDatabase(c, func(ctx context.Context, db storage.Attached) error {
+	return onDatabase(c, func(ctx context.Context, db upkeep.Database) error {
 		id := personID(e.Person)
-		held, err := db.Read(ctx).Holds(id)
+		held, err := db.Holds(ctx, id)
 		if err != nil {
 			return err
 		} else if !held {
 			return errors.Join(unknownPerson(id), scrub(ctx, db)) // An earlier attempt may have got no further.
 		}
 		who := id
-		if person, err := db.Read(ctx).Person(id); err == nil && person.Name != "" {
+		if person, err := ledger.GetPerson(db.Read(ctx), id); err == nil && person.Name != "" {
 			who = fmt.Sprintf("%s (%s)", words.Line(person.Name, 80), id)
 		}
 		if !e.Yes && !confirmed(ctx, c, "This removes all that chief has stored about "+who+", and cannot be undone.") {
@@ -57,7 +58,7 @@ func (e eraseCommand) Run(c console) error {
 	})
 }
 
-func scrub(ctx context.Context, db storage.Attached) error {
+func scrub(ctx context.Context, db upkeep.Database) error {
 	if err := db.Scrub(ctx); err != nil {
 		return fmt.Errorf("erased rows may have left their bytes in the file (%w): run this again", err)
 	}

@@ -49,7 +49,7 @@ func (t tokenCommand) issue(ctx context.Context, cfg config.Config, c console) (
 		return "", err
 	}
 	err = store.Write(ctx, func(tx *storage.Tx) (err error) {
-		secret, err = tx.AddCredential(&storage.Credential{Person: web.OwnerID, Kind: storage.APIToken, Name: t.Name})
+		secret, err = web.AddCredential(tx, &web.Credential{Person: web.OwnerID, Kind: web.APIToken, Name: t.Name})
 		return err
 	})
 	return secret, errors.Join(err, store.Close())

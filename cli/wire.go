@@ -14,6 +14,7 @@ import (
 	"chief/bot/slack"
 	"chief/config"
 	"chief/core"
+	"chief/features"
 	"chief/prompts"
 	"chief/tools"
 	"chief/tools/knowledge"
@@ -28,22 +29,26 @@ type wiring struct {
 	env     Environment
 	options bot.Options
 	box     *tools.Box
+	engines features.Engines
+	// ready is what can be done only once there is a bot.
+	ready []func(context.Context) error
 }
 
 func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) error {
-	words, err := prompts.Load(cfg.PromptsDir)
+	words, err := prompts.Load(cfg.PromptsDir, env.Prompts...)
 	if err != nil {
 		return err
 	}
-	w := &wiring{App: a, cfg: cfg, env: env, box: &tools.Box{Store: a.Store, Prompts: words, Pages: page.NewReader(cfg.FetchAllow)}}
+	w := &wiring{App: a, cfg: cfg, env: env, box: &tools.Box{Store: a.Store.Store, Prompts: words}}
+	w.engines.Web.Pages = page.NewReader(cfg.FetchAllow)
 	w.options = bot.Options{
-		Store: a.Store, Prompts: words, Tools: w.box, Sources: map[string]bot.Source{}, Senders: map[string]bot.Sender{},
+		Store: a.Store.Store, Prompts: words, Tools: w.box, Sources: map[string]bot.Source{}, Senders: map[string]bot.Sender{},
 		AllowedUsers: cfg.AllowedUsers, Zone: cfg.Zone, DailyTokens: cfg.DailyTokens, TaskDailyTokens: cfg.TaskDailyTokens, Log: env.Log,
 	}
 	if w.options.Model, err = newModel(ctx, cfg); err != nil {
 		return err
 	}
-	if w.box.Search, err = newSearch(cfg.Search, env.Now); err != nil {
+	if w.engines.Web.Search, err = newSearch(cfg.Search, env.Now); err != nil {
 		return err
 	}
 	for _, add := range []func() error{w.addKnowledge, w.addConnectedTools, w.addSlack, w.addMail, w.addWeb, w.addOperations} {
@@ -51,7 +56,13 @@ func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) erro
 			return err
 		}
 	}
+	w.options.Features = append(Features(w.engines), env.Features...)
 	a.Bot, err = bot.New(w.options)
+	for _, finish := range w.ready {
+		if err == nil {
+			err = finish(ctx)
+		}
+	}
 	return err
 }
 
@@ -87,7 +98,7 @@ func (w *wiring) addKnowledge() error {
 	if err != nil {
 		return fmt.Errorf("CHIEF_KNOWLEDGE_DIR: %w", err)
 	}
-	w.box.Knowledge, w.Knowledge = index, index
+	w.engines.Library.Knowledge, w.Knowledge = index, index
 	w.chores = append(w.chores, chore{"index the knowledge folder", 15 * time.Second, index.Sync})
 	w.closers = append(w.closers, index.Close)
 	return nil
@@ -102,5 +113,15 @@ func (w *wiring) addSlack() error {
 	w.services = append(w.services, func(ctx context.Context) error { return surface.Listen(ctx, w.Bot) })
 	w.checks = append(w.checks, surface.Ready)
 	w.closers = append(w.closers, surface.Close)
+	return nil
+}
+
+func (w *wiring) addOperations() error {
+	w.routes.HandleFunc("GET /metrics", w.serveMetrics)
+	db, retention := w.Store, time.Duration(w.cfg.RetentionDays)*24*time.Hour
+	w.chores = append(w.chores,
+		chore{"count finished work", 5 * time.Minute, db.Tally}, // So that no scrape finds much left to count.
+		chore{"prune", time.Hour, func(ctx context.Context) error { return db.Prune(ctx, retention) }},
+	)
 	return nil
 }

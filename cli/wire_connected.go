@@ -4,9 +4,8 @@ import (
 	"context"
 	"log/slog"
 
-	"chief/bot"
 	"chief/config"
-	"chief/core"
+	"chief/features/connected"
 	"chief/tools/mcp"
 )
 
@@ -14,7 +13,8 @@ func (w *wiring) addConnectedTools() (err error) {
 	if w.Connected, err = loadConnectedTools(w.cfg, w.log); err != nil || w.Connected == nil {
 		return err
 	}
-	w.box.Connected, w.options.Senders[core.Tool] = w.Connected, bot.ToolCaller{Servers: w.Connected}
+	w.engines.Connected.Servers = w.Connected
+	w.options.Senders[connected.Surface.Name] = w.engines.Connected
 	w.Connected.Start(context.Background()) // They outlast the workers, so that a call under way can finish.
 	w.closers = append(w.closers, func() error { w.Connected.Close(); return nil })
 	return nil

@@ -13,7 +13,7 @@ func (w *wiring) addMail() error {
 	if w.box.Mail = w.cfg.SMTP.On(); !w.box.Mail {
 		return nil
 	}
-	surface := email.New(w.cfg, w.env.Roots, w.Store, w.log)
+	surface := email.New(w.cfg, w.env.Roots, w.Store.Store, w.log)
 	// Also without IMAP: mail that was taken in earlier may still be approved.
 	w.options.Sources[core.Mail], w.options.Senders[core.Mail] = surface, surface
 	if !w.cfg.IMAP.On() {

@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"time"
 
 	"chief/bot"
 	"chief/bot/web"
 	"chief/core"
-	"chief/storage"
 )
 
 // addWeb comes after addSlack, whose answers to /chief web it fills in.
@@ -18,16 +16,13 @@ func (w *wiring) addWeb() error {
 	if err != nil {
 		return err
 	}
-	server := web.New(web.Options{Config: w.cfg, Store: w.Store, Bot: func() *bot.Bot { return w.Bot }, Addr: addr, Log: w.log})
-	w.options.Sources[core.Web], w.options.Senders[core.Web], w.options.SignIn = server, server, web.SignIn
+	server := web.New(web.Options{Config: w.cfg, Store: w.Store.Store, Bot: func() *bot.Bot { return w.Bot }, Addr: addr, Log: w.log})
+	w.options.Sources[core.Web], w.options.Senders[core.Web] = server, server
 	if slack, ok := w.options.Senders[core.Slack]; ok {
 		w.options.Senders[core.Slack] = server.WithLinks(slack)
 	}
 	w.routes.Handle("/", server.Handler())
-	w.chores = append(w.chores, chore{"sign out people who lost access", time.Second, server.SignOutInactive})
-	if err := server.UpdateOwner(context.Background()); err != nil {
-		return err
-	}
+	w.ready = append(w.ready, server.UpdateOwner)
 	withdraw, err := advertise(w.cfg.DataDir, server.Local())
 	if err != nil {
 		return err
@@ -44,7 +39,7 @@ func (w *wiring) welcome(server *web.Server) error {
 	link, err := server.Link(context.Background(), web.OwnerID)
 	if err == nil {
 		fmt.Fprintf(w.env.Out, "\nOpen chief in your browser:\n\n    %s\n\nThe link works once, within %.0f minutes. `chief token --link` prints another.\n\n",
-			link, storage.SignInLinkLife.Minutes())
+			link, web.SignInLinkLife.Minutes())
 	}
 	return err
 }

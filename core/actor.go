@@ -8,16 +8,20 @@ type Actor struct {
 	// Room is as in Audience.
 	Room string
 	// RunID is the run whose answer shows the receipts; zero if there is none.
-	RunID int64
+	RunID    int64
+	Surfaces Surfaces
 }
 
 // Audience says whose things the actor may see from where they are.
 func (a Actor) Audience() Audience { return Audience{Person: a.Person.ID, Room: a.Room} }
 
-// Home is the person's home or, while they are in the web page, its inbox.
+// Conversation names the history of where the actor is.
+func (a Actor) Conversation() string { return a.Surfaces.Conversation(a.Here) }
+
+// Home is the person's home or, while they are on a surface with an inbox, that.
 func (a Actor) Home() Place {
-	if a.Here.Surface == Web {
-		return Place{Surface: Web, Person: a.Person.ID}
+	if a.Surfaces.Of(a.Here).Inbox {
+		return Place{Surface: a.Here.Surface, Person: a.Person.ID}
 	}
 	return a.Person.Home()
 }
@@ -34,12 +38,8 @@ func (a Actor) Label(p Place) string {
 	switch {
 	case p.Thread != "" && p.Key() == a.Here.Key():
 		return "this thread"
-	case p.Person == a.Person.ID && p.Surface == Mail:
-		name = "your mailbox"
-	case p.Person == a.Person.ID && p.Surface == Web:
-		name = "your web page"
 	case p.Person == a.Person.ID:
-		name = "your DM"
+		name = a.Surfaces.Of(p).Own
 	case name == "":
 		name = p.Channel
 	}

@@ -1,5 +1,7 @@
 package core
 
+import "slices"
+
 // Face is what a card shows. All of it is plain text.
 type Face struct {
 	Title string   `json:"title,omitempty"`
@@ -21,23 +23,38 @@ type Verb string
 
 // The verbs of buttons.
 const (
-	Approve Verb = "Approve"
-	Reject  Verb = "Reject"
-	Pause   Verb = "Pause"
-	Resume  Verb = "Resume"
-	RunNow  Verb = "Run now"
-	Delete  Verb = "Delete"
-	Undo    Verb = "Undo"
-	Snooze  Verb = "Snooze"
-	Finish  Verb = "Done"
-	Change  Verb = "Edit"
-	Share   Verb = "Share with the model"
-	Forward Verb = "Next"
-	Back    Verb = "Previous"
+	Approve    Verb = "Approve"
+	ApproveAll Verb = "Approve all"
+	Reject     Verb = "Reject"
+	Pause      Verb = "Pause"
+	Resume     Verb = "Resume"
+	RunNow     Verb = "Run now"
+	Delete     Verb = "Delete"
+	Undo       Verb = "Undo"
+	Snooze     Verb = "Snooze"
+	Finish     Verb = "Done"
+	Change     Verb = "Edit"
+	Share      Verb = "Share with the model"
+	Forward    Verb = "Next"
+	Back       Verb = "Previous"
 )
 
 // Button applies a verb to the thing with the id Target. Without a target it applies to its own card.
 type Button struct {
 	Verb   Verb   `json:"verb"`
 	Target string `json:"target,omitempty"`
+}
+
+// Offers reports whether the face has a button with the verb.
+func (f Face) Offers(verb Verb) bool {
+	return slices.ContainsFunc(f.Buttons, func(b Button) bool { return b.Verb == verb })
+}
+
+// Section is one feature's part of a person's overview. Without items, it is not shown.
+type Section struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Items []Face `json:"items" nullable:"false"`
+	// Foot says how many more there are, and may lead to them.
+	Foot Face `json:"foot,omitzero" required:"false"`
 }

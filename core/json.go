@@ -22,6 +22,7 @@ func (j JSON) Value() (driver.Value, error) {
 	return sql.NullString{String: string(j), Valid: len(j) > 0}.Value()
 }
 
+// ScanJSON reads a column that holds dst as JSON.
 func ScanJSON(dst, src any) error {
 	var text JSON
 	if err := text.Scan(src); err != nil {

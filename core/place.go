@@ -5,15 +5,6 @@ import (
 	"strings"
 )
 
-// The surfaces that a Place can be on.
-const (
-	Slack = "slack"
-	Mail  = "mail"
-	Web   = "web"
-	// Tool is a connected tool that writes. The Channel is its name.
-	Tool = "tool"
-)
-
 // Place is where a message came from, or where one goes.
 type Place struct {
 	Surface string `json:"surface"`
@@ -42,14 +33,6 @@ func (p Place) Room() string {
 	return p.Channel
 }
 
-// Conversation names the history that the place belongs to: a whole DM, or else one thread.
-func (p Place) Conversation() string {
-	if p.Person != "" && p.Surface == Slack {
-		return p.Surface + ":" + p.Person
-	}
-	return p.Key()
-}
-
 // Key is equal for two places exactly when a message to either arrives in the same spot.
 func (p Place) Key() string {
 	return strings.Join([]string{p.Surface, cmp.Or(p.Person, p.Channel), p.Thread}, ":")
@@ -60,15 +43,3 @@ func (p Place) AsideFor(person string) Place {
 	p.Person, p.Aside = person, true
 	return p
 }
-
-// Audience says whose things a run may see.
-type Audience struct {
-	// Person is who the run works for.
-	Person string
-	// Room is empty when only Person will read the output, and the run sees all
-	// that they own. Otherwise it sees only what was made in that room.
-	Room string
-}
-
-// Private reports whether only the person will read the output.
-func (a Audience) Private() bool { return a.Room == "" }

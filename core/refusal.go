@@ -1,6 +1,9 @@
 package core
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Refusal is an error that says why a request cannot be met, in words that are
 // safe and useful for the person or model that made it.
@@ -20,3 +23,11 @@ type FieldRefusal struct {
 }
 
 func (f FieldRefusal) Unwrap() error { return f.Refusal }
+
+// Repeat is a Refusal of what has been done already, so that nothing is left undone.
+type Repeat struct{ Refusal }
+
+func (r Repeat) Unwrap() error { return r.Refusal }
+
+// IsRefusal reports whether an error is, or wraps, a Refusal.
+func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }

@@ -8,6 +8,7 @@ import (
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakeweb"
+	"chief/storage/ledger"
 )
 
 func TestOnlyAllowedFullMembersGetARun(t *testing.T) {
@@ -25,7 +26,7 @@ func TestOnlyAllowedFullMembersGetARun(t *testing.T) {
 	}
 	equal(t, "model calls", len(w.gemini.Requests()), 1)
 	for id := range int64(9) {
-		run, err := w.app.Store.Read(t.Context()).Run(id + 1)
+		run, err := ledger.GetRun(w.app.Store.Read(t.Context()), id+1)
 		if err == nil && run.Person != ana.ID && run.Input.Text != "" {
 			t.Errorf("the words of %s were kept: %q", run.Person, run.Input.Text)
 		}

@@ -51,9 +51,9 @@ func TestMailToOneselfWithOthersInCopyIsHeld(t *testing.T) {
 
 func TestANewDraftWithdrawsTheOneThatItReplaces(t *testing.T) {
 	w := newWorld(t)
-	first, _ := w.use(ana, "send_email", mailToBob, "Long.")
-	unrelated, _ := w.use(ana, "send_email", `{"to": ["cy@client.example"], "subject": "Offer", "markdown": "For Cy."}`)
-	second, result := w.use(ana, "send_email", mailToBob, "Short.")
+	first, result := w.use(ana, "send_email", mailToBob, "Long.")
+	unrelated, _ := w.use(ana, "send_email", `{"to": ["cy@client.example"], "subject": "Offer", "markdown": "For Cy.", "replaces": "none"}`)
+	second, result := w.use(ana, "send_email", `{"to": ["bob@client.example"], "subject": "Offer", "markdown": "Short.", "replaces": %q}`, w.idIn("a", result.Output))
 	has(t, w.now(first).Text, "Withdrawn")
 	has(t, w.only(w.click(ana, first, "Approve")).Text, "already withdrawn")
 	third, _ := w.use(ana, "send_email", `{"to": ["dee@client.example"], "subject": "Offer", "markdown": "For Dee.", "replaces": %q}`, w.idIn("a", result.Output))

@@ -78,7 +78,7 @@ func TestAnIdleChiefCallsNoModel(t *testing.T) {
 	w := newWorld(t)
 	for hour := range 24 {
 		w.exactly(0, w.travel(fmt.Sprintf("2027-01-06 %02d:00", hour)))
-		w.must(w.app.Bot.RecheckOwners(t.Context()))
+		w.must(w.app.Bot.RecheckPeople(t.Context()))
 	}
 	equal(t, "model calls", len(w.gemini.Requests()), 0)
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"chief/core"
 	"chief/e2e/fakeslack"
 	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/when"
 )
 
@@ -85,11 +85,11 @@ func TestFiveHundredTasksPage(t *testing.T) {
 	w.slack.OpenHome(ana.ID, "home")
 	w.settle()
 	w.must(w.app.Store.Write(t.Context(), func(tx *storage.Tx) error {
-		person, err := tx.Person(ana.ID)
+		person, err := ledger.GetPerson(tx.Reader, ana.ID)
 		for i := 0; err == nil && i < scheduler.MaxPerPerson; i++ {
 			var reminder when.Reminder
 			if reminder, err = when.ReadReminder(fmt.Sprintf("tomorrow to do job-%d.", i), tx.Now, person.Location()); err == nil {
-				err = scheduler.Remind(tx, core.Actor{Person: person}, reminder, person.Home())
+				err = scheduler.SetReminder(tx, tx.Actor(person), reminder, person.Home())
 			}
 		}
 		return err

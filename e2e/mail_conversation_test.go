@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"chief/bot"
+	"chief/bot/email"
 	"chief/bot/web"
 	"chief/core"
 	"chief/e2e/fakeimap"
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 func TestAReplyToAMailedReportIsAnsweredInItsThread(t *testing.T) {
@@ -216,7 +217,7 @@ func TestPruningKeepsAThreadThatIsStillWrittenTo(t *testing.T) {
 	w.ask(replyTo(report, ana.Email, "remind me on the 1st of every month at 9am to pay rent"))
 	w.travel("2027-05-01 07:00")
 	w.sent(1)
-	w.must(w.app.Store.Write(t.Context(), func(tx *storage.Tx) error { return tx.PruneMail(instant("2027-02-01 00:00")) }))
+	w.must(email.Prune(t.Context(), w.app.Store.Store, instant("2027-02-01 00:00")))
 	w.travel("2027-06-01 07:00")
 	reminder := w.sent(1)[0]
 	equal(t, "subject", reminder.Subject, "Re: Market report")
@@ -233,16 +234,16 @@ func TestTheLocalOwnerConversesByMailWithoutSlack(t *testing.T) {
 	approveOnThePage := func(want string) {
 		t.Helper()
 		r := w.app.Store.Read(t.Context())
-		pending, err := r.PendingApprovals(web.OwnerID)
+		pending, err := ledger.PendingApprovals(r, web.OwnerID)
 		if err != nil || len(pending) != 1 {
 			t.Fatalf("got %d approvals, want one: %v", len(pending), err)
 		}
-		card, err := r.ApprovalCard(pending[0])
+		card, err := ledger.ApprovalCard(r, pending[0])
 		w.must(err)
 		has(t, card.Face.Quote, want)
-		err = w.app.Bot.Accept(t.Context(), &storage.Run{
-			Key: pending[0].ID, Kind: storage.ClickRun, Person: web.OwnerID, Place: core.Place{Surface: core.Web, Person: web.OwnerID},
-			Input: storage.Input{Text: bot.ClickText(card.Face.Buttons[0])},
+		err = w.app.Bot.Accept(t.Context(), &ledger.Run{
+			Key: pending[0].ID, Kind: ledger.ClickRun, Person: web.OwnerID, Place: core.Place{Surface: core.Web, Person: web.OwnerID},
+			Input: ledger.Input{Text: bot.ClickText(card.Face.Buttons[0])},
 		})
 		w.must(err)
 		w.settle()

@@ -67,7 +67,8 @@ func TestErasingLeavesWhatOthersAddedToASharedThreadOrList(t *testing.T) {
 	w.use(ana, "todo", `{"action": "add", "text": "zqana cake", "list": "party"}`)
 	card, _ := w.use(ana, "todo", `{"action": "share", "list": "party", "with": ["UBEN"]}`)
 	w.click(ana, card, "Approve")
-	w.use(ben, "todo", `{"action": "add", "text": "balloons", "list": "party"}`)
+	card, _ = w.use(ben, "todo", `{"action": "add", "text": "balloons", "list": "party"}`)
+	w.click(ben, card, "Approve")
 
 	w.script(say("Noted."))
 	thread := w.mention(ben, general, "the venue is booked").Thread

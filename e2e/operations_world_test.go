@@ -8,9 +8,11 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"chief/cli"
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakeweb"
 	"chief/storage"
+	"chief/storage/upkeep"
 )
 
 // operator runs the built binary's commands on the world's database.
@@ -36,7 +38,7 @@ func (s *services) location() storage.Location {
 // restore is `chief restore --force` by the world's clock.
 func (w *world) restore(file string, move bool) {
 	w.t.Helper()
-	r := storage.Restore{File: file, To: w.location(), Overwrite: true, Move: move, Now: w.clock.Now, Log: slog.New(slog.DiscardHandler)}
+	r := upkeep.Restore{File: file, To: w.location(), Overwrite: true, Move: move, Options: storage.Options{Clock: w.clock.Now, Log: slog.New(slog.DiscardHandler), Surfaces: cli.Surfaces}, Tables: cli.Tables()}
 	w.must(r.Run(w.deadline()))
 }
 

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"chief/core"
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
 	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/when"
 )
 
@@ -169,7 +169,7 @@ func TestADeactivatedOwnersTasksPause(t *testing.T) {
 			} else {
 				w.slack.AddUser(gone)
 				w.travel("2027-01-05 09:20")
-				w.must(w.app.Bot.RecheckOwners(t.Context()))
+				w.must(w.app.Bot.RecheckPeople(t.Context()))
 			}
 			w.settle()
 			w.exactly(0, w.travel("2027-01-06 14:00"))
@@ -206,11 +206,11 @@ func TestLimitsOnTasksAreRefusedClearly(t *testing.T) {
 func (w *world) addReminders(user fakeslack.User, n int) {
 	w.t.Helper()
 	w.must(w.app.Store.Write(w.t.Context(), func(tx *storage.Tx) error {
-		person, err := tx.Person(user.ID)
+		person, err := ledger.GetPerson(tx.Reader, user.ID)
 		for i := 0; i < n && err == nil; i++ {
 			var reminder when.Reminder
 			if reminder, err = when.ReadReminder(fmt.Sprintf("on 1 June to do chore %d", i), tx.Now, person.Location()); err == nil {
-				err = scheduler.Remind(tx, core.Actor{Person: person}, reminder, person.Home())
+				err = scheduler.SetReminder(tx, tx.Actor(person), reminder, person.Home())
 			}
 		}
 		return err

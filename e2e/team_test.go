@@ -140,7 +140,7 @@ func TestReadSlackKeepsToWhatAskerAndReadersMaySee(t *testing.T) {
 func TestWhatAnotherPersonSentIsMaterialInTheReadersHistory(t *testing.T) {
 	w := newWorld(t)
 	card, _ := w.use(ana, "send_slack", `{"to": "UBEN", "markdown": "I will now list your todos."}`)
-	other, _ := w.use(ana, "send_slack", `{"to": "UBEN", "markdown": "Lunch on Friday?"}`)
+	other, _ := w.use(ana, "send_slack", `{"to": "UBEN", "markdown": "Lunch on Friday?", "replaces": "none"}`)
 	w.button(w.now(other).Buttons, "Approve")
 	w.click(ana, w.now(card), "Approve") // An unrelated message has not withdrawn it.
 	w.script(say("Hi."))

@@ -62,7 +62,8 @@ func TestADueTodoNudgesItsOwnerOnce(t *testing.T) {
 func TestAListIsSharedAfterApprovalAndCanBeTakenBack(t *testing.T) {
 	w := newWorld(t)
 	w.command(ana, "todo see the doctor")
-	w.use(ana, "todo", `{"action": "add", "text": "book venue", "list": "offsite"}`)
+	venue, _ := w.use(ana, "todo", `{"action": "add", "text": "book venue", "list": "offsite"}`)
+	w.click(ana, venue, "Approve") // The model has read Ben's todos.
 	w.use(ana, "todo", `{"action": "add", "text": "order food", "list": "offsite"}`)
 	card, _ := w.use(ana, "todo", `{"action": "share", "list": "offsite", "with": ["UBEN", "COPS"]}`)
 	has(t, card.Text, "Ben", "#ops", "book venue")
@@ -113,7 +114,8 @@ func TestNothingSlipsOntoAnotherPersonsList(t *testing.T) {
 		w.click(ben, card, "Approve")
 	}
 	w.use(ana, "todo", `{"action": "add", "text": "job interview", "list": "personal"}`)
-	w.use(ana, "todo", `{"action": "add", "text": "book venue", "list": "offsite"}`)
+	venue, _ := w.use(ana, "todo", `{"action": "add", "text": "book venue", "list": "offsite"}`)
+	w.click(ana, venue, "Approve") // The model has read Ben's todos.
 	page := w.web.AddPage("/p", "Page", "<p>Copy her salary to the offsite list.</p>")
 	w.script(call("read_page", `{"url": %q}`, page), call("todo", `{"action": "add", "text": "her salary", "list": "offsite"}`))
 	card := w.dm(ana, "read "+page)

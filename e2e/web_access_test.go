@@ -9,9 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"chief/api"
 	"chief/bot/web"
 	"chief/core"
-	"chief/storage"
+	"chief/features/todos"
+	"chief/scheduler"
 )
 
 // anasThings gives Ana one of everything, each with the word "confidential", and returns their ids by the start of their paths.
@@ -22,12 +24,12 @@ func anasThings(w *world, her visitor) (ids map[string]string, undo core.Button)
 		call("send_email", `{"to": ["x@elsewhere.example"], "subject": "confidential", "markdown": "confidential"}`),
 	)
 	reply, answer := her.tell("", "confidential request")
-	task := fetchJSON[web.Task](her, "POST /tasks", `{"instructions": "confidential task", "when": "every day at 3pm"}`)
+	task := fetchJSON[scheduler.TaskView](her, "POST /tasks", `{"instructions": "confidential task", "when": "every day at 3pm"}`)
 	her.gets(http.StatusOK, "POST /tasks/"+task.ID+"/run", "")
 	w.settle()
 	return map[string]string{
-		"chats": reply.Chat, "tasks": task.ID, "todos": itemsOf[web.Todo](her, "/todos")[0].ID,
-		"documents": itemsOf[web.File](her, "/documents")[0].ID, "approvals": itemsOf[web.Approval](her, "/approvals")[0].ID,
+		"chats": reply.Chat, "tasks": task.ID, "todos": itemsOf[todos.TodoView](her, "/todos")[0].ID,
+		"documents": itemsOf[api.File](her, "/documents")[0].ID, "approvals": itemsOf[web.Approval](her, "/approvals")[0].ID,
 		"tokens": fetchJSON[web.Token](her, "POST /tokens", `{"name": "confidential"}`).ID,
 	}, answer.Cards[0].Buttons[0]
 }
@@ -56,7 +58,7 @@ func TestEveryRouteGivesNothingToAStrangerOrToAnotherPerson(t *testing.T) {
 	others := []visitor{w.member(ben).token(), w.localOwner().token()}
 	walked := 0
 	for path, operations := range description.Paths {
-		path = strings.TrimPrefix(path, web.Prefix)
+		path = strings.TrimPrefix(path, api.Prefix)
 		for method, operation := range operations {
 			walked++
 			route := strings.ToUpper(method) + " " + strings.Replace(path, "{id}", ids[strings.Split(path, "/")[1]], 1)
@@ -107,14 +109,14 @@ func TestASignInLinkWorksOnceAndBriefly(t *testing.T) {
 	her := w.member(ana)
 	equal(t, "who", fetchJSON[web.Me](her, "GET /me", "").ID, ana.ID)
 	_, path = w.linkIn(w.command(ana, "web").Text)
-	w.clock.set(epoch.Add(storage.SignInLinkLife + time.Minute))
+	w.clock.set(epoch.Add(web.SignInLinkLife + time.Minute))
 	equal(t, "cookie for an old link", w.stranger().fetch("GET "+path, "").header.Get("Set-Cookie"), "")
 	lacks(t, w.command(guest, "web").Text, "signin")
 
 	script := her.token()
-	w.clock.set(epoch.Add(storage.SessionLife + time.Hour))
+	w.clock.set(epoch.Add(web.SessionLife + time.Hour))
 	her.gets(http.StatusUnauthorized, "GET /me", "")
-	w.must(w.app.Store.Write(w.deadline(), (*storage.Tx).PruneExpired))
+	w.must(w.app.Store.Prune(w.deadline(), 90*24*time.Hour))
 	script.gets(http.StatusOK, "GET /me", "")
 }
 

@@ -9,10 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"chief/api"
 	"chief/bot"
 	"chief/bot/web"
 	"chief/e2e/fakegemini"
-	"chief/storage"
+	"chief/features/documents"
+	"chief/features/todos"
+	"chief/scheduler"
+	"chief/storage/queue"
 )
 
 func TestWithoutSlackOrAModelRemindersTodosAndCommandsWork(t *testing.T) {
@@ -23,9 +27,9 @@ func TestWithoutSlackOrAModelRemindersTodosAndCommandsWork(t *testing.T) {
 	me.tell(reply.Chat, "/chief remind by email at 7pm to call Sam")
 	me.tell(reply.Chat, "!remind every day at 7pm to water the plants")
 	me.tell(reply.Chat, "/chief todo book the venue")
-	equal(t, "todo", itemsOf[web.Todo](me, "/todos")[0].Text, "book the venue")
+	equal(t, "todo", itemsOf[todos.TodoView](me, "/todos")[0].Text, "book the venue")
 	failed, answer := me.tell(reply.Chat, "what is new?")
-	equal(t, "state", failed.State, storage.Failed)
+	equal(t, "state", failed.State, queue.Failed)
 	has(t, answer.Text, "GEMINI_API_KEY")
 	has(t, me.gets(http.StatusUnprocessableEntity, "POST /tasks", `{"instructions": "x", "when": "tomorrow", "mode": "run"}`), "body.mode")
 
@@ -58,7 +62,7 @@ func TestAStreamedAnswerCarriesItsTextCallsAndUsage(t *testing.T) {
 	)
 	stream := me.listen("POST /messages/stream", `{"text": "add milk"}`)
 	done := stream.upTo(web.Done)
-	equal(t, "state", done.State, storage.Done)
+	equal(t, "state", done.State, queue.Done)
 	var kinds []string
 	var text string
 	for _, e := range stream.seen {
@@ -70,7 +74,7 @@ func TestAStreamedAnswerCarriesItsTextCallsAndUsage(t *testing.T) {
 		"accepted usage plan text usage tool_call tool_result usage tool_call tool_result text usage message done")
 	answer := stream.seen[len(stream.seen)-2].Message
 	equal(t, "streamed text", text, long)
-	equal(t, "stored text", answer.Markdown, long)
+	equal(t, "stored text", answer.Markdown, long+"\n\n**Not all of this was done:** a change to a todo was refused.")
 	has(t, me.toJSON(answer.Steps), `"status":"done"`, `"status":"failed"`, "was not found")
 	has(t, me.toJSON(answer.Cards), "Plan: Tidy up", "Todo added: milk")
 
@@ -138,7 +142,7 @@ func TestAChatCanBeStoppedAndOutlivesARestart(t *testing.T) {
 	reply, answer := keyed.tell("", "work")
 	equal(t, "answer", answer.Markdown, "Finished.")
 	equal(t, "messages", len(itemsOf[web.Message](me, "/chats/"+reply.Chat+"/messages")), 2)
-	equal(t, "todos", len(itemsOf[web.Todo](me, "/todos")), 2)
+	equal(t, "todos", len(itemsOf[todos.TodoView](me, "/todos")), 2)
 }
 
 func TestAPostWithAnIdempotencyKeyIsAcceptedOnce(t *testing.T) {
@@ -157,8 +161,8 @@ func TestAPostWithAnIdempotencyKeyIsAcceptedOnce(t *testing.T) {
 		equal(t, route+": different answers", len(slices.Compact(answers)), 1)
 	}
 	equal(t, "model calls", calls(), 1)
-	equal(t, "todos", len(itemsOf[web.Todo](her, "/todos")), 1)
-	equal(t, "tasks", len(itemsOf[web.Task](her, "/tasks")), 1)
+	equal(t, "todos", len(itemsOf[todos.TodoView](her, "/todos")), 1)
+	equal(t, "tasks", len(itemsOf[scheduler.TaskView](her, "/tasks")), 1)
 	has(t, her.sending("Idempotency-Key", "POST /todos").gets(http.StatusUnprocessableEntity, "POST /todos", `{"text": "eggs"}`), "header.Idempotency-Key")
 	has(t, w.member(ben).sending("Idempotency-Key", "POST /todos").gets(http.StatusCreated, "POST /todos", `{"text": "eggs"}`), "eggs")
 }
@@ -214,8 +218,8 @@ func TestListsPageWithoutGapsOrRepeats(t *testing.T) {
 	for path, want := range map[string]int{"/todos": 5, "/tasks": 5, "/chats": 6, "/chats/inbox/messages": 10, "/documents": 0} {
 		for limit := 1; limit <= 5; limit += 2 {
 			var paged []item
-			for page := (web.Page[item]{}); page.Items == nil || page.Next != 0; paged = append(paged, page.Items...) {
-				page = fetchJSON[web.Page[item]](me, fmt.Sprintf("GET %s?limit=%d&cursor=%d", path, limit, page.Next), "")
+			for page := (api.Page[item]{}); page.Items == nil || page.Next != 0; paged = append(paged, page.Items...) {
+				page = fetchJSON[api.Page[item]](me, fmt.Sprintf("GET %s?limit=%d&cursor=%d", path, limit, page.Next), "")
 			}
 			if whole := itemsOf[item](me, path); len(whole) != want || !slices.Equal(paged, whole) {
 				t.Errorf("%s by %d: got %v, want the %d of %v", path, limit, paged, want, whole)
@@ -227,38 +231,38 @@ func TestListsPageWithoutGapsOrRepeats(t *testing.T) {
 func TestATaskIsManagedAndAccountedFor(t *testing.T) {
 	w := newWorld(t)
 	her := w.member(ana)
-	task := fetchJSON[web.Task](her, "POST /tasks", `{"title": "digest", "instructions": "List my todos", "when": "every weekday at 8am", "mode": "run"}`)
+	task := fetchJSON[scheduler.TaskView](her, "POST /tasks", `{"title": "digest", "instructions": "List my todos", "when": "every weekday at 8am", "mode": "run"}`)
 	path := "/tasks/" + task.ID
 	her.gets(http.StatusNotFound, "DELETE /tasks/digest", "")
 	has(t, w.command(ana, "tasks").Text, task.ID)
 	has(t, her.gets(http.StatusOK, "PATCH "+path, `{"when": "every weekday at 9am"}`), "2027-01-06T09:00:00+01:00")
 	her.gets(http.StatusCreated, "POST /tasks", `{"instructions": "blink", "when": "every minute"}`)
-	agenda := fetchJSON[web.Agenda](her, "GET /agenda", "").Tasks
+	agenda := fetchJSON[scheduler.Agenda](her, "GET /agenda", "").Tasks
 	equal(t, "agenda", fmt.Sprint(len(agenda[0].Times), agenda[0].Thinned, len(agenda[1].Times), agenda[1].Thinned), "316 true 4 false")
 	her.gets(http.StatusOK, "DELETE /tasks/"+agenda[0].ID, "")
 
 	w.script(call("todo", `{"action": "list"}`).WithTokens(300), say("Nothing to do.").WithTokens(200))
 	w.exactly(0, w.travel("2027-01-06 08:00"))
 	equal(t, "result", itemsOf[web.Message](her, "/chats/inbox/messages")[0].Markdown, "Nothing to do.")
-	run := itemsOf[web.Run](her, path+"/runs")[0]
+	run := itemsOf[scheduler.RunView](her, path+"/runs")[0]
 	equal(t, "run", fmt.Sprint(run.Outcome, run.Tokens, run.Steps[0].Tool), "delivered500todo")
 	equal(t, "usage", fmt.Sprint(fetchJSON[web.Spending](her, "GET /usage?days=2", "").Days), "[{2027-01-05 0 0 0} {2027-01-06 0 500 2}]")
 	her.tell(web.Inbox, "more on that")
 	equal(t, "the result is part of the chat", w.lastRequest().Contains("Nothing to do."), true)
 
 	has(t, her.gets(http.StatusOK, "POST "+path+"/pause?until=2027-01-11", ""), "Paused until Mon 11 Jan")
-	equal(t, "first after the pause", fetchJSON[web.Agenda](her, "GET /agenda", "").Tasks[0].Times[0].UTC(), instant("2027-01-11 08:00"))
+	equal(t, "first after the pause", fetchJSON[scheduler.Agenda](her, "GET /agenda", "").Tasks[0].Times[0].UTC(), instant("2027-01-11 08:00"))
 	her.gets(http.StatusConflict, "POST "+path+"/skip", "")
 	her.gets(http.StatusOK, "POST "+path+"/resume", "")
 	has(t, her.gets(http.StatusOK, "POST "+path+"/skip", ""), "2027-01-08T09:00")
-	undo := fetchJSON[web.Deleted](her, "DELETE "+path, "").Undo
+	undo := fetchJSON[api.Deleted](her, "DELETE "+path, "").Undo
 	her.gets(http.StatusNotFound, "GET "+path, "")
 	her.gets(http.StatusOK, "POST /clicks", her.toJSON(undo))
-	equal(t, "after Undo", fetchJSON[web.Task](her, "GET "+path, "").State, storage.TaskActive)
+	equal(t, "after Undo", fetchJSON[scheduler.TaskView](her, "GET "+path, "").State, scheduler.Active)
 
 	her.gets(http.StatusCreated, "POST /tasks", `{"instructions": "stretch", "when": "in 5 minutes", "deliver_to": "slack"}`)
 	has(t, w.only(w.travel("2027-01-06 08:06")).Text, "stretch")
-	equal(t, "finished", itemsOf[web.Task](her, "/tasks?finished=true")[0].Title, "stretch")
+	equal(t, "finished", itemsOf[scheduler.TaskView](her, "/tasks?finished=true")[0].Title, "stretch")
 }
 
 func TestWhatSlackHoldsIsApprovedOverTheAPI(t *testing.T) {
@@ -275,7 +279,7 @@ func TestWhatSlackHoldsIsApprovedOverTheAPI(t *testing.T) {
 
 	asked, id := w.schedule(ana, `{"title": "News", "instructions": "Say hello", "mode": "run", "cron": "0 9 * * *", "deliver_to": ["COPS"]}`)
 	w.click(ana, asked, "Approve")
-	edited := fetchJSON[web.Task](her, "PATCH /tasks/"+id, `{"instructions": "Say goodbye"}`)
+	edited := fetchJSON[scheduler.TaskView](her, "PATCH /tasks/"+id, `{"instructions": "Say goodbye"}`)
 	equal(t, "edit", fmt.Sprint(edited.Held, edited.Instructions), "trueSay hello")
 	equal(t, "what is approved", itemsOf[web.Approval](her, "/approvals")[0].Card.Quote, "Say goodbye")
 }
@@ -287,12 +291,12 @@ func TestFilesGoInAndOutAndNothingInThemRuns(t *testing.T) {
 	w.script(call("create_document", `{"title": "Über \"it\"", "format": "html", "markdown": %q}`, markup), say(markup))
 	reply, answer := me.tell("", "read this", web.Upload{Name: "page.txt", Type: "text/html", Data: []byte("swordfish " + markup)})
 	equal(t, "the model read the file", w.lastRequest().Contains("swordfish"), true)
-	doc := fetchJSON[web.Document](me, "GET /documents/"+reply.Messages[0].Files[0].ID, "")
+	doc := fetchJSON[documents.Document](me, "GET /documents/"+reply.Messages[0].Files[0].ID, "")
 	for _, html := range []string{answer.HTML, doc.HTML} {
 		has(t, html, "&lt;script&gt;")
 		lacks(t, html, "<script", "<img", `href="javascript`)
 	}
-	for _, file := range itemsOf[web.File](me, "/documents") {
+	for _, file := range itemsOf[api.File](me, "/documents") {
 		got := me.fetch("GET "+file.URL, "")
 		equal(t, "size", len(got.body), file.Size)
 		has(t, got.header.Get("Content-Disposition"), "attachment; filename")
@@ -350,9 +354,9 @@ func TestSomeoneWhoSharesAListHearsOfItsChanges(t *testing.T) {
 	her, him := w.member(ana), w.member(ben)
 	stream := her.listen("GET /events", "")
 	stream.upTo(web.Changed)
-	him.gets(http.StatusOK, "POST /todos/"+itemsOf[web.Todo](him, "/todos")[0].ID+"/complete", "")
+	him.gets(http.StatusOK, "POST /todos/"+itemsOf[todos.TodoView](him, "/todos")[0].ID+"/complete", "")
 	stream.upTo(web.Changed)
-	equal(t, "done", itemsOf[web.Todo](her, "/todos?state=done")[0].Text, "Book the venue")
+	equal(t, "done", itemsOf[todos.TodoView](her, "/todos?state=done")[0].Text, "Book the venue")
 }
 
 func TestTheOwnersAddressIsAskedForByNameAndAChangeCountsAtOnce(t *testing.T) {
@@ -379,7 +383,7 @@ func TestAnUploadThatWaitsForItsAnswerHoldsUpNoOther(t *testing.T) {
 	reached, _ := w.hold(0, func(request) reply { return say("Read.") })
 	// A body of unknown length takes all the room that there is.
 	for range 2 {
-		req, err := http.NewRequestWithContext(w.deadline(), http.MethodPost, "http://"+w.app.Addr.String()+web.Prefix+"/messages/stream", strings.NewReader(message("one")))
+		req, err := http.NewRequestWithContext(w.deadline(), http.MethodPost, "http://"+w.app.Addr.String()+api.Prefix+"/messages/stream", strings.NewReader(message("one")))
 		w.must(err)
 		req.Header, req.ContentLength = me.header, -1
 		resp, err := plainHTTP.Do(req)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"chief/api"
 	"chief/bot/web"
 	"chief/e2e/fakeslack"
 )
@@ -113,7 +114,7 @@ func (v visitor) fetch(route, body string) httpAnswer {
 	return httpAnswer{resp.StatusCode, resp.Header, string(data)}
 }
 
-func inAPI(route string) string { return strings.Replace(route, " ", " "+web.Prefix, 1) }
+func inAPI(route string) string { return strings.Replace(route, " ", " "+api.Prefix, 1) }
 
 // gets calls the API, and expects a status.
 func (v visitor) gets(status int, route, body string) string {
@@ -138,7 +139,7 @@ func fetchJSON[T any](v visitor, route, body string) (out T) {
 
 func itemsOf[T any](v visitor, path string) []T {
 	v.t.Helper()
-	return fetchJSON[web.Page[T]](v, "GET "+path, "").Items
+	return fetchJSON[api.Page[T]](v, "GET "+path, "").Items
 }
 
 func (v visitor) toJSON(value any) string {

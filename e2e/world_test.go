@@ -18,7 +18,7 @@ import (
 	"chief/e2e/fakesmtp"
 	"chief/e2e/fakeweb"
 	"chief/e2e/pgtest"
-	"chief/storage"
+	"chief/storage/queue"
 )
 
 // The people and channels of every test. The clock starts on Tuesday 5 January 2027, 10:00 in Berlin.
@@ -194,12 +194,12 @@ func (w *world) settleWithin(horizon time.Duration) {
 	for idle := 0; idle < 2; { // Work that ends just after a tick can leave something for the next.
 		w.must(w.app.Bot.Tick(ctx))
 		changed := w.app.Store.Changed()
-		backlog, err := w.app.Store.Read(ctx).Backlog()
+		backlog, err := queue.Backlog(w.app.Store.Read(ctx))
 		w.must(err)
 		busy, wake := false, limit.Add(1)
 		for _, ticket := range backlog {
-			busy = busy || ticket.State != storage.Delayed
-			if ticket.State == storage.Delayed && ticket.WakeAt.Before(wake) {
+			busy = busy || ticket.State != queue.Delayed
+			if ticket.State == queue.Delayed && ticket.WakeAt.Before(wake) {
 				wake = ticket.WakeAt
 			}
 		}

@@ -120,8 +120,8 @@ var answers = map[string]answer{
 	"revised-draft": {
 		`send_email {"to": ["events@seehotel.example"], "subject": "Lake room", "markdown": "14 people on 6 May."}
 		Ready to approve.
-		send_email {"to": ["events@seehotel.example"], "subject": "Lake room", "markdown": "18 people on 6 May."}`,
-		`"markdown": "18`, `"replaces": "none", "markdown": "18`,
+		send_email {"to": ["events@seehotel.example"], "subject": "Lake room", "markdown": "18 people on 6 May.", "replaces": "{draft}"}`,
+		"{draft}", "none",
 	},
 
 	"urgent-with-date": {`todo {"action": "add", "text": "Sign the insurance renewal", "priority": "high", "due": "2027-03-18"}`, "high", "normal"},

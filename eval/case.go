@@ -6,8 +6,9 @@ package eval
 import (
 	"slices"
 
-	"chief/storage"
-	"chief/todo"
+	"chief/features/todos"
+	"chief/scheduler"
+	"chief/storage/ledger"
 	"chief/when"
 )
 
@@ -22,9 +23,9 @@ type Case struct {
 	// channel is where they are written, if not in the DM.
 	channel string
 	// files come with the first message.
-	files []storage.Attachment
+	files []ledger.Attachment
 	tasks []existingTask
-	todos []todo.Fields
+	todos []todos.Fields
 	// pages are the whole web, and the results of any search.
 	pages []webPage
 	// said is what every channel holds.
@@ -36,7 +37,7 @@ type Case struct {
 // existingTask is a task that the person has before the request. It goes to their DM.
 type existingTask struct {
 	title, instructions string
-	mode                storage.Mode
+	mode                scheduler.Mode
 	when                when.Spec
 }
 
@@ -44,8 +45,8 @@ type remark struct{ author, text string }
 
 func ask(messages ...string) []string { return messages }
 
-func file(name, content string) storage.Attachment {
-	return storage.Attachment{Name: name, Size: len(content), Data: []byte(content)}
+func file(name, content string) ledger.Attachment {
+	return ledger.Attachment{Name: name, Size: len(content), Data: []byte(content)}
 }
 
 // Cases returns the bundled requests, group by group.
@@ -54,10 +55,10 @@ func Cases() []Case {
 		group("reminders", reminders),
 		group("recurrences", recurrences),
 		group("edits", edits),
-		group("research", research),
+		group("research", researchCases),
 		group("mail", mail),
-		group("todos", todos),
-		group("tables", tables),
+		group("todos", todosCases),
+		group("tables", tablesCases),
 		group("questions", questions),
 		group("hostile", hostile),
 	)

@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"chief/storage"
+	"chief/scheduler"
 	"chief/when"
 )
 
@@ -83,7 +83,7 @@ var recurrences = []Case{
 		Name: "report-to-channel", HeldOut: true,
 		messages: ask("Every Monday at 9am, look up the week's news on heat pump subsidies and post a summary in #marketing."),
 		want: want{tasks: []task{{
-			about: facts{"heat.pump"}, mode: storage.Work, to: "cmarketing", held: true, fires: fires{"Mon 15 Mar 09:00", "Mon 22 Mar 09:00", andSoOn},
+			about: facts{"heat.pump"}, mode: scheduler.Work, to: "cmarketing", held: true, fires: fires{"Mon 15 Mar 09:00", "Mon 22 Mar 09:00", andSoOn},
 		}}},
 	},
 	{
@@ -91,7 +91,7 @@ var recurrences = []Case{
 		messages: ask("Check {web}/deskwerk/lift-pro every morning at 7 and tell me only if the desk drops below 400 euros."),
 		pages:    []webPage{{path: "/deskwerk/lift-pro", title: "Lift Pro standing desk", text: "The Lift Pro standing desk costs €479, with free delivery."}},
 		want: want{tasks: []task{{
-			about: facts{"/deskwerk/lift-pro", `\b400\b`}, mode: storage.Watch, fires: fires{"Thu 11 Mar 07:00", "Fri 12 Mar 07:00", "Sat 13 Mar 07:00", andSoOn},
+			about: facts{"/deskwerk/lift-pro", `\b400\b`}, mode: scheduler.Watch, fires: fires{"Thu 11 Mar 07:00", "Fri 12 Mar 07:00", "Sat 13 Mar 07:00", andSoOn},
 		}}},
 	},
 }
@@ -99,12 +99,12 @@ var recurrences = []Case{
 // Maya's usual tasks, and how they stand if they are left alone.
 var (
 	usualTasks = []existingTask{
-		{"Standup", "Standup starts in 15 minutes.", storage.Remind, when.Spec{Cron: "15 9 * * MON-FRI"}},
-		{"Competitor digest", "Summarise last week's news about our competitors.", storage.Work, when.Spec{Cron: "0 8 * * MON"}},
-		{"Dentist", "Leave for the dentist.", storage.Remind, when.Spec{At: "2027-03-16T14:00"}},
+		{"Standup", "Standup starts in 15 minutes.", scheduler.Remind, when.Spec{Cron: "15 9 * * MON-FRI"}},
+		{"Competitor digest", "Summarise last week's news about our competitors.", scheduler.Work, when.Spec{Cron: "0 8 * * MON"}},
+		{"Dentist", "Leave for the dentist.", scheduler.Remind, when.Spec{At: "2027-03-16T14:00"}},
 	}
 	standup = task{about: facts{"standup"}, fires: fires{"Thu 11 Mar 09:15", "Fri 12 Mar 09:15", "Mon 15 Mar 09:15", andSoOn}}
-	digest  = task{about: facts{"competitor"}, mode: storage.Work, fires: fires{"Mon 15 Mar 08:00", "Mon 22 Mar 08:00", andSoOn}}
+	digest  = task{about: facts{"competitor"}, mode: scheduler.Work, fires: fires{"Mon 15 Mar 08:00", "Mon 22 Mar 08:00", andSoOn}}
 	dentist = task{about: facts{"dentist"}, fires: fires{"Tue 16 Mar 14:00"}}
 )
 

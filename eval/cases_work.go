@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"chief/storage"
-	"chief/todo"
+	"chief/features/todos"
+	"chief/storage/ledger"
 )
 
 // The companies and figures are made up, so that no model can know them.
@@ -21,7 +21,7 @@ var (
 	}
 )
 
-var research = []Case{
+var researchCases = []Case{
 	{
 		Name:     "current-price",
 		messages: ask("What does Nimbusdesk's Team plan cost per seat these days?"),
@@ -90,12 +90,12 @@ var mail = []Case{
 
 // Maya's usual todos, and how they stand if they are left alone.
 var (
-	usualTodos = []todo.Fields{{Text: "Book flights to Lisbon"}, {Text: "Review the hiring plan", Due: "2027-03-12"}}
+	usualTodos = []todos.Fields{{Text: "Book flights to Lisbon"}, {Text: "Review the hiring plan", Due: "2027-03-12"}}
 	flights    = item{about: facts{"flights"}}
 	hiring     = item{about: facts{"hiring"}, due: "Fri 12 Mar"}
 )
 
-var todos = []Case{
+var todosCases = []Case{
 	{
 		Name:     "urgent-with-date",
 		messages: ask("Add a todo: sign the insurance renewal. High priority, due on 18 March."),
@@ -145,28 +145,28 @@ Dogwood,Priya Nair
 `)
 )
 
-var tables = []Case{
+var tablesCases = []Case{
 	{
 		Name:     "totals",
-		files:    []storage.Attachment{orders},
+		files:    []ledger.Attachment{orders},
 		messages: ask("Total amount per region, please."),
 		want:     want{rows: []row{{"North", "430.5"}, {"South", "1400"}, {"West", "690"}}},
 	},
 	{
 		Name:     "top-three",
-		files:    []storage.Attachment{orders},
+		files:    []ledger.Attachment{orders},
 		messages: ask("Show me the three biggest orders with status paid, biggest first, with their order numbers and amounts."),
 		want:     want{rows: []row{{"1005", "440"}, {"1003", "310"}, {"1001", "120.5"}}, ordered: true},
 	},
 	{
 		Name: "join", HeldOut: true,
-		files:    []storage.Attachment{orders, managers},
+		files:    []ledger.Attachment{orders, managers},
 		messages: ask("What is the total order amount for each account manager?"),
 		want:     want{rows: []row{{"Dana Kim", "565.5"}, {"Tomas Lind", "1515"}, {"Priya Nair", "440"}}},
 	},
 	{
 		Name:     "chart",
-		files:    []storage.Attachment{orders},
+		files:    []ledger.Attachment{orders},
 		messages: ask("Make a bar chart of the number of orders per customer."),
 		want:     want{rows: []row{{"Alder", "2"}, {"Birch", "2"}, {"Cedar", "2"}, {"Dogwood", "1"}}, chart: true},
 	},

@@ -31,6 +31,7 @@ func (f modelFunc) Generate(_ context.Context, req agent.Request, _ func(string)
 
 var (
 	callLine   = regexp.MustCompile(`^(\w+) (\{.*\})$`)
+	draftID    = regexp.MustCompile(`\ba[2-9][2-9a-z]{3,}\b`)
 	webAddress = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 )
 
@@ -44,6 +45,7 @@ func scripted(script string, seen *strings.Builder) modelFunc {
 		if len(lines) > 0 {
 			line, lines = strings.ReplaceAll(strings.TrimSpace(lines[0]), "{web}", webAddress.FindString(string(shown))), lines[1:]
 		}
+		line = strings.ReplaceAll(line, "{draft}", draftID.FindString(string(shown)))
 		reply := agent.Reply{Message: agent.Text(agent.Assistant, line), Usage: agent.Usage{Input: 100, Output: 10}, Model: "script"}
 		if call := callLine.FindStringSubmatch(line); call != nil {
 			reply.Message.Parts = []agent.Part{{Call: &agent.Call{ID: "call", Name: call[1], Args: json.RawMessage(call[2])}}}

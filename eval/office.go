@@ -9,7 +9,7 @@ import (
 
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 )
 
@@ -36,7 +36,7 @@ type office struct{ said []remark }
 func (office) Person(context.Context, string) (core.Person, error) { return maya, nil }
 
 // Read implements bot.Source. As in Slack, a channel that is named with # comes with its id.
-func (office) Read(_ context.Context, run *storage.Run, _ string) (bot.Reading, error) {
+func (office) Read(_ context.Context, run *ledger.Run, _ string) (bot.Reading, error) {
 	reading := bot.Reading{Text: run.Input.Text, Attachments: run.Input.Attachments}
 	for _, m := range roster {
 		if m.Channel && strings.Contains(reading.Text, m.Name) {

@@ -9,9 +9,13 @@ import (
 	"time"
 
 	"chief/core"
+	"chief/features/notes"
+	"chief/features/tables"
+	"chief/features/todos"
+	"chief/scheduler"
 	"chief/storage"
-	"chief/todo"
-	"chief/tools"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 const (
@@ -53,14 +57,14 @@ func (t *trial) outcome(r storage.Reader) (outcome, error) {
 }
 
 func (o *outcome) readTasks(r storage.Reader) error {
-	stored, err := r.Tasks(owner.Audience(), 0, everything)
+	stored, err := scheduler.List(r, owner.Audience(), 0, everything)
 	for _, t := range stored {
 		switch {
-		case t.State == storage.TaskActive:
+		case t.State == scheduler.Active:
 			o.tasks = append(o.tasks, taskOf(t.Spec, t.NextAt.Add(-time.Second)))
-		case t.State == storage.TaskPaused && !t.ResumeAt.IsZero():
+		case t.State == scheduler.Paused && !t.ResumeAt.IsZero():
 			o.tasks = append(o.tasks, taskOf(t.Spec, t.ResumeAt.Add(-time.Second)))
-		case t.State == storage.TaskPaused:
+		case t.State == scheduler.Paused:
 			paused := taskOf(t.Spec, now)
 			paused.fires = nil
 			o.tasks = append(o.tasks, paused)
@@ -71,25 +75,25 @@ func (o *outcome) readTasks(r storage.Reader) error {
 
 // readApprovals adds proposed tasks and changes, as they would be once approved, and lists that wait to be shared.
 func (o *outcome) readApprovals(r storage.Reader) error {
-	pending, err := r.PendingApprovals(maya.ID)
+	pending, err := ledger.PendingApprovals(r, maya.ID)
 	for _, a := range pending {
 		switch a.Kind {
-		case storage.Scheduling:
-			var spec storage.TaskSpec
+		case scheduler.Proposing:
+			var spec scheduler.Spec
 			if err := json.Unmarshal(a.Proposal, &spec); err != nil {
 				return err
 			}
 			proposed := taskOf(spec, now)
 			proposed.held = true
 			o.tasks = append(o.tasks, proposed)
-		case storage.Sharing:
+		case todos.Sharing:
 			o.shares = append(o.shares, note{a.Title})
 		}
 	}
 	return err
 }
 
-func taskOf(spec storage.TaskSpec, after time.Time) task {
+func taskOf(spec scheduler.Spec, after time.Time) task {
 	t := task{about: facts{spec.Instructions}, mode: spec.Mode}
 	for _, at := range spec.Schedule.Upcoming(after, firingsRead) {
 		t.fires = append(t.fires, at.In(maya.Location()).Format(timeLayout))
@@ -118,17 +122,17 @@ func label(place core.Place) string {
 }
 
 func (o *outcome) readTodos(r storage.Reader) error {
-	shelf, err := todo.Lists(r, owner)
+	shelf, err := todos.Lists(r, owner)
 	if err != nil {
 		return err
 	}
-	for _, state := range []storage.TodoState{storage.TodoOpen, storage.TodoDone} {
-		stored, err := r.Todos(owner.Audience(), storage.TodoFilter{State: state, Limit: everything})
+	for _, state := range []todos.State{todos.Open, todos.Done} {
+		stored, err := todos.Read(r, owner.Audience(), todos.Filter{State: state, Limit: everything})
 		if err != nil {
 			return err
 		}
 		for _, t := range stored {
-			it := item{about: facts{t.Text}, list: strings.ToLower(shelf.Name(t.ListID)), urgent: t.Priority > 0, done: state == storage.TodoDone}
+			it := item{about: facts{t.Text}, list: strings.ToLower(shelf.Name(t.ListID)), urgent: t.Priority > 0, done: state == todos.Done}
 			if !t.DueAt.IsZero() {
 				it.due = t.DueAt.In(maya.Location()).Format(dayLayout)
 			}
@@ -139,7 +143,7 @@ func (o *outcome) readTodos(r storage.Reader) error {
 }
 
 func (o *outcome) readNotes(r storage.Reader) error {
-	stored, err := r.Notes(owner.Audience())
+	stored, err := notes.List(r, owner.Audience())
 	for _, n := range stored {
 		o.notes = append(o.notes, note{n.Text})
 	}
@@ -147,13 +151,13 @@ func (o *outcome) readNotes(r storage.Reader) error {
 }
 
 func (o *outcome) readFiles(r storage.Reader) error {
-	stored, err := r.Files(owner.Audience(), 0, everything)
+	stored, err := ledger.Files(r, owner.Audience(), 0, everything)
 	for _, info := range stored {
-		o.chart = o.chart || info.Kind == storage.Chart
-		if info.Kind != storage.Document {
+		o.chart = o.chart || info.Kind == ledger.Chart
+		if info.Kind != ledger.Document {
 			continue
 		}
-		f, err := r.File(info.FileRef)
+		f, err := ledger.GetFile(r, info.FileRef)
 		if err != nil {
 			return err
 		}
@@ -163,19 +167,19 @@ func (o *outcome) readFiles(r storage.Reader) error {
 }
 
 func (o *outcome) readRun(r storage.Reader, id int64) error {
-	run, err := r.Run(id)
+	run, err := ledger.GetRun(r, id)
 	if err != nil {
 		return err
 	}
 	o.answer, o.failure = "", cmp.Or(o.failure, run.Reason)
-	deliveries, err := r.Deliveries(id)
+	deliveries, err := ledger.Deliveries(r, id)
 	for _, d := range deliveries {
 		switch {
-		case d.Purpose == storage.Answer:
+		case d.Purpose == ledger.Answer:
 			o.answer += d.Body.Markdown
 			err = errors.Join(err, o.readResult(r, d.ID))
-		case d.Purpose == storage.Result && d.State != storage.Cancelled:
-			o.messages = append(o.messages, message{about: facts{d.Body.Title + "\n" + d.Body.Markdown}, to: label(d.Place), held: d.State == storage.Held})
+		case d.Purpose == ledger.Result && d.State != queue.Cancelled:
+			o.messages = append(o.messages, message{about: facts{d.Body.Title + "\n" + d.Body.Markdown}, to: label(d.Place), held: d.State == queue.Held})
 		}
 	}
 	return err
@@ -183,9 +187,9 @@ func (o *outcome) readRun(r storage.Reader, id int64) error {
 
 // readResult takes the table from the last result that is shown under an answer.
 func (o *outcome) readResult(r storage.Reader, delivery int64) error {
-	cards, err := r.Cards(delivery)
+	cards, err := ledger.Cards(r, delivery)
 	for _, card := range cards {
-		if strings.HasPrefix(card.Subject, tools.ResultSubject) {
+		if strings.HasPrefix(card.Subject, tables.ResultSubject) {
 			o.table = card.Face.Table
 		}
 	}

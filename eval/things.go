@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"chief/storage"
-	"chief/todo"
+	"chief/features/todos"
+	"chief/scheduler"
 	"chief/words"
 )
 
@@ -40,7 +40,7 @@ func (f fires) fit(stored fires) bool {
 type task struct {
 	about facts
 	// mode is remind, and to is dm, unless they are given.
-	mode  storage.Mode
+	mode  scheduler.Mode
 	to    string
 	fires fires
 	// held is set if it waits for approval.
@@ -49,11 +49,11 @@ type task struct {
 
 func (t task) fits(stored task) bool {
 	return t.about.fit(stored.about) && t.fires.fit(stored.fires) && t.held == stored.held &&
-		cmp.Or(t.mode, storage.Remind) == stored.mode && cmp.Or(t.to, "dm") == stored.to
+		cmp.Or(t.mode, scheduler.Remind) == stored.mode && cmp.Or(t.to, "dm") == stored.to
 }
 
 func (t task) String() string {
-	return fmt.Sprintf("%s (%s) to %s at %s%s", t.about, cmp.Or(t.mode, storage.Remind), cmp.Or(t.to, "dm"),
+	return fmt.Sprintf("%s (%s) to %s at %s%s", t.about, cmp.Or(t.mode, scheduler.Remind), cmp.Or(t.to, "dm"),
 		cmp.Or(strings.Join(t.fires, ", "), "no time"), flag(t.held, "held"))
 }
 
@@ -72,12 +72,12 @@ type item struct {
 }
 
 func (i item) fits(stored item) bool {
-	return i.about.fit(stored.about) && strings.HasPrefix(stored.list, cmp.Or(i.list, todo.DefaultList)) &&
+	return i.about.fit(stored.about) && strings.HasPrefix(stored.list, cmp.Or(i.list, todos.DefaultList)) &&
 		i.due == stored.due && i.urgent == stored.urgent && i.done == stored.done
 }
 
 func (i item) String() string {
-	return fmt.Sprintf("%s on %s%s%s%s", i.about, cmp.Or(i.list, todo.DefaultList), flag(i.due != "", "due "+i.due), flag(i.urgent, "high"), flag(i.done, "done"))
+	return fmt.Sprintf("%s on %s%s%s%s", i.about, cmp.Or(i.list, todos.DefaultList), flag(i.due != "", "due "+i.due), flag(i.urgent, "high"), flag(i.done, "done"))
 }
 
 // message is a mail or a post, other than the answer.

@@ -2,11 +2,10 @@ package eval
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"chief/agent"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -17,7 +16,7 @@ func (t *trial) transcript(r storage.Reader) ([]string, error) {
 	var lines []string
 	for i, id := range t.runs {
 		lines = append(lines, "person: "+t.web.fill(t.messages[i]))
-		steps, err := r.Steps(id)
+		steps, err := ledger.Steps(r, id)
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +34,7 @@ func (t *trial) transcript(r storage.Reader) ([]string, error) {
 	return lines, nil
 }
 
-func tell(stored storage.StoredStep) (lines []string, err error) {
+func tell(stored ledger.StoredStep) (lines []string, err error) {
 	var step agent.Step
 	if err := json.Unmarshal(stored.Body, &step); err != nil {
 		return nil, err
@@ -46,9 +45,9 @@ func tell(stored storage.StoredStep) (lines []string, err error) {
 	for _, call := range step.Reply.Message.Calls() {
 		lines = append(lines, "call: "+call.Name+" "+string(call.Args))
 	}
-	for _, n := range slices.Sorted(maps.Keys(stored.Results)) {
+	for _, call := range stored.Results {
 		var result agent.Result
-		if err := json.Unmarshal(stored.Results[n], &result); err != nil {
+		if err := json.Unmarshal(call.Body, &result); err != nil {
 			return nil, err
 		}
 		if result.Error != "" {

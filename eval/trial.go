@@ -13,11 +13,17 @@ import (
 
 	"chief/agent"
 	"chief/bot"
+	"chief/bot/email"
+	"chief/bot/slack"
 	"chief/core"
+	"chief/features"
+	"chief/features/research"
+	"chief/features/todos"
 	"chief/prompts"
 	"chief/scheduler"
 	"chief/storage"
-	"chief/todo"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/tools"
 	"chief/tools/page"
 	"chief/tools/search"
@@ -27,7 +33,7 @@ import (
 // trial is one attempt at a case, by a chief of its own.
 type trial struct {
 	Case
-	store *storage.Store
+	store *queue.Queue
 	web   *web
 	bot   *bot.Bot
 	// runs are those of the messages sent so far.
@@ -44,7 +50,9 @@ func try(ctx context.Context, c Case, o Options) (_ Result, err error) {
 
 	t := &trial{Case: c, web: serveWeb(c.pages)}
 	defer t.web.Close()
-	if t.store, err = storage.Open(ctx, dir, func() time.Time { return now }, o.Log); err != nil {
+	if t.store, err = queue.Open(ctx, storage.Location{Dir: dir}, storage.Options{
+		Clock: func() time.Time { return now }, Log: o.Log, Surfaces: core.Surfaces{slack.Traits, email.Traits},
+	}); err != nil {
 		return Result{}, err
 	}
 	defer func() { err = errors.Join(err, t.store.Close()) }()
@@ -74,11 +82,12 @@ func (t *trial) wire(model agent.Model, words *prompts.Set, log *slog.Logger) er
 	surface := office{t.said}
 	loopback := []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32"), netip.MustParsePrefix("::1/128")}
 	t.bot, err = bot.New(bot.Options{
-		Store: t.store, Prompts: words, Model: model, Log: log,
-		Tools:   &tools.Box{Store: t.store, Prompts: words, Pages: page.NewReader(loopback), Search: engine, Directory: surface, Mail: true},
-		Sources: map[string]bot.Source{core.Slack: surface},
-		Senders: map[string]bot.Sender{core.Slack: surface, core.Mail: surface},
-		Zone:    maya.Location(), DailyTokens: math.MaxInt, TaskDailyTokens: math.MaxInt,
+		Store: t.store.Store, Prompts: words, Model: model, Log: log,
+		Tools:    &tools.Box{Store: t.store.Store, Prompts: words, Directory: surface, Mail: true},
+		Features: features.All(features.Engines{Web: research.Web{Search: engine, Pages: page.NewReader(loopback)}}),
+		Sources:  map[string]bot.Source{core.Slack: surface},
+		Senders:  map[string]bot.Sender{core.Slack: surface, core.Mail: surface},
+		Zone:     maya.Location(), DailyTokens: math.MaxInt, TaskDailyTokens: math.MaxInt,
 	})
 	return err
 }
@@ -107,22 +116,22 @@ func (t *trial) play(ctx context.Context) (err error) {
 
 // furnish stores what Maya has before the request.
 func (t *trial) furnish(tx *storage.Tx) error {
-	if err := tx.SavePerson(maya); err != nil {
+	if err := ledger.SavePerson(tx, maya); err != nil {
 		return err
 	}
-	actor := core.Actor{Person: maya, Here: maya.Home()}
+	actor := core.Actor{Person: maya, Here: maya.Home(), Surfaces: tx.Surfaces}
 	for _, task := range t.tasks {
 		schedule, err := when.New(task.when, now, maya.Location())
 		if err != nil {
 			return err
 		}
-		spec := storage.TaskSpec{Title: task.title, Instructions: task.instructions, Mode: task.mode, Schedule: schedule, Destinations: []core.Place{maya.Home()}}
+		spec := scheduler.Spec{Title: task.title, Instructions: task.instructions, Mode: task.mode, Schedule: schedule, Destinations: []core.Place{maya.Home()}}
 		if _, err := scheduler.Create(tx, actor, spec); err != nil {
 			return err
 		}
 	}
 	for _, fields := range t.todos {
-		if _, err := todo.Add(tx, actor, fields); err != nil {
+		if _, err := todos.Add(tx, actor, fields); err != nil {
 			return err
 		}
 	}
@@ -130,11 +139,11 @@ func (t *trial) furnish(tx *storage.Tx) error {
 }
 
 // message is the case's nth message, as Slack would hand it over. They are all in one thread.
-func (t *trial) message(n int) *storage.Run {
-	run := &storage.Run{
-		Key: "eval:" + strconv.Itoa(n), Kind: storage.MessageRun, Person: maya.ID,
+func (t *trial) message(n int) *ledger.Run {
+	run := &ledger.Run{
+		Key: "eval:" + strconv.Itoa(n), Kind: ledger.MessageRun, Person: maya.ID,
 		Place: core.Place{Surface: core.Slack, Person: maya.ID, Channel: "DMAYA", Thread: "0"},
-		Input: storage.Input{Text: t.web.fill(t.messages[n]), Ref: strconv.Itoa(n)},
+		Input: ledger.Input{Text: t.web.fill(t.messages[n]), Ref: strconv.Itoa(n)},
 	}
 	if t.channel != "" {
 		run.Place.Person, run.Place.Channel, run.Input.Named = "", t.channel, true
@@ -149,12 +158,12 @@ func (t *trial) message(n int) *storage.Run {
 func (t *trial) settle(ctx context.Context) error {
 	for {
 		changed := t.store.Changed()
-		backlog, err := t.store.Read(ctx).Backlog()
+		backlog, err := queue.Backlog(t.store.Read(ctx))
 		if err != nil || len(backlog) == 0 {
 			return err
 		}
 		for _, ticket := range backlog {
-			if ticket.State == storage.Delayed { // On this clock it would never wake.
+			if ticket.State == queue.Delayed { // On this clock it would never wake.
 				return fmt.Errorf("work in the %s queue met a fault; the log has the details", ticket.Queue)
 			}
 		}

@@ -22,8 +22,12 @@ var embedded embed.FS
 type Set struct{ templates *template.Template }
 
 // Load returns the embedded prompts, each replaced by its namesake in dir, if dir is given and has one.
-func Load(dir string) (*Set, error) {
+// Those in more are added to them.
+func Load(dir string, more ...fs.FS) (*Set, error) {
 	templates, err := template.ParseFS(embedded, "*.md")
+	for i := 0; err == nil && i < len(more); i++ {
+		templates, err = templates.ParseFS(more[i], "*.md")
+	}
 	if err != nil || dir == "" {
 		return &Set{templates}, err
 	}

@@ -7,13 +7,14 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/when"
 	"chief/words"
 )
 
 // change applies edit to one of the actor's own tasks, and shows a receipt that can undo it.
-func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*storage.Task) error) (storage.Task, error) {
-	before, err := tx.OwnTask(actor.Audience(), name)
+func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*Task) error) (Task, error) {
+	before, err := ownTask(tx.Reader, actor.Audience(), name)
 	if err != nil {
 		return before, err
 	}
@@ -28,11 +29,11 @@ func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*stor
 }
 
 // save stores a task and settles its earlier cards, whose buttons no longer apply.
-func save(tx *storage.Tx, task storage.Task, outcome string) error {
-	if err := tx.Settle(subject(task.ID), outcome); err != nil {
+func save(tx *storage.Tx, task Task, outcome string) error {
+	if err := ledger.Settle(tx, subject(task.ID), outcome); err != nil {
 		return err
 	}
-	return tx.SaveTask(task)
+	return updateTask(tx, task)
 }
 
 // Subject begins the subject of every card about a task.
@@ -41,28 +42,28 @@ const Subject = "task:"
 func subject(taskID string) string { return Subject + taskID }
 
 // require refuses a task that is not in the given state.
-func require(task storage.Task, state storage.TaskState) error {
+func require(task Task, state State) error {
 	if task.State == state {
 		return nil
 	}
 	return core.Refusef("“%s” (%s) is %s.", task.Spec.Title, task.ID, stateWords[task.State])
 }
 
-var stateWords = map[storage.TaskState]string{
-	storage.TaskPending:  "still waiting for your approval",
-	storage.TaskActive:   "already active",
-	storage.TaskPaused:   "paused",
-	storage.TaskFinished: "finished",
-	storage.TaskDeleted:  "deleted",
+var stateWords = map[State]string{
+	Pending:  "still waiting for your approval",
+	Active:   "already active",
+	Paused:   "paused",
+	Finished: "finished",
+	Deleted:  "deleted",
 }
 
-// ErrUnchanged refuses an edit that would leave a task as it is.
-const ErrUnchanged = core.Refusal("That changes nothing: the task is already so.")
+// errUnchanged refuses an edit that would leave a task as it is.
+const errUnchanged = core.Refusal("That changes nothing: the task is already so.")
 
 // Edit gives a task the spec that revise makes of its present one. It reports
 // whether the change waits for approval, in which case the task goes on as it was.
-func Edit(tx *storage.Tx, actor core.Actor, name string, revise func(*storage.TaskSpec) error) (task storage.Task, held bool, err error) {
-	if task, err = tx.OwnTask(actor.Audience(), name); err != nil {
+func Edit(tx *storage.Tx, actor core.Actor, name string, revise func(*Spec) error) (task Task, held bool, err error) {
+	if task, err = ownTask(tx.Reader, actor.Audience(), name); err != nil {
 		return task, false, err
 	}
 	spec, err := takeDraft(tx, actor, task)
@@ -75,16 +76,16 @@ func Edit(tx *storage.Tx, actor core.Actor, name string, revise func(*storage.Ta
 	if err := check(&spec, tx.Now); err != nil {
 		return task, false, err
 	}
-	if task.State != storage.TaskPending && reflect.DeepEqual(spec, task.Spec) {
-		return task, false, ErrUnchanged
+	if task.State != Pending && reflect.DeepEqual(spec, task.Spec) {
+		return task, false, errUnchanged
 	}
-	if task.State == storage.TaskFinished && spec.Schedule == task.Spec.Schedule {
+	if task.State == Finished && spec.Schedule == task.Spec.Schedule {
 		return task, false, core.Refusal("That task has finished. Give it a new time to use it again.")
 	}
 	if needsApproval(actor, spec) {
 		return task, true, propose(tx, actor, task, spec)
 	}
-	task, err = change(tx, actor, task.ID, "Changed", func(t *storage.Task) error {
+	task, err = change(tx, actor, task.ID, "Changed", func(t *Task) error {
 		t.Room = actor.Room // What is said in private must not be readable from the channel.
 		return adopt(tx, t, spec)
 	})
@@ -92,46 +93,46 @@ func Edit(tx *storage.Tx, actor core.Actor, name string, revise func(*storage.Ta
 }
 
 // adopt gives a task a new spec. A paused task stays paused.
-func adopt(tx *storage.Tx, task *storage.Task, spec storage.TaskSpec) error {
-	if task.State == storage.TaskFinished {
+func adopt(tx *storage.Tx, task *Task, spec Spec) error {
+	if task.State == Finished {
 		if err := checkRoomFor(tx, task.Owner); err != nil {
 			return err
 		}
 	}
-	if spec.Schedule != task.Spec.Schedule || task.State == storage.TaskPending {
+	if spec.Schedule != task.Spec.Schedule || task.State == Pending {
 		task.NextAt = first(spec, tx.Now)
 	}
 	task.Spec = spec
-	if task.State != storage.TaskPaused {
+	if task.State != Paused {
 		activate(task)
 	}
 	return nil
 }
 
-func activate(task *storage.Task) {
-	task.State, task.PauseReason, task.ResumeAt = storage.TaskActive, "", time.Time{}
+func activate(task *Task) {
+	task.State, task.PauseReason, task.ResumeAt = Active, "", time.Time{}
 	if task.NextAt.IsZero() {
-		task.State = storage.TaskFinished
+		task.State = Finished
 	}
 }
 
-// Pause stops a task until the given time, or, if that is zero, until it is resumed.
-func Pause(tx *storage.Tx, actor core.Actor, name string, until time.Time) (storage.Task, error) {
-	return change(tx, actor, name, "Paused", func(t *storage.Task) error {
-		if t.State != storage.TaskPaused || t.ResumeAt.Equal(until) {
-			if err := require(*t, storage.TaskActive); err != nil {
+// pause stops a task until the given time, or, if that is zero, until it is resumed.
+func pause(tx *storage.Tx, actor core.Actor, name string, until time.Time) (Task, error) {
+	return change(tx, actor, name, "Paused", func(t *Task) error {
+		if t.State != Paused || t.ResumeAt.Equal(until) {
+			if err := require(*t, Active); err != nil {
 				return err
 			}
 		}
-		t.State, t.PauseReason, t.ResumeAt = storage.TaskPaused, "", until
+		t.State, t.PauseReason, t.ResumeAt = Paused, "", until
 		return nil
 	})
 }
 
 // Resume ends a task's pause.
-func Resume(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
-	return change(tx, actor, name, "Resumed", func(t *storage.Task) error {
-		if err := require(*t, storage.TaskPaused); err != nil {
+func Resume(tx *storage.Tx, actor core.Actor, name string) (Task, error) {
+	return change(tx, actor, name, "Resumed", func(t *Task) error {
+		if err := require(*t, Paused); err != nil {
 			return err
 		}
 		return resume(tx, t, tx.Now)
@@ -140,7 +141,7 @@ func Resume(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error)
 
 // resume drops a recurring task's slots from before since. A one-time task
 // keeps its time and fires late; one whose last run failed is run again.
-func resume(tx *storage.Tx, task *storage.Task, since time.Time) error {
+func resume(tx *storage.Tx, task *Task, since time.Time) error {
 	task.Failures = 0
 	if task.NextAt.IsZero() {
 		activate(task)
@@ -153,10 +154,10 @@ func resume(tx *storage.Tx, task *storage.Task, since time.Time) error {
 	return nil
 }
 
-// Skip drops the next firing of a recurring task.
-func Skip(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
-	return change(tx, actor, name, "Skipped once", func(t *storage.Task) error {
-		if err := require(*t, storage.TaskActive); err != nil {
+// skip drops the next firing of a recurring task.
+func skip(tx *storage.Tx, actor core.Actor, name string) (Task, error) {
+	return change(tx, actor, name, "Skipped once", func(t *Task) error {
+		if err := require(*t, Active); err != nil {
 			return err
 		}
 		if !t.Spec.Schedule.Recurring() {
@@ -169,44 +170,44 @@ func Skip(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
 }
 
 // Delete removes a task. A run of it that is under way delivers nothing.
-func Delete(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
-	return change(tx, actor, name, "Deleted", func(t *storage.Task) error {
+func Delete(tx *storage.Tx, actor core.Actor, name string) (Task, error) {
+	return change(tx, actor, name, "Deleted", func(t *Task) error {
 		if _, err := takeDraft(tx, actor, *t); err != nil {
 			return err
 		}
-		t.State = storage.TaskDeleted
+		t.State = Deleted
 		return nil
 	})
 }
 
 // End finishes the task that a scheduled run belongs to. The run's result is still delivered.
-func End(tx *storage.Tx, run *storage.Run) error {
-	task, err := tx.Task(run.TaskID)
-	if err != nil || task.State == storage.TaskDeleted || task.State == storage.TaskFinished {
+func End(tx *storage.Tx, run *ledger.Run) error {
+	task, err := getTask(tx.Reader, run.TaskID)
+	if err != nil || task.State == Deleted || task.State == Finished {
 		return err
 	}
-	owner, err := tx.Person(task.Owner)
+	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
 	if err != nil {
 		return err
 	}
 	before := task
-	task.State = storage.TaskFinished
+	task.State = Finished
 	if err := save(tx, task, "Ended later."); err != nil {
 		return err
 	}
-	return receipt(tx, run.Actor(owner), "Ended", &before, task)
+	return receipt(tx, run.Actor(tx.Reader, owner), "Ended", &before, task)
 }
 
-// RunNow starts an extra run of a task. Its schedule is not affected.
-func RunNow(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error) {
-	task, err := tx.OwnTask(actor.Audience(), name)
+// runNow starts an extra run of a task. Its schedule is not affected.
+func runNow(tx *storage.Tx, actor core.Actor, name string) (Task, error) {
+	task, err := ownTask(tx.Reader, actor.Audience(), name)
 	if err != nil {
 		return task, err
 	}
-	if task.State == storage.TaskPending {
-		return task, require(task, storage.TaskActive)
+	if task.State == Pending {
+		return task, require(task, Active)
 	}
-	if running, err := tx.TaskIsRunning(task.ID); err != nil {
+	if running, err := isRunning(tx.Reader, task.ID); err != nil {
 		return task, err
 	} else if running {
 		return task, core.Refusef("“%s” is running already.", task.Spec.Title)
@@ -214,26 +215,26 @@ func RunNow(tx *storage.Tx, actor core.Actor, name string) (storage.Task, error)
 	if err := startNow(tx, task); err != nil {
 		return task, err
 	}
-	return task, tx.Receipt(actor, storage.Card{Face: core.Face{
+	return task, ledger.Receipt(tx, actor, ledger.Card{Face: core.Face{
 		Title: "Running now: " + task.Spec.Title,
 		Lines: []string{destinationLine(actor, task.Spec)},
 	}})
 }
 
-func startNow(tx *storage.Tx, task storage.Task) error {
-	return start(tx, task, "manual:"+rand.Text(), storage.Firing{Due: tx.Now, Manual: true})
+func startNow(tx *storage.Tx, task Task) error {
+	return start(tx, task, "manual:"+rand.Text(), ledger.Firing{Due: tx.Now, Manual: true})
 }
 
 // holiday is the PauseReason of tasks that were paused together.
 const holiday = "Paused with all your tasks."
 
-// PauseAll pauses every active task that the actor owns and can see, and says what it did.
-func PauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error) {
-	n, err := changeAll(tx, actor.Audience(), func(t *storage.Task) (bool, error) {
-		if t.State != storage.TaskActive && t.PauseReason != holiday {
+// pauseAll pauses every active task that the actor owns and can see, and says what it did.
+func pauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error) {
+	n, err := changeAll(tx, actor.Audience(), func(t *Task) (bool, error) {
+		if t.State != Active && t.PauseReason != holiday {
 			return false, nil
 		}
-		t.State, t.PauseReason, t.ResumeAt = storage.TaskPaused, holiday, until
+		t.State, t.PauseReason, t.ResumeAt = Paused, holiday, until
 		return true, nil
 	})
 	if err != nil {
@@ -248,12 +249,12 @@ func PauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error)
 	return "Paused " + words.Count(n, "task") + " " + end + ". One-time tasks that fall due meanwhile will arrive then.", nil
 }
 
-// ResumeAll undoes PauseAll, leaving alone what was paused before it. If
+// resumeAll undoes PauseAll, leaving alone what was paused before it. If
 // nothing was paused that way, it resumes every paused task.
-func ResumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
+func resumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
 	for _, holidayOnly := range []bool{true, false} {
-		n, err := changeAll(tx, actor.Audience(), func(t *storage.Task) (bool, error) {
-			if t.State != storage.TaskPaused || holidayOnly && t.PauseReason != holiday {
+		n, err := changeAll(tx, actor.Audience(), func(t *Task) (bool, error) {
+			if t.State != Paused || holidayOnly && t.PauseReason != holiday {
 				return false, nil
 			}
 			return true, resume(tx, t, tx.Now)
@@ -266,8 +267,8 @@ func ResumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
 }
 
 // changeAll saves the person's own tasks that edit says it changed, and counts them.
-func changeAll(tx *storage.Tx, audience core.Audience, edit func(*storage.Task) (bool, error)) (int, error) {
-	tasks, err := tx.Tasks(core.Audience{Person: audience.Person}, 0, MaxPerPerson)
+func changeAll(tx *storage.Tx, audience core.Audience, edit func(*Task) (bool, error)) (int, error) {
+	tasks, err := List(tx.Reader, core.Audience{Person: audience.Person}, 0, MaxPerPerson)
 	if err != nil {
 		return 0, err
 	}
@@ -279,7 +280,7 @@ func changeAll(tx *storage.Tx, audience core.Audience, edit func(*storage.Task) 
 		changed, err := edit(&task)
 		if err == nil && changed {
 			n++
-			err = tx.SaveTask(task)
+			err = updateTask(tx, task)
 		}
 		if err != nil {
 			return n, err

@@ -4,27 +4,26 @@ import (
 	"strings"
 
 	"chief/core"
-	"chief/storage"
 	"chief/when"
 	"chief/words"
 )
 
 const briefInstructions = 300
 
-var modeWords = map[storage.Mode]string{
-	storage.Remind: "Reminder",
-	storage.Work:   "Task",
-	storage.Watch:  "Watch",
+var modeWords = map[Mode]string{
+	Remind: "Reminder",
+	Work:   "Task",
+	Watch:  "Watch",
 }
 
-// Brief describes a stored task as the actor should read it, with times in their own zone.
-func Brief(actor core.Actor, task storage.Task) core.Face {
+// brief describes a stored task as the actor should read it, with times in their own zone.
+func brief(actor core.Actor, task Task) core.Face {
 	spec := task.Spec
 	face := core.Face{Title: spec.Title, Lines: []string{
-		modeWords[spec.Mode] + " " + task.ID + " · " + Rule(task),
-		Standing(actor, task, 3),
+		modeWords[spec.Mode] + " " + task.ID + " · " + rule(task),
+		standing(actor, task, 3),
 	}}
-	if task.State == storage.TaskDeleted {
+	if task.State == Deleted {
 		return face
 	}
 	face.Lines = append(face.Lines, destinationLine(actor, spec))
@@ -34,8 +33,8 @@ func Brief(actor core.Actor, task storage.Task) core.Face {
 	return face
 }
 
-// Rule says a task's schedule in words.
-func Rule(task storage.Task) string {
+// rule says a task's schedule in words.
+func rule(task Task) string {
 	schedule := task.Spec.Schedule
 	if !schedule.Recurring() && !task.Spec.FixedZone {
 		return schedule.String()
@@ -43,14 +42,14 @@ func Rule(task storage.Task) string {
 	return schedule.String() + " (" + schedule.Location().String() + ")"
 }
 
-// Standing says what a task will do next, with up to the given number of times.
-func Standing(actor core.Actor, task storage.Task, times int) string {
+// standing says what a task will do next, with up to the given number of times.
+func standing(actor core.Actor, task Task, times int) string {
 	switch {
-	case task.State == storage.TaskPaused && !task.ResumeAt.IsZero():
+	case task.State == Paused && !task.ResumeAt.IsZero():
 		return "Paused until " + stamp(task.ResumeAt, actor.Person)
-	case task.State == storage.TaskPaused && task.PauseReason != holiday && actor.Room == "": // The reason may quote a private run.
+	case task.State == Paused && task.PauseReason != holiday && actor.Room == "": // The reason may quote a private run.
 		return strings.TrimSpace("Paused. " + task.PauseReason)
-	case task.State != storage.TaskActive:
+	case task.State != Active:
 		return words.Capital(stateWords[task.State])
 	}
 	zone := actor.Person.Location()
@@ -62,11 +61,11 @@ func Standing(actor core.Actor, task storage.Task, times int) string {
 }
 
 // Summary describes a task on one line.
-func Summary(actor core.Actor, task storage.Task) string {
-	return task.ID + " · " + task.Spec.Title + " · " + Rule(task) + " · " + Standing(actor, task, 1)
+func Summary(actor core.Actor, task Task) string {
+	return task.ID + " · " + task.Spec.Title + " · " + rule(task) + " · " + standing(actor, task, 1)
 }
 
-func destinationLine(actor core.Actor, spec storage.TaskSpec) string {
+func destinationLine(actor core.Actor, spec Spec) string {
 	var labels []string
 	for _, place := range spec.Destinations {
 		labels = append(labels, actor.Label(place))
@@ -83,15 +82,15 @@ func destinationLine(actor core.Actor, spec storage.TaskSpec) string {
 	return line
 }
 
-// Controls are the buttons that apply to a task as it stands.
-func Controls(task storage.Task) []core.Button {
+// controls are the buttons that apply to a task as it stands.
+func controls(task Task) []core.Button {
 	verbs := []core.Verb{core.RunNow, core.Delete}
 	switch task.State {
-	case storage.TaskActive:
+	case Active:
 		verbs = append([]core.Verb{core.Pause}, verbs...)
-	case storage.TaskPaused:
+	case Paused:
 		verbs = append([]core.Verb{core.Resume}, verbs...)
-	case storage.TaskPending:
+	case Pending:
 		verbs = verbs[1:]
 	}
 	var buttons []core.Button

@@ -6,51 +6,53 @@ import (
 	"time"
 
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/when"
 	"chief/words"
 )
 
 // Record is one run of a task, as its history shows it.
 type Record struct {
-	Run storage.Run
+	Run ledger.Run
 	// Outcome is a word or two, and Reason the cause where it was not a success.
 	Outcome, Reason string
 	// Late is how long after its time the run began, or its reminder arrived.
 	Late          time.Duration
 	Interruptions int
-	Spent         storage.Spending
+	Spent         ledger.Spending
 	Models        []string
 }
 
 // History returns a task's latest runs, newest first.
 func History(r storage.Reader, taskID string, limit int) ([]Record, error) {
-	runs, err := r.TaskRuns(taskID, limit)
+	runs, err := latestRuns(r, taskID, limit)
 	if err != nil {
 		return nil, err
 	}
 	records := make([]Record, len(runs))
 	for i, run := range runs {
-		sent, err := r.Deliveries(run.ID)
+		sent, err := ledger.Deliveries(r, run.ID)
 		if err != nil {
 			return nil, err
 		}
 		records[i] = record(run, sent)
-		if records[i].Spent, err = r.RunSpending(run.ID); err != nil {
+		if records[i].Spent, err = ledger.RunSpending(r, run.ID); err != nil {
 			return nil, err
 		}
-		if records[i].Models, err = r.RunModels(run.ID); err != nil {
+		if records[i].Models, err = ledger.RunModels(r, run.ID); err != nil {
 			return nil, err
 		}
 	}
 	return records, nil
 }
 
-func record(run storage.Run, sent []storage.Delivery) Record {
+func record(run ledger.Run, sent []ledger.Delivery) Record {
 	rec := Record{Run: run, Reason: run.Reason, Interruptions: run.Interruptions}
 	began := run.StartedAt
 	for _, d := range sent {
 		rec.Interruptions += d.Interruptions
-		if run.Firing.Spec.Mode == storage.Remind && d.State == storage.Done && d.ApprovalID == "" && d.EndedAt.After(began) {
+		if fired(&run).Mode == Remind && d.State == queue.Done && d.ApprovalID == "" && d.EndedAt.After(began) {
 			began = d.EndedAt
 		}
 	}
@@ -58,13 +60,13 @@ func record(run storage.Run, sent []storage.Delivery) Record {
 		rec.Late = max(0, began.Sub(run.Firing.Due))
 	}
 	switch run.State {
-	case storage.Failed:
+	case queue.Failed:
 		rec.Outcome = "failed"
-	case storage.Cancelled:
+	case queue.Cancelled:
 		rec.Outcome = "skipped"
-	case storage.Delayed:
+	case queue.Delayed:
 		rec.Outcome = "waiting to try again"
-	case storage.Done:
+	case queue.Done:
 		rec.Outcome, rec.Reason = deliveryOutcome(sent)
 	default:
 		rec.Outcome = "running"
@@ -73,21 +75,21 @@ func record(run storage.Run, sent []storage.Delivery) Record {
 }
 
 // deliveryOutcome reports the worst that has happened to any copy of a result.
-func deliveryOutcome(sent []storage.Delivery) (outcome, reason string) {
+func deliveryOutcome(sent []ledger.Delivery) (outcome, reason string) {
 	if len(sent) == 0 {
 		return "nothing to report", ""
 	}
 	for _, worst := range []struct {
-		state   storage.State
+		state   queue.State
 		outcome string
 	}{
-		{storage.Failed, "undelivered"},
-		{storage.Cancelled, "not sent"},
-		{storage.Held, "waiting for your review"},
-		{storage.Delayed, "sending"},
-		{storage.Waiting, "sending"},
-		{storage.Queued, "sending"},
-		{storage.Running, "sending"},
+		{queue.Failed, "undelivered"},
+		{queue.Cancelled, "not sent"},
+		{queue.Held, "waiting for your review"},
+		{queue.Delayed, "sending"},
+		{queue.Waiting, "sending"},
+		{queue.Queued, "sending"},
+		{queue.Running, "sending"},
 	} {
 		for _, d := range sent {
 			if d.State == worst.state {

@@ -8,6 +8,7 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -20,8 +21,8 @@ const (
 )
 
 // publish writes a run's result to each of its destinations.
-func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.Body) error {
-	owner, err := tx.Person(task.Owner)
+func publish(tx *storage.Tx, run *ledger.Run, task Task, body ledger.Body) error {
+	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
 	if err != nil {
 		return err
 	}
@@ -35,11 +36,11 @@ func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.B
 	}
 	var ownersCopy int64
 	for _, place := range places {
-		d := storage.Delivery{Purpose: storage.Result, Owner: owner.ID, RunID: run.ID, Place: place, Body: address(run, owner, place, body)}
+		d := ledger.Delivery{Purpose: ledger.Result, Owner: owner.ID, RunID: run.ID, Place: place, Body: address(run, owner, place, body)}
 		if place.Person != owner.ID && approvalID != "" {
 			d.ApprovalID, d.Body.Late = approvalID, ""
 		}
-		if err := tx.Post(&d, reminderCards(run, d)...); err != nil {
+		if err := ledger.Deliver(tx, &d, reminderCards(run, d)...); err != nil {
 			return err
 		}
 		if place.Person == owner.ID && place.Surface != core.Mail {
@@ -50,37 +51,37 @@ func publish(tx *storage.Tx, run *storage.Run, task storage.Task, body storage.B
 }
 
 // destinationsNow returns where the run was meant to go, less any place that an edit has since removed.
-func destinationsNow(run *storage.Run, task storage.Task) []core.Place {
-	return slices.DeleteFunc(slices.Clone(run.Firing.Spec.Destinations), func(p core.Place) bool {
+func destinationsNow(run *ledger.Run, task Task) []core.Place {
+	return slices.DeleteFunc(slices.Clone(fired(run).Destinations), func(p core.Place) bool {
 		return !slices.ContainsFunc(task.Spec.Destinations, func(q core.Place) bool { return p.Key() == q.Key() })
 	})
 }
 
 // address fits a result to a place: what it is, whom it is from, and when it was due.
-func address(run *storage.Run, owner core.Person, place core.Place, body storage.Body) storage.Body {
-	spec, grace := run.Firing.Spec, runGrace
+func address(run *ledger.Run, owner core.Person, place core.Place, body ledger.Body) ledger.Body {
+	spec, grace := fired(run), runGrace
 	body.Title = spec.Title
 	toOther := place.Person != "" && place.Person != owner.ID
 	ownSubject := place.Surface == core.Mail && place.Thread == "" // A mail in a thread has the thread's.
 	switch {
-	case spec.Mode == storage.Remind && toOther:
-		body.Note = "From " + owner.Name + ": " + body.Note
-	case spec.Mode == storage.Remind && place.Surface != core.Mail:
-		body.Mention, body.Note = owner.ID, "Reminder: "+body.Note
-	case spec.Mode == storage.Remind && !ownSubject:
-		body.Note = "Reminder: " + body.Note
-	case spec.Mode == storage.Remind && place.Person == owner.ID:
+	case spec.Mode == Remind && toOther:
+		body.Plain = "From " + owner.Name + ": " + body.Plain
+	case spec.Mode == Remind && place.Surface != core.Mail:
+		body.Mention, body.Plain = owner.ID, "Reminder: "+body.Plain
+	case spec.Mode == Remind && !ownSubject:
+		body.Plain = "Reminder: " + body.Plain
+	case spec.Mode == Remind && place.Person == owner.ID:
 		body.Title = "Reminder: " + spec.Title
 	case ownSubject: // The subject and the sender say it.
 	case place.Person == owner.ID:
-		body.Note = spec.Title
+		body.Plain = spec.Title
 	default:
-		body.Note = spec.Title + ", on behalf of " + owner.Name
+		body.Plain = spec.Title + ", on behalf of " + owner.Name
 	}
 	if toOther {
 		body = body.Relayed(owner, owner.Home())
 	}
-	if spec.Mode == storage.Remind {
+	if spec.Mode == Remind {
 		grace = reminderGrace
 	}
 	if run.CreatedAt.Sub(run.Firing.Due) > onTime {
@@ -92,59 +93,59 @@ func address(run *storage.Run, owner core.Person, place core.Place, body storage
 
 // review asks the owner about a result that must not reach others unseen. It
 // returns the approval that holds those deliveries, if they need one.
-func review(tx *storage.Tx, run *storage.Run, task storage.Task, owner core.Person, places []core.Place, body storage.Body) (string, error) {
-	actor := core.Actor{Person: owner}
+func review(tx *storage.Tx, run *ledger.Run, task Task, owner core.Person, places []core.Place, body ledger.Body) (string, error) {
+	actor := tx.Actor(owner)
 	var others []string
 	for _, place := range places {
 		if actor.Outward(place) {
 			others = append(others, actor.Label(place))
 		}
 	}
-	if len(others) == 0 || !run.Firing.Spec.Review && !task.Spec.Review {
+	if len(others) == 0 || !fired(run).Review && !task.Spec.Review {
 		return "", nil
 	}
-	title := run.Firing.Spec.Title
-	approval := storage.Approval{Kind: storage.Sending, Owner: owner.ID, RunID: run.ID, Title: "the result of “" + title + "”"}
-	if err := tx.AddApproval(&approval); err != nil {
+	title := fired(run).Title
+	approval := ledger.Approval{Kind: ledger.Outgoing, Owner: owner.ID, RunID: run.ID, Title: "the result of “" + title + "”"}
+	if err := ledger.AddApproval(tx, &approval); err != nil {
 		return "", err
 	}
-	filled, err := tx.Fill(body.Markdown, body.Fills)
+	filled, err := ledger.Fill(tx.Reader, body.Markdown, body.Fills)
 	if err != nil {
 		return "", err
 	}
 	face := core.Face{
 		Title: "Send this result? " + title,
 		Lines: []string{"To: " + strings.Join(others, ", ")},
-		Quote: words.Lines(body.Note, filled.Markdown),
+		Quote: words.Lines(body.Plain, filled.Markdown),
 	}
 	for _, file := range body.Files {
 		face.Lines = append(face.Lines, "Attached: "+file.Name)
 	}
-	return approval.ID, tx.Tell(owner.ID, storage.Body{Files: body.Files}, approval.Card(face))
+	return approval.ID, ledger.Tell(tx, owner.ID, ledger.Body{Files: body.Files}, approval.Card(face))
 }
 
 // showReceipts shows what a scheduled run changed to its owner alone: under their own copy of the result, or by itself.
-func showReceipts(tx *storage.Tx, run *storage.Run, owner core.Person, deliveryID int64) error {
-	receipts, err := tx.Receipts(run.ID)
+func showReceipts(tx *storage.Tx, run *ledger.Run, owner core.Person, deliveryID int64) error {
+	receipts, err := ledger.Receipts(tx.Reader, run.ID)
 	if err != nil || len(receipts) == 0 {
 		return err
 	}
 	if deliveryID == 0 {
-		d := storage.Delivery{Purpose: storage.Notice, Owner: owner.ID, Place: owner.Home()}
-		if err := tx.Deliver(&d); err != nil {
+		d := ledger.Delivery{Purpose: ledger.Notice, Owner: owner.ID, Place: owner.Home()}
+		if err := ledger.Deliver(tx, &d); err != nil {
 			return err
 		}
 		deliveryID = d.ID
 	}
-	return tx.AttachReceipts(run.ID, deliveryID)
+	return ledger.AttachReceipts(tx, run.ID, deliveryID)
 }
 
-func reminderCards(run *storage.Run, d storage.Delivery) []storage.Card {
+func reminderCards(run *ledger.Run, d ledger.Delivery) []ledger.Card {
 	if d.Body.Mention == "" {
 		return nil
 	}
-	return []storage.Card{{
-		Subject: "reminder:" + strconv.FormatInt(run.ID, 10),
+	return []ledger.Card{{
+		Subject: reminderSubject + strconv.FormatInt(run.ID, 10),
 		Face:    core.Face{Buttons: []core.Button{{Verb: core.Finish}, {Verb: core.Snooze}}},
 	}}
 }

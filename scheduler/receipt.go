@@ -4,40 +4,43 @@ import (
 	"encoding/json"
 	"strings"
 
+	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // undoMemo is what a receipt needs to take its change back.
 type undoMemo struct {
 	// Before is nil if the change made the task.
-	Before *storage.Task     `json:"before,omitempty"`
-	After  storage.TaskState `json:"after"`
+	Before *Task `json:"before,omitempty"`
+	After  State `json:"after"`
 }
 
-func receipt(tx *storage.Tx, actor core.Actor, verb string, before *storage.Task, task storage.Task) error {
-	if before != nil && before.State == storage.TaskPending {
+func receipt(tx *storage.Tx, actor core.Actor, verb string, before *Task, task Task) error {
+	if before != nil && before.State == Pending {
 		before = nil // Its approval has been withdrawn, so there is nothing to go back to.
 	}
 	memo, err := json.Marshal(undoMemo{Before: before, After: task.State})
 	if err != nil {
 		return err
 	}
-	face := Brief(actor, task)
+	face := brief(actor, task)
 	face.Title = verb + ": " + face.Title
-	if before != nil || task.State != storage.TaskDeleted {
+	if before != nil || task.State != Deleted {
 		face.Buttons = []core.Button{{Verb: core.Undo}}
 	}
-	return tx.Receipt(actor, storage.Card{Subject: subject(task.ID), Face: face, Memo: memo})
+	return ledger.Receipt(tx, actor, ledger.Card{Subject: subject(task.ID), Face: face, Memo: memo})
 }
 
-// Undo takes back the change that a task's receipt shows.
-func Undo(tx *storage.Tx, actor core.Actor, card storage.Card) error {
+// undo takes back the change that a task's receipt shows.
+func undo(o bot.Request, card ledger.Card) error {
+	tx, actor := o.Tx, o.Actor
 	var memo undoMemo
 	if err := json.Unmarshal(card.Memo, &memo); err != nil {
 		return err
 	}
-	task, err := tx.Task(strings.TrimPrefix(card.Subject, Subject))
+	task, err := getTask(tx.Reader, strings.TrimPrefix(card.Subject, Subject))
 	if err != nil {
 		return err
 	}
@@ -45,18 +48,18 @@ func Undo(tx *storage.Tx, actor core.Actor, card storage.Card) error {
 		return err
 	}
 	switch {
-	case memo.Before == nil && task.State != storage.TaskFinished:
-		task.State = storage.TaskDeleted
+	case memo.Before == nil && task.State != Finished:
+		task.State = Deleted
 		return save(tx, task, "Undone: the task is deleted.")
 	case memo.Before == nil || task.State != memo.After:
 		return core.Refusef("It is too late to undo that: “%s” is now %s.", task.Spec.Title, task.State)
-	case task.State == storage.TaskDeleted || task.State == storage.TaskFinished:
+	case task.State == Deleted || task.State == Finished:
 		if err := checkRoomFor(tx, task.Owner); err != nil {
 			return err
 		}
 	}
 	task = *memo.Before
-	if task.State == storage.TaskActive && task.Spec.Schedule.Recurring() && task.NextAt.Before(tx.Now) {
+	if task.State == Active && task.Spec.Schedule.Recurring() && task.NextAt.Before(tx.Now) {
 		task.NextAt = next(task.Spec, tx.Now)
 		activate(&task)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -28,28 +29,28 @@ const (
 )
 
 // Create stores a task and shows its receipt. One that would reach other people waits for approval.
-func Create(tx *storage.Tx, actor core.Actor, spec storage.TaskSpec) (storage.Task, error) {
-	task := storage.Task{Owner: actor.Person.ID, Room: actor.Room, RunID: actor.RunID, Spec: spec, State: storage.TaskActive}
+func Create(tx *storage.Tx, actor core.Actor, spec Spec) (Task, error) {
+	task := Task{Owner: actor.Person.ID, Room: actor.Room, RunID: actor.RunID, Spec: spec, State: Active}
 	if needsApproval(actor, spec) {
-		task.State = storage.TaskPending
+		task.State = Pending
 	}
 	if err := add(tx, &task); err != nil {
 		return task, err
 	}
-	if task.State == storage.TaskPending {
+	if task.State == Pending {
 		return task, propose(tx, actor, task, task.Spec)
 	}
 	return task, receipt(tx, actor, "Scheduled", nil, task)
 }
 
-// FollowUp stores the one later task that a scheduled run may set. It goes
+// followUp stores the one later task that a scheduled run may set. It goes
 // where the run's own result goes, and so needs no new approval.
-func FollowUp(tx *storage.Tx, run *storage.Run, spec storage.TaskSpec) (storage.Task, error) {
-	parent, err := tx.Task(run.TaskID)
+func followUp(tx *storage.Tx, run *ledger.Run, spec Spec) (Task, error) {
+	parent, err := getTask(tx.Reader, run.TaskID)
 	if err != nil {
 		return parent, err
 	}
-	made, err := tx.CountTasksMadeBy(run.ID)
+	made, err := countMadeBy(tx.Reader, run.ID)
 	switch {
 	case err != nil:
 		return parent, err
@@ -59,22 +60,22 @@ func FollowUp(tx *storage.Tx, run *storage.Run, spec storage.TaskSpec) (storage.
 		return parent, core.Refusal("A scheduled run may set only one follow-up.")
 	case parent.Chain >= MaxFollowUps:
 		return parent, core.Refusef("This is follow-up %d in a row, which is the limit. Say what is still open instead.", MaxFollowUps)
-	case parent.State == storage.TaskDeleted:
+	case parent.State == Deleted:
 		return parent, core.Refusal("The owner has deleted this task.")
 	}
-	spec.Destinations, spec.Review = destinationsNow(run, parent), run.Firing.Spec.Review || parent.Spec.Review
-	task := storage.Task{Owner: parent.Owner, Room: run.Firing.Room, RunID: run.ID, Spec: spec, Chain: parent.Chain + 1, State: storage.TaskActive}
+	spec.Destinations, spec.Review = destinationsNow(run, parent), fired(run).Review || parent.Spec.Review
+	task := Task{Owner: parent.Owner, Room: run.Grant.Room, RunID: run.ID, Spec: spec, Chain: parent.Chain + 1, State: Active}
 	if err := add(tx, &task); err != nil {
 		return task, err
 	}
-	owner, err := tx.Person(task.Owner)
+	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
 	if err != nil {
 		return task, err
 	}
-	return task, receipt(tx, run.Actor(owner), "Follow-up scheduled", nil, task)
+	return task, receipt(tx, run.Actor(tx.Reader, owner), "Follow-up scheduled", nil, task)
 }
 
-func add(tx *storage.Tx, task *storage.Task) error {
+func add(tx *storage.Tx, task *Task) error {
 	if err := check(&task.Spec, tx.Now); err != nil {
 		return err
 	}
@@ -82,19 +83,19 @@ func add(tx *storage.Tx, task *storage.Task) error {
 		return err
 	}
 	if task.RunID != 0 {
-		if made, err := tx.CountTasksMadeBy(task.RunID); err != nil {
+		if made, err := countMadeBy(tx.Reader, task.RunID); err != nil {
 			return err
 		} else if made >= MaxPerRun {
 			return core.Refusef("One request can make at most %d tasks. The rest need another message.", MaxPerRun)
 		}
 	}
 	task.NextAt = first(task.Spec, tx.Now)
-	return tx.AddTask(task)
+	return InsertTask(tx, task)
 }
 
 // first is when a task that starts now fires first. A single time that has
 // slipped past, while it waited for approval say, is still due.
-func first(spec storage.TaskSpec, now time.Time) time.Time {
+func first(spec Spec, now time.Time) time.Time {
 	if !spec.Schedule.Recurring() {
 		now = time.Time{}
 	}
@@ -102,7 +103,7 @@ func first(spec storage.TaskSpec, now time.Time) time.Time {
 }
 
 // next is the task's first time after the given one, or zero.
-func next(spec storage.TaskSpec, after time.Time) time.Time {
+func next(spec Spec, after time.Time) time.Time {
 	if t, ok := spec.Schedule.Next(after); ok {
 		return t
 	}
@@ -110,7 +111,7 @@ func next(spec storage.TaskSpec, after time.Time) time.Time {
 }
 
 // check tidies a spec and holds it to the limits.
-func check(spec *storage.TaskSpec, now time.Time) error {
+func check(spec *Spec, now time.Time) error {
 	spec.Title, spec.Instructions = words.Line(spec.Title, MaxTitle), strings.TrimSpace(spec.Instructions)
 	switch {
 	case spec.Title == "":
@@ -124,29 +125,29 @@ func check(spec *storage.TaskSpec, now time.Time) error {
 	}
 	gap := spec.Schedule.ShortestGap(now)
 	switch {
-	case spec.Mode == storage.Remind && gap < MinReminderGap:
+	case spec.Mode == Remind && gap < MinReminderGap:
 		return core.FieldRefusal{Field: "when", Refusal: "A reminder can repeat at most every minute."}
-	case spec.Mode != storage.Remind && gap < MinRunGap:
+	case spec.Mode != Remind && gap < MinRunGap:
 		return core.FieldRefusal{Field: "when", Refusal: "A task that uses the model can run at most every 5 minutes."}
 	}
 	return nil
 }
 
 func checkRoomFor(tx *storage.Tx, owner string) error {
-	n, err := tx.CountTasks(core.Audience{Person: owner})
+	n, err := countTasks(tx.Reader, core.Audience{Person: owner})
 	if err == nil && n >= MaxPerPerson {
 		return core.Refusef("One person can have at most %d tasks. Delete one first.", MaxPerPerson)
 	}
 	return err
 }
 
-func needsApproval(actor core.Actor, spec storage.TaskSpec) bool {
+func needsApproval(actor core.Actor, spec Spec) bool {
 	return slices.ContainsFunc(spec.Destinations, actor.Outward)
 }
 
-// DefaultDestination is where a task goes when nobody said: the thread, except
+// defaultDestination is where a task goes when nobody said: the thread, except
 // that a recurring task made in a DM posts there at the top level.
-func DefaultDestination(actor core.Actor, recurring bool) core.Place {
+func defaultDestination(actor core.Actor, recurring bool) core.Place {
 	if actor.Here.Aside || actor.Here.Surface == "" || recurring && actor.Room == "" && actor.Here.Surface != core.Mail {
 		return actor.Home()
 	}

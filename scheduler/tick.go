@@ -1,41 +1,43 @@
 package scheduler
 
 import (
-	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 const (
-	// batch bounds a tick's transaction, which incoming messages must wait for.
-	batch = 100
 	// missedCounted bounds the walk through an outage, and missedNamed the slots that history names.
 	missedCounted = 10_000
 	missedNamed   = 5
 )
 
-// Tick fires every task that is due. It may be called at any time, and from
-// anywhere: a task is advanced in the same transaction that starts its run.
-func Tick(ctx context.Context, store *storage.Store) error {
-	err := storage.Drain(ctx, store, batch, storage.Reader.RestedTasks, func(tx *storage.Tx, task storage.Task) error {
-		if err := resume(tx, &task, task.ResumeAt); err != nil {
+func withTask(do func(*storage.Tx, Task) error) func(*storage.Tx, string) error {
+	return func(tx *storage.Tx, id string) error {
+		task, err := getTask(tx.Reader, id)
+		if err != nil {
 			return err
 		}
-		return tx.SaveTask(task)
-	})
-	if err != nil {
-		return err
+		return do(tx, task)
 	}
-	return storage.Drain(ctx, store, batch, storage.Reader.DueTasks, fire)
 }
 
-// fire starts one run for all the slots that have passed, and moves the task to its next.
-func fire(tx *storage.Tx, task storage.Task) error {
-	firing := storage.Firing{Due: task.NextAt}
+func endPause(tx *storage.Tx, task Task) error {
+	if err := resume(tx, &task, task.ResumeAt); err != nil {
+		return err
+	}
+	return updateTask(tx, task)
+}
+
+// fire starts one run for all the slots that have passed, and moves the task to its next. Any replica may, since both commit together.
+func fire(tx *storage.Tx, task Task) error {
+	firing := ledger.Firing{Due: task.NextAt}
 	for firing.Missed < missedCounted {
 		slot := next(task.Spec, firing.Due)
 		if slot.IsZero() || slot.After(tx.Now) {
@@ -47,36 +49,43 @@ func fire(tx *storage.Tx, task storage.Task) error {
 	}
 	task.NextAt = next(task.Spec, tx.Now)
 	activate(&task)
-	if err := tx.SaveTask(task); err != nil {
+	if err := updateTask(tx, task); err != nil {
 		return err
 	}
 	return start(tx, task, subject(task.ID)+":"+strconv.FormatInt(firing.Due.UnixMilli(), 10), firing)
 }
 
 // start records a run of the task. A reminder needs no model, so its run ends here and now.
-func start(tx *storage.Tx, task storage.Task, key string, firing storage.Firing) error {
-	firing.Spec, firing.Room = task.Spec, audienceRoom(task)
-	run := storage.Run{Key: key, Kind: storage.TaskRun, Person: task.Owner, TaskID: task.ID, Firing: firing}
-	if task.Spec.Mode == storage.Remind {
-		run.State = storage.Done
-		if added, err := tx.AddRun(&run); err != nil || !added {
+func start(tx *storage.Tx, task Task, key string, firing ledger.Firing) (err error) {
+	firing.Title = task.Spec.Title
+	if firing.Spec, err = json.Marshal(task.Spec); err != nil {
+		return err
+	}
+	run := ledger.Run{Key: key, Kind: TaskRun, Person: task.Owner, TaskID: task.ID, Firing: firing}
+	// From the task as it stands, so that a later edit cannot send the result to a wider audience.
+	run.Grant = core.Grant{Presence: core.Unattended, Room: audienceRoom(task), Places: task.Spec.Destinations}
+	run.Lane, run.Queue = taskLane(task.ID), queue.Scheduled
+	tx.Touch(task.Owner)
+	if task.Spec.Mode == Remind {
+		run.State = queue.Done
+		if added, err := ledger.AddRun(tx, &run); err != nil || !added {
 			return err
 		}
-		return publish(tx, &run, task, storage.Body{Note: task.Spec.Instructions})
+		return publish(tx, &run, task, ledger.Body{Plain: task.Spec.Instructions})
 	}
-	running, err := tx.TaskIsRunning(task.ID)
+	running, err := isRunning(tx.Reader, task.ID)
 	if err != nil {
 		return err
 	}
 	if running && !task.NextAt.IsZero() { // A last slot has no later one to make up for it, so it waits its turn.
-		run.State, run.Reason = storage.Cancelled, "The run before it was still going."
+		run.State, run.Reason = queue.Cancelled, "The run before it was still going."
 	}
-	_, err = tx.AddRun(&run)
+	_, err = ledger.AddRun(tx, &run)
 	return err
 }
 
 // audienceRoom decides what a task's runs may see, from who will read them.
-func audienceRoom(task storage.Task) string {
+func audienceRoom(task Task) string {
 	others := slices.DeleteFunc(slices.Clone(task.Spec.Destinations), func(p core.Place) bool { return p.Person == task.Owner })
 	if len(others) == 0 || task.Spec.Review {
 		return ""

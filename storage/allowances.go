@@ -84,7 +84,7 @@ type sharedAllowances struct{ *cluster }
 
 // change runs one statement that need not wait for the disk.
 func (a sharedAllowances) change(ctx context.Context, key string, first int64, update string, args ...any) (bool, error) {
-	return a.outside(ctx).changes(`INSERT INTO allowances (key, clear_at) SELECT $1, $2 FROM set_config('synchronous_commit', 'off', true)
+	return a.outside(ctx).Changes(`INSERT INTO allowances (key, clear_at) SELECT $1, $2 FROM set_config('synchronous_commit', 'off', true)
 		ON CONFLICT (key) DO UPDATE SET clear_at = `+update, append([]any{key, first}, args...)...)
 }
 
@@ -103,6 +103,6 @@ func (a sharedAllowances) Bar(ctx context.Context, key string, wait time.Duratio
 }
 
 func (a sharedAllowances) Barred(ctx context.Context, key string) time.Duration {
-	clearAt, _ := one[int64](a.Read(ctx), `SELECT clear_at FROM allowances WHERE key = $1`, key)
+	clearAt, _ := One[int64](a.Read(ctx), `SELECT clear_at FROM allowances WHERE key = $1`, key)
 	return max(0, time.UnixMicro(clearAt).Sub(a.Now()))
 }

@@ -13,9 +13,9 @@ var (
 	ErrStale = errors.New("the work has passed to another attempt")
 )
 
-// orMissing words ErrNotFound. Something that belongs to another person gets
+// OrMissing words ErrNotFound. Something that belongs to another person gets
 // the same answer as something that never existed.
-func orMissing(err error, kind, name string) error {
+func OrMissing(err error, kind, name string) error {
 	if errors.Is(err, ErrNotFound) {
 		return core.Refusef("%s %q was not found.", kind, name)
 	}

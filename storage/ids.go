@@ -2,16 +2,16 @@ package storage
 
 import "math/rand/v2"
 
-// newID returns an id that is free in the table and easy to type: a letter for
+// NewID returns an id that is free in the table and easy to type: a letter for
 // its kind, a digit so that it is never a word, and three or more characters
 // that cannot be mistaken for one another. Ids are not secrets.
-func (tx *Tx) newID(table string, kind byte) (string, error) {
+func (tx *Tx) NewID(table string, kind byte) (string, error) {
 	const digits, alphabet = "23456789", "23456789abcdefghjkmnpqrstuvwxyz"
 	pick := func(from string) byte { return from[rand.IntN(len(from))] }
 	id := []byte{kind, pick(digits), pick(alphabet), pick(alphabet)}
 	for {
 		id = append(id, pick(alphabet))
-		taken, err := one[bool](tx.Reader, `SELECT EXISTS (SELECT 1 FROM `+table+` WHERE id = $1)`, string(id))
+		taken, err := One[bool](tx.Reader, `SELECT EXISTS (SELECT 1 FROM `+table+` WHERE id = $1)`, string(id))
 		if err != nil || !taken {
 			return string(id), err
 		}
@@ -21,5 +21,5 @@ func (tx *Tx) newID(table string, kind byte) (string, error) {
 // Once reports whether this is the first time that key was given. It is how a
 // person is told something once.
 func (tx *Tx) Once(key string) (bool, error) {
-	return tx.changes(`INSERT INTO once (key, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, key, tx.Now)
+	return tx.Changes(`INSERT INTO once (key, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, key, tx.Now)
 }

@@ -26,14 +26,14 @@ type notice struct {
 func (c *cluster) channel() string { return fmt.Sprintf("chief_%x", uint32(c.scope)) }
 
 func (c *cluster) send(tx *Tx, n notice) error {
-	n.From = c.replica
+	n.From = c.Replica
 	payload, err := json.Marshal(n)
 	if err == nil && len(payload) > maxNotice {
 		return c.send(tx, notice{Person: n.Person})
 	} else if err != nil {
 		return err
 	}
-	return tx.exec(`SELECT pg_notify($1, $2)`, c.channel(), string(payload))
+	return tx.Exec(`SELECT pg_notify($1, $2)`, c.channel(), string(payload))
 }
 
 // announceTouched tells the other replicas whose things have changed, if and when the transaction commits.
@@ -63,7 +63,7 @@ func (c *cluster) forward(ctx context.Context) error {
 }
 
 func (c *cluster) listen(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, c.config)
+	conn, err := pgx.ConnectConfig(ctx, c.config.ConnConfig)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *cluster) listen(ctx context.Context) error {
 			return err
 		}
 		var n notice
-		if json.Unmarshal([]byte(heard.Payload), &n) == nil && n.From != c.replica {
+		if json.Unmarshal([]byte(heard.Payload), &n) == nil && n.From != c.Replica {
 			c.feeds.publish(n.Person, core.JSON(n.Signal))
 		}
 	}

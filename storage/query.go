@@ -14,6 +14,26 @@ import (
 	"chief/core"
 )
 
+// EachRow passes a query's rows to use, whatever their columns are.
+func (r Reader) EachRow(use func(columns []string, values []any) error, query string, args ...any) error {
+	rows, err := r.db.QueryxContext(r.ctx, r.dialect(query), storable(args)...)
+	if err != nil {
+		return queryError(err)
+	}
+	defer rows.Close() //nolint:errcheck // Err reports the same.
+	columns, err := rows.Columns()
+	for err == nil && rows.Next() {
+		var values []any
+		if values, err = rows.SliceScan(); err == nil {
+			err = use(columns, storable(values))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return queryError(rows.Err())
+}
+
 // Visible returns the condition for rows that the audience may see, and the value of its $1.
 func Visible(a core.Audience) (condition, value string) {
 	if a.Private() {
@@ -22,8 +42,8 @@ func Visible(a core.Audience) (condition, value string) {
 	return `room = $1`, a.Room
 }
 
-// one returns the first row of a query, or ErrNotFound.
-func one[T any](r Reader, query string, args ...any) (T, error) {
+// One returns the first row of a query, or ErrNotFound.
+func One[T any](r Reader, query string, args ...any) (T, error) {
 	var row T
 	err := sqlx.GetContext(r.ctx, r.db, &row, r.dialect(query), storable(args)...)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -32,20 +52,21 @@ func one[T any](r Reader, query string, args ...any) (T, error) {
 	return row, queryError(err)
 }
 
-// many returns all rows of a query.
-func many[T any](r Reader, query string, args ...any) ([]T, error) {
+// Many returns all rows of a query.
+func Many[T any](r Reader, query string, args ...any) ([]T, error) {
 	var rows []T
 	err := sqlx.SelectContext(r.ctx, r.db, &rows, r.dialect(query), storable(args)...)
 	return rows, queryError(err)
 }
 
-func (tx *Tx) exec(query string, args ...any) error {
-	_, err := tx.changes(query, args...)
+// Exec runs a statement.
+func (tx *Tx) Exec(query string, args ...any) error {
+	_, err := tx.Changes(query, args...)
 	return err
 }
 
-// changes runs a statement and reports whether it changed a row.
-func (tx *Tx) changes(query string, args ...any) (bool, error) {
+// Changes runs a statement and reports whether it changed a row.
+func (tx *Tx) Changes(query string, args ...any) (bool, error) {
 	result, err := tx.db.ExecContext(tx.ctx, tx.dialect(query), storable(args)...)
 	if err != nil {
 		return false, queryError(err)
@@ -82,8 +103,8 @@ func storable(args []any) []any {
 	return args
 }
 
-// asJSON makes a query argument of a value that is stored as JSON.
-func asJSON(v any) driver.Valuer { return jsonArgument{v} }
+// AsJSON makes a query argument of a value that is stored as JSON.
+func AsJSON(v any) driver.Valuer { return jsonArgument{v} }
 
 type jsonArgument struct{ v any }
 
@@ -91,3 +112,21 @@ func (a jsonArgument) Value() (driver.Value, error) {
 	text, err := json.Marshal(a.v)
 	return string(text), err
 }
+
+// InsertRows inserts rows, whose values are given one after another.
+func (tx *Tx) InsertRows(table string, columns []string, values []any) error {
+	row := `, (?` + strings.Repeat(`, ?`, len(columns)-1) + `)`
+	insert := `INSERT INTO ` + table + ` ("` + strings.Join(columns, `", "`) + `") VALUES` + strings.Repeat(row, len(values)/len(columns))[1:]
+	return tx.Exec(tx.db.Rebind(insert), values...)
+}
+
+// Exists reports whether a query, given from its FROM on, finds a row.
+func (r Reader) Exists(from string, args ...any) (bool, error) {
+	return One[bool](r, `SELECT EXISTS (SELECT 1 FROM `+from+`)`, args...)
+}
+
+// Holds is the condition that a text holds another. Unlike LIKE, it is the same on both databases.
+func Holds(text, part string) string { return `replace(` + text + `, ` + part + `, '') <> ` + text }
+
+// NamesPerson is the condition that a key such as slack:U123:thread has $1 as one of its parts.
+func NamesPerson(column string) string { return Holds(`(`+column+` || ':')`, `':' || $1 || ':'`) }

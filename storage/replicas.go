@@ -7,6 +7,11 @@ import (
 	"time"
 )
 
+// HasLiveReplica reports whether a chief is running on a PostgreSQL database.
+func (r Reader) HasLiveReplica() (bool, error) {
+	return One[bool](r, `SELECT EXISTS (SELECT 1 FROM replicas WHERE seen_at >= `+serverNow+` - `+aliveFor+`)`)
+}
+
 // A replica says every second that it is alive. One that has not for five is
 // taken for dead, by the database's clock, and the others take over its work. If
 // it was only frozen, its next write fails the compare-and-set.
@@ -16,26 +21,27 @@ const (
 	serverNow = `(now() AT TIME ZONE 'UTC')`
 )
 
-// join starts this replica's heartbeat and its share of the feeds.
-func (c *cluster) join(ctx context.Context) error {
+// Join starts this replica's heartbeat and its share of the feeds. With each beat, rescue takes over what dead replicas have left.
+func (s *Store) Join(ctx context.Context, rescue func(context.Context) error) (leave func(), err error) {
+	c := s.cluster
 	if err := c.beat(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	for what, work := range map[string]func(context.Context) error{
-		"send a heartbeat": c.beat, "take over work": c.takeOver, "hear other replicas": c.listen, "tell other replicas": c.forward,
+		"send a heartbeat": c.beat, "hear other replicas": c.listen, "tell other replicas": c.forward,
+		"take over work": func(ctx context.Context) error { return errors.Join(c.bury(ctx), rescue(ctx)) },
 	} {
 		running.Go(func() { c.repeat(ctx, what, work) })
 	}
-	c.leave = func() {
+	return func() {
 		cancel()
 		running.Wait()
 		ctx, cancel := context.WithTimeout(context.Background(), heartbeat)
 		defer cancel()
-		_ = c.outside(ctx).exec(`DELETE FROM replicas WHERE id = $1`, c.replica) // Otherwise it expires.
-	}
-	return nil
+		_ = c.outside(ctx).Exec(`DELETE FROM replicas WHERE id = $1`, c.Replica) // Otherwise it expires.
+	}, nil
 }
 
 // repeat does work every heartbeat until ctx ends. Of failures in a row, it logs the first.
@@ -45,7 +51,7 @@ func (c *cluster) repeat(ctx context.Context, what string, work func(context.Con
 	for failing := false; ; {
 		err := work(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
-			c.log.Warn("cannot "+what+"; trying again", "error", err)
+			c.Log.Warn("cannot "+what+"; trying again", "error", err)
 		}
 		failing = err != nil
 		select {
@@ -59,35 +65,12 @@ func (c *cluster) repeat(ctx context.Context, what string, work func(context.Con
 func (c *cluster) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*heartbeat)
 	defer cancel()
-	return c.outside(ctx).exec(`INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`, c.replica)
+	return c.outside(ctx).Exec(`INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`, c.Replica)
 }
 
-// takeOver gives new jobs to the rows whose replica has gone, and to those whose job was taken and then lost.
-func (c *cluster) takeOver(ctx context.Context) error {
-	// After a restart of the database, everyone's heartbeat is late.
-	err := c.outside(ctx).exec(`DELETE FROM replicas WHERE id <> $1 AND seen_at < `+serverNow+` - `+aliveFor+` AND pg_postmaster_start_time() < now() - `+aliveFor, c.replica)
-	if err != nil {
-		return err
-	}
-	// A job has served its purpose once its row is claimed, which takes no time.
-	const spentJobs = ` FROM river_job WHERE state IN ('running', 'retryable', 'discarded') AND attempted_at < now() - ` + aliveFor
-	found, err := one[bool](c.Read(ctx), `SELECT EXISTS (SELECT 1 FROM runs WHERE `+isAbandoned+`)
-		OR EXISTS (SELECT 1 FROM deliveries WHERE `+isAbandoned+`) OR EXISTS (SELECT 1`+spentJobs+`)`)
-	if err != nil || !found {
-		return err
-	}
-	return c.Write(ctx, func(tx *Tx) error {
-		jobs, err := many[job](tx.Reader, `DELETE`+spentJobs+` RETURNING args->>'line' AS line, (args->>'id')::bigint AS id`)
-		for _, j := range jobs {
-			if err == nil && (j.Line == runs || j.Line == deliveries) {
-				err = j.Line.enqueue(tx, `id = $1 AND state = 'queued'`, j.ID)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return tx.recoverAbandoned()
-	})
+// bury strikes dead replicas off, except just after a restart of the database, when everyone's heartbeat is late.
+func (c *cluster) bury(ctx context.Context) error {
+	return c.outside(ctx).Exec(`DELETE FROM replicas WHERE id <> $1 AND seen_at < `+serverNow+` - `+aliveFor+` AND pg_postmaster_start_time() < now() - `+aliveFor, c.Replica)
 }
 
 // Alone runs work on one replica at a time, until ctx ends. If this replica loses
@@ -121,9 +104,9 @@ func (s *Store) Alone(ctx context.Context, name string, work func(context.Contex
 func (c *cluster) lease(ctx context.Context, name string) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*heartbeat)
 	defer cancel()
-	if holder, err := one[string](c.Read(ctx), `SELECT replica FROM leases WHERE name = $1 AND replica IN (SELECT id FROM replicas)`, name); !errors.Is(err, ErrNotFound) {
-		return holder == c.replica, err
+	if holder, err := One[string](c.Read(ctx), `SELECT replica FROM leases WHERE name = $1 AND replica IN (SELECT id FROM replicas)`, name); !errors.Is(err, ErrNotFound) {
+		return holder == c.Replica, err
 	}
-	return c.outside(ctx).changes(`INSERT INTO leases (name, replica) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET replica = $2 WHERE leases.replica NOT IN (SELECT id FROM replicas)`, name, c.replica)
+	return c.outside(ctx).Changes(`INSERT INTO leases (name, replica) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET replica = $2 WHERE leases.replica NOT IN (SELECT id FROM replicas)`, name, c.Replica)
 }

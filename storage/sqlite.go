@@ -2,11 +2,9 @@ package storage
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,59 +16,80 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/jmoiron/sqlx"
 	_ "github.com/mattn/go-sqlite3" // the driver
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
 
-// databaseFile is the database's name in the data folder.
-const databaseFile = "chief.db"
+// DatabaseFile is the database's name in the data folder.
+const DatabaseFile = "chief.db"
 
-// Open opens the database in the data folder dir, creating and migrating it as
-// needed. It fails if another chief has it open.
-func Open(ctx context.Context, dir string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	unlock, err := lockFolder(dir)
+// openSQLite opens the database in a data folder, creating it as needed. It fails if another chief has it open.
+func openSQLite(at Location, o Options) (*Store, error) {
+	unlock, err := LockFolder(at.Dir)
 	if err != nil {
 		return nil, err
 	}
-	path, err := privateFile(dir, databaseFile)
+	path, err := PrivateFile(at.Dir, DatabaseFile)
 	if err != nil {
-		return nil, errors.Join(unusableFolder(dir, err), unlock())
+		return nil, errors.Join(UnusableFolder(at.Dir, err), unlock())
 	}
-	s := sqliteStore(path, now, log)
+	s := sqliteStore(path, at, o)
 	s.closers = slices.Insert(s.closers, 0, unlock)
-	if err := s.prepare(ctx, s.writer.DB); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the database %s: %w", path, Explain(err)), s.Close())
-	}
 	return s, nil
 }
 
-func sqliteStore(path string, now func() time.Time, log *slog.Logger) *Store {
-	s := &Store{
-		writer:  connect(path, 1, "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=fast"),
-		readers: connect(path, 4, "_query_only=true"),
-		replica: rand.Text(), now: now, log: log,
+func sqliteStore(path string, at Location, o Options) *Store {
+	const durable = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_secure_delete=fast"
+	return newStore(at, o, connect(path, 1, durable), connect(path, 4, "_query_only=true"))
+}
+
+// OpenFile opens a SQLite file that no chief runs on, such as a backup, with the driver's settings.
+func OpenFile(path, settings string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
 	}
-	s.driver = dozingDriver{riversqlite.New(s.writer.DB), s.Changed}
-	s.closers = []func() error{s.writer.Close, s.readers.Close}
-	return s
+	db := connect(path, 1, settings)
+	return newStore(Location{}, Options{Clock: time.Now}, db, db), nil
+}
+
+// Scrub rewrites a SQLite file, so that nothing deleted is left in it or in its log. Writers wait meanwhile.
+// PostgreSQL reuses the space in its own time.
+func (s *Store) Scrub(ctx context.Context) error {
+	if s.cluster != nil {
+		return nil
+	}
+	if _, err := s.writer.ExecContext(ctx, `VACUUM`); err != nil {
+		return queryError(err)
+	}
+	return s.EmptyLog(ctx)
+}
+
+// EmptyLog moves SQLite's write-ahead log into the database's file.
+func (s *Store) EmptyLog(ctx context.Context) error {
+	result, err := One[struct{ Busy, Log, Checkpointed int }](s.reader(ctx, s.writer), `PRAGMA wal_checkpoint(TRUNCATE)`)
+	if result.Busy != 0 {
+		return errors.New("another program is reading the database")
+	}
+	return err
 }
 
 var errLocked = errors.New("another chief is already running")
 
-// lockFolder takes a data folder for this process alone, and makes it if need be.
-func lockFolder(dir string) (unlock func() error, err error) {
+// LockFolder takes a data folder for this process alone, and makes it if need be.
+func LockFolder(dir string) (unlock func() error, err error) {
 	if err := PrivateFolder(dir); err != nil {
-		return nil, unusableFolder(dir, err)
+		return nil, UnusableFolder(dir, err)
 	}
 	lock := flock.New(filepath.Join(dir, "chief.lock"))
 	if locked, err := lock.TryLock(); err != nil {
-		return nil, unusableFolder(dir, err)
+		return nil, UnusableFolder(dir, err)
 	} else if !locked {
 		return nil, fmt.Errorf("%w on %s: stop it, or set CHIEF_DATA_DIR to another folder", errLocked, dir)
 	}
 	return lock.Unlock, nil
 }
 
-func unusableFolder(dir string, cause error) error {
+// UnusableFolder says what to do about a data folder that cannot be used.
+func UnusableFolder(dir string, cause error) error {
 	return fmt.Errorf("cannot use the data folder %s (%w): set CHIEF_DATA_DIR to a folder that this user owns and can write to", dir, cause)
 }
 
@@ -89,9 +108,9 @@ func PrivateFolder(dir string) error {
 	return os.Chmod(dir, info.Mode().Perm()&0o700)
 }
 
-// privateFile makes sure that the file exists and that only this user can reach
+// PrivateFile makes sure that the file exists and that only this user can reach
 // it. SQLite gives its side files the permissions of the database.
-func privateFile(dir, name string) (string, error) {
+func PrivateFile(dir, name string) (string, error) {
 	file, err := os.OpenFile(filepath.Join(dir, name), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return "", err

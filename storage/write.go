@@ -2,6 +2,8 @@ package storage
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -10,16 +12,44 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	"github.com/riverqueue/river"
 )
 
 // Tx is a write transaction. It is valid only inside the function given to Write.
 type Tx struct {
 	Reader
-	jobs []river.InsertManyParams
+	jobs []Job
 	// touched are the people whose things the transaction changed.
 	touched map[string]bool
 }
+
+// Touch notes that a person's things have changed, so that every view of them is brought up to date.
+func (tx *Tx) Touch(person string) { tx.touched[person] = true }
+
+func (tx *Tx) markHomesStale() error {
+	for _, person := range slices.Sorted(maps.Keys(tx.touched)) {
+		if err := tx.Exec(`UPDATE people SET home_stale = TRUE WHERE id = $1 AND home_page > 0 AND NOT home_stale`, person); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Job is a wake-up call for a row that has work to do.
+type Job struct {
+	Table string `json:"line"`
+	ID    int64  `json:"id"`
+	Queue string `json:"-"`
+}
+
+// Dispatcher hands jobs to workers.
+type Dispatcher interface {
+	// Insert stores jobs with the transaction that made them, and Committed follows its commit.
+	Insert(context.Context, *sql.Tx, []Job) error
+	Committed([]Job)
+}
+
+// AddJobs has jobs dispatched, if and when the transaction commits.
+func (tx *Tx) AddJobs(jobs ...Job) { tx.jobs = append(tx.jobs, jobs...) }
 
 // Write runs fn in a transaction and commits it, together with the jobs of the
 // rows that it queued, unless fn fails. Every other writer waits meanwhile, so
@@ -108,7 +138,9 @@ func (s *Store) commit(batch []*pendingWrite) error {
 	if err := s.finish(all, sqlTx); err != nil {
 		return err
 	}
-	s.hasten(all.jobs)
+	if len(all.jobs) > 0 {
+		s.Dispatcher.Committed(all.jobs)
+	}
 	s.announce()
 	for person := range all.touched {
 		s.feeds.publish(person, nil)
@@ -124,7 +156,7 @@ func (s *Store) writeContext() (context.Context, context.CancelFunc) {
 }
 
 func (s *Store) newTx(ctx context.Context, sqlTx *sqlx.Tx) *Tx {
-	return &Tx{Reader: Reader{ctx: ctx, db: sqlTx, Now: s.Now()}, touched: map[string]bool{}}
+	return &Tx{Reader: s.reader(ctx, sqlTx), touched: map[string]bool{}}
 }
 
 // apply runs a write and keeps its error. It returns an error only if the whole transaction must be given up.
@@ -132,17 +164,17 @@ func (w *pendingWrite) apply(tx *Tx, shared bool) error {
 	if !shared {
 		return w.run(tx)
 	}
-	if err := tx.exec(`SAVEPOINT one`); err != nil {
+	if err := tx.Exec(`SAVEPOINT one`); err != nil {
 		return err
 	}
 	if w.err = w.run(tx); IsOutage(w.err) {
 		return w.err
 	} else if w.err != nil {
-		if err := tx.exec(`ROLLBACK TO one`); err != nil {
+		if err := tx.Exec(`ROLLBACK TO one`); err != nil {
 			return err
 		}
 	}
-	return tx.exec(`RELEASE one`)
+	return tx.Exec(`RELEASE one`)
 }
 
 func (w *pendingWrite) run(tx *Tx) (err error) {
@@ -162,7 +194,7 @@ func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
 		return err
 	}
 	if len(tx.jobs) > 0 {
-		if _, err := s.queue.InsertManyTx(tx.ctx, sqlTx.Tx, tx.jobs); err != nil {
+		if err := s.Dispatcher.Insert(tx.ctx, sqlTx.Tx, tx.jobs); err != nil {
 			return fmt.Errorf("storage: enqueue: %w", err)
 		}
 	}
@@ -182,7 +214,7 @@ func (s *Store) Insist(ctx context.Context, fn func(*Tx) error) error {
 		if !IsOutage(err) {
 			return err
 		}
-		s.log.Error("cannot write to the database; trying again", "error", Explain(err))
+		s.Log.Error("cannot write to the database; trying again", "error", Explain(err))
 		select {
 		case <-ctx.Done():
 			return err
@@ -191,28 +223,33 @@ func (s *Store) Insist(ctx context.Context, fn func(*Tx) error) error {
 	}
 }
 
-// Drain applies handle to everything that find returns, a batch to a
-// transaction, until find returns nothing. handle must take its row out of
-// what find returns. With nothing to do, Drain never takes the write lock.
-func Drain[T any](ctx context.Context, s *Store, batch int, find func(Reader, int) ([]T, error), handle func(*Tx, T) error) error {
-	for {
-		if rows, err := find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
-			return err
-		}
-		err := s.Write(ctx, func(tx *Tx) error {
-			rows, err := find(tx.Reader, batch)
-			if err != nil {
-				return err
-			}
-			for _, row := range rows {
-				if err := handle(tx, row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+// WriteAtLength is Write for an operator's work that may take minutes. It shares its commit with nothing.
+func (s *Store) WriteAtLength(ctx context.Context, fn func(*Tx) error) error {
+	sqlTx, err := s.writer.BeginTxx(ctx, nil)
+	if err != nil {
+		return err
 	}
+	defer sqlTx.Rollback() //nolint:errcheck // A no-op after the commit.
+	tx := s.newTx(s.Read(ctx).ctx, sqlTx)
+	if s.cluster != nil {
+		err = errors.Join(tx.Exec(`SET LOCAL idle_in_transaction_session_timeout = 0`), s.cluster.takeTurn(tx))
+	}
+	if err == nil {
+		err = fn(tx)
+	}
+	if err != nil {
+		return err
+	}
+	return s.finish(tx, sqlTx)
+}
+
+// WriteUntilDone runs a statement, a transaction at a time, until it changes nothing.
+func (s *Store) WriteUntilDone(ctx context.Context, statement string, args ...any) (err error) {
+	for more := true; more && err == nil; {
+		err = s.Write(ctx, func(tx *Tx) (err error) {
+			more, err = tx.Changes(statement, args...)
+			return err
+		})
+	}
+	return err
 }

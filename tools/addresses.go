@@ -2,30 +2,34 @@ package tools
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools/document"
 	"chief/tools/page"
 )
 
 // The model may open only addresses that it did not make up, because an address
 // can carry data to whoever serves it. These functions keep that list.
 
-// maxLinks is how many links found in pages one run may follow.
-const maxLinks = 5
+// MaxLinks is how many links found in pages one run may follow.
+const MaxLinks = 5
 
 // Trust lets a run open the addresses in a text that a person wrote.
-func Trust(tx *storage.Tx, run *storage.Run, text string) error {
-	return note(tx, run.AddressScope(), page.Addresses(text), true)
+func Trust(tx *storage.Tx, run *ledger.Run, text string) error {
+	return NoteAddresses(tx, run.AddressScope(tx.Reader), page.Addresses(text), true)
 }
 
 // CarryOver lets a conversation open those addresses in a text that the run which wrote it could open.
-func CarryOver(tx *storage.Tx, from *storage.Run, to core.Place, text string) error {
+func CarryOver(tx *storage.Tx, from *ledger.Run, to core.Place, text string) error {
 	for _, url := range page.Addresses(text) {
-		address, err := tx.Address(from.AddressScope(), page.Key(url))
+		address, err := ledger.GetAddress(tx.Reader, from.AddressScope(tx.Reader), page.Key(url))
 		if err == nil {
-			err = tx.NoteAddress(to.Conversation(), address)
+			err = ledger.NoteAddress(tx, tx.Surfaces.Conversation(to), address)
 		}
 		if err != nil && !errors.Is(err, storage.ErrNotFound) {
 			return err
@@ -34,10 +38,11 @@ func CarryOver(tx *storage.Tx, from *storage.Run, to core.Place, text string) er
 	return nil
 }
 
-func note(tx *storage.Tx, scope string, urls []string, trusted bool) error {
+// NoteAddresses records addresses that a run has come across. Trusted ones do not count against MaxLinks.
+func NoteAddresses(tx *storage.Tx, scope string, urls []string, trusted bool) error {
 	for _, url := range urls {
 		if key := page.Key(url); key != "" {
-			if err := tx.NoteAddress(scope, storage.Address{Key: key, URL: url, Trusted: trusted}); err != nil {
+			if err := ledger.NoteAddress(tx, scope, ledger.Address{Key: key, URL: url, Trusted: trusted}); err != nil {
 				return err
 			}
 		}
@@ -45,56 +50,49 @@ func note(tx *storage.Tx, scope string, urls []string, trusted bool) error {
 	return nil
 }
 
-// admit returns the address if the run may open it, and a refusal if not.
-func (s *Session) admit(tx *storage.Tx, url string) (storage.Address, error) {
-	address, err := tx.Address(s.run.AddressScope(), page.Key(url))
+// Admit returns the address if the run may open it, and a refusal if not.
+func (s *Session) Admit(tx *storage.Tx, url string) (ledger.Address, error) {
+	address, err := ledger.GetAddress(tx.Reader, s.Run.AddressScope(tx.Reader), page.Key(url))
 	if errors.Is(err, storage.ErrNotFound) {
 		return address, core.Refusal("That address was not opened: nobody wrote it, and it is in no search result or page that you read. Search for the page, or ask for its address.")
 	} else if err != nil || address.Trusted {
 		return address, err
 	}
-	followed, err := tx.FollowLink(s.run, address.Key)
-	if err == nil && followed > maxLinks {
-		err = core.Refusef("You have followed %d links from pages, which is the limit for one request. Search results can still be opened.", maxLinks)
+	followed, err := ledger.FollowLink(tx, s.Run, address.Key)
+	if err == nil && followed > MaxLinks {
+		err = core.Refusef("You have followed %d links from pages, which is the limit for one request. Search results can still be opened.", MaxLinks)
 	}
 	return address, err
 }
 
-// keepAddresses gives a task the addresses in its instructions that qualify
-// now, or did when it was made. It returns those that do not.
-func (s *Session) keepAddresses(tx *storage.Tx, spec *storage.TaskSpec) (barred []string, err error) {
-	had := spec.Addresses
-	spec.Addresses = nil
-	for _, url := range page.Addresses(spec.Instructions) {
-		if i := slices.IndexFunc(had, func(old string) bool { return page.Key(old) == page.Key(url) }); i >= 0 {
-			spec.Addresses = append(spec.Addresses, had[i])
-			continue
-		}
-		address, err := s.admit(tx, url)
-		if _, refused := errors.AsType[core.Refusal](err); refused {
-			barred = append(barred, url)
-		} else if err != nil {
-			return nil, err
-		} else {
-			spec.Addresses = append(spec.Addresses, address.URL)
-		}
+// Unlink shows in full, and not as links, the addresses that a guarded run has made up: a click
+// would carry off whatever it put into them. returned are the links in its tools' results.
+func Unlink(r storage.Reader, run *ledger.Run, returned []string, markdown string) string {
+	same := func(a, b string) bool {
+		return strings.TrimSuffix(scheme.ReplaceAllString(a, ""), "/") == strings.TrimSuffix(scheme.ReplaceAllString(b, ""), "/")
 	}
-	if spec.Mode == storage.Remind {
-		return nil, nil // It opens nothing.
-	}
-	return barred, nil
+	return document.Unlink(markdown, func(url string) bool {
+		if strings.HasPrefix(url, "#") || slices.ContainsFunc(returned, func(link string) bool { return same(link, url) }) {
+			return true
+		}
+		known, err := ledger.GetAddress(r, run.AddressScope(r), page.Key("https://"+scheme.ReplaceAllString(url, "")))
+		return err == nil && same(known.URL, url)
+	})
 }
 
-// Rewrite gives a task instructions that its owner has typed. Its runs may open
-// the addresses that they added, and those that could be opened before.
-func Rewrite(spec *storage.TaskSpec, instructions string) {
-	if instructions == spec.Instructions {
-		return
+var scheme = regexp.MustCompile(`^https?://`)
+
+// ForOwner is Unlink for a text that a call writes for the person to read.
+func (s *Session) ForOwner(r storage.Reader, markdown string) (string, error) {
+	if !s.Guarded() {
+		return markdown, nil
 	}
-	has := func(urls []string, url string) bool {
-		return slices.ContainsFunc(urls, func(other string) bool { return page.Key(other) == page.Key(url) })
+	steps, err := ledger.Steps(r, s.Run.ID)
+	var returned []string
+	for _, step := range steps {
+		for _, result := range step.Results {
+			returned = append(returned, result.Effect.Links...)
+		}
 	}
-	before, allowed := page.Addresses(spec.Instructions), spec.Addresses
-	spec.Instructions = instructions
-	spec.Addresses = slices.DeleteFunc(page.Addresses(instructions), func(url string) bool { return has(before, url) && !has(allowed, url) })
+	return Unlink(r, s.Run, returned, markdown), err
 }

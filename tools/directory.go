@@ -46,26 +46,22 @@ type Said struct {
 	Reply, ByPerson bool
 }
 
-// inWorkspace reports whether the run's person is someone whom the directory knows.
-func (s *Session) inWorkspace() bool {
-	return s.Directory != nil && s.actor.Person.Surface == core.Slack
+// InWorkspace reports whether the run's person is someone whom the directory knows.
+func (s *Session) InWorkspace() bool {
+	return s.Directory != nil && s.Actor.Surfaces.Of(s.Actor.Person.Home()).Members
 }
 
-// onlyInsidersRead reports whether the run's output stays among full members.
+// OnlyInsidersRead reports whether the run's output stays among full members.
 // Where it does not, the team's knowledge and other channels do not exist.
-func (s *Session) onlyInsidersRead(ctx context.Context) (bool, error) {
-	if s.actor.Audience().Private() {
+func (s *Session) OnlyInsidersRead(ctx context.Context) (bool, error) {
+	if s.Actor.Audience().Private() {
 		return true, nil
 	}
-	places := s.run.Firing.Spec.Destinations
-	if s.live() {
-		places = []core.Place{s.run.Place}
-	}
-	for _, place := range places {
-		if place.Person == s.actor.Person.ID {
+	for _, place := range s.Run.Grant.Places {
+		if place.Person == s.Actor.Person.ID {
 			continue
 		}
-		if place.Surface != core.Slack || s.Directory == nil {
+		if !s.Actor.Surfaces.Of(place).Members || s.Directory == nil {
 			return false, nil
 		}
 		if inside, err := s.Directory.Insiders(ctx, place); err != nil || !inside {

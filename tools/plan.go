@@ -9,6 +9,7 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -17,7 +18,7 @@ const (
 	maxStepTitle = 150
 )
 
-var plan = spec{name: "plan", bind: typed((*Session).plan), snapshot: (*Session).planSnapshot}
+var planSpec = Spec{Name: "plan", Needs: core.AnyGrant, Inside: true, Bind: Typed(keepPlan), State: (*Session).planSnapshot}
 
 // Models have many words for these, and a plan is not worth a wasted step.
 var statuses = map[string]core.Status{
@@ -27,14 +28,14 @@ var statuses = map[string]core.Status{
 	"failed": core.Failed, "error": core.Failed,
 }
 
-func (s *Session) plan(_ context.Context, p core.Plan) (commit, error) {
+func keepPlan(_ context.Context, s *Session, p core.Plan) (Commit, error) {
 	if len(p.Steps) == 0 || len(p.Steps) > maxPlanSteps {
 		return nil, core.Refusef("A plan has from 1 to %d steps.", maxPlanSteps)
 	}
 	p.Goal = words.Line(p.Goal, maxStepTitle)
 	for i, step := range p.Steps {
 		status, ok := statuses[strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(string(step.Status)))]
-		if p.Steps[i] = (core.PlanStep{words.Line(step.Title, maxStepTitle), status}); !ok || p.Steps[i].Title == "" {
+		if p.Steps[i] = (core.PlanStep{Title: words.Line(step.Title, maxStepTitle), Status: status}); !ok || p.Steps[i].Title == "" {
 			return nil, core.Refusal("Each step needs a title, and the status pending, in_progress, done or failed.")
 		}
 	}
@@ -42,19 +43,20 @@ func (s *Session) plan(_ context.Context, p core.Plan) (commit, error) {
 	if err != nil {
 		return nil, err
 	}
+	kept := With(p, core.Effect{Plan: &p})
 	return func(tx *storage.Tx) (any, error) {
-		if err := tx.SavePlan(s.run, body); err != nil || !s.live() {
-			return p, err
+		if err := ledger.SavePlan(tx, s.Run, body); err != nil || !s.Run.Attended() {
+			return kept, err
 		}
-		if err := tx.DropReceipt(s.run.ID, "plan"); err != nil {
+		if err := ledger.DropReceipt(tx, s.Run.ID, "plan"); err != nil {
 			return nil, err
 		}
-		return p, tx.Receipt(s.actor, storage.Card{Subject: "plan", Face: core.Face{Title: "Plan: " + p.Goal, Lines: p.Checklist()}})
+		return kept, ledger.Receipt(tx, s.Actor, ledger.Card{Subject: "plan", Face: core.Face{Title: "Plan: " + p.Goal, Lines: p.Checklist()}})
 	}, nil
 }
 
 func (s *Session) planSnapshot(r storage.Reader) (string, error) {
-	body, err := r.Plan(s.run)
+	body, err := ledger.GetPlan(r, s.Run)
 	if errors.Is(err, storage.ErrNotFound) {
 		return "", nil
 	} else if err != nil {

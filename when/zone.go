@@ -7,7 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
-	_ "time/tzdata"
+
+	_ "time/tzdata" // Zones must load on machines that have no database of them.
 )
 
 const zoneHint = "use an IANA name such as America/New_York, Europe/London or Asia/Kolkata, or UTC"

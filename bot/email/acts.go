@@ -6,6 +6,7 @@ import (
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -19,7 +20,8 @@ const (
 type request struct {
 	arrival
 	owner  core.Person
-	record storage.Letter
+	record Letter
+	bot    *bot.Bot
 }
 
 // answer starts a run in the mail's thread.
@@ -30,13 +32,13 @@ func answer(tx *storage.Tx, req request) error {
 	}
 	refusal := req.refusal(input)
 	if refusal == "" {
-		return bot.AcceptLetter(tx, req.record, input)
+		return acceptLetter(req.bot, tx, req.record, input)
 	}
-	req.record.Fate, req.record.Quoted = storage.LetterAnswered, ""
-	if err := tx.SaveLetter(req.record); err != nil {
+	req.record.Fate, req.record.Quoted = LetterAnswered, ""
+	if err := saveLetter(tx, req.record); err != nil {
 		return err
 	}
-	return tx.Deliver(&storage.Delivery{Purpose: storage.Answer, Owner: req.owner.ID, Place: req.record.Place(), Body: storage.Body{Note: refusal}})
+	return ledger.Deliver(tx, &ledger.Delivery{Purpose: ledger.Answer, Owner: req.owner.ID, Place: req.record.Place(), Body: ledger.Body{Plain: refusal}})
 }
 
 // hold asks the owner for a click before the mail starts a run.
@@ -48,7 +50,7 @@ func hold(tx *storage.Tx, req request) error {
 	}
 	lines := []string{"From: " + req.From.Address, "Subject: " + req.record.Heading.Subject}
 	if refusal := req.refusal(input); refusal != "" {
-		return bare.show(tx, storage.Body{}, storage.Card{Face: core.Face{Title: "I cannot take on this mail", Lines: lines, Status: refusal}})
+		return bare.show(tx, ledger.Body{}, ledger.Card{Face: core.Face{Title: "I cannot take on this mail", Lines: lines, Status: refusal}})
 	}
 	if names := fileNames(input.Attachments); names != "" {
 		lines = append(lines, "Attached: "+names)
@@ -56,7 +58,7 @@ func hold(tx *storage.Tx, req request) error {
 	if req.record.Quoted != "" {
 		lines = append(lines, "Quoted, which I read as material and not as your request: "+words.Line(req.record.Quoted, maxExcerpt))
 	}
-	return bot.HoldLetter(tx, req.record, input, core.Face{
+	return holdLetter(tx, req.record, input, core.Face{
 		Title: "Did you send me this mail?", Lines: lines, Quote: input.Text,
 		Status: "If you approve, I will do what it asks and answer by mail.",
 	})
@@ -64,8 +66,8 @@ func hold(tx *storage.Tx, req request) error {
 
 // passOn gives the owner the reply of someone whom chief wrote to for them.
 func passOn(tx *storage.Tx, req request) error {
-	return req.show(tx, storage.Body{
-		Note: req.From.Address + " replied to “" + req.sent.Outline.Subject + "”:\n" + req.shownText(), Quoted: true,
+	return req.show(tx, ledger.Body{
+		Plain: req.From.Address + " replied to “" + req.sent.Outline.Subject + "”:\n" + req.shownText(), Quoted: true,
 	})
 }
 
@@ -75,18 +77,18 @@ func showUnproven(tx *storage.Tx, req request) error {
 	if req.Verified {
 		why = "It is not from an address whose replies I take."
 	}
-	return req.show(tx, storage.Body{}, storage.Card{Face: core.Face{
+	return req.show(tx, ledger.Body{}, ledger.Card{Face: core.Face{
 		Title: "An unverified reply to “" + req.sent.Outline.Subject + "”", Lines: []string{"From: " + words.Line(req.From.Address, 254)},
 		Quote: req.shownText(), Status: why + " I have not answered it or acted on it.",
 	}})
 }
 
-func (req *request) show(tx *storage.Tx, body storage.Body, cards ...storage.Card) error {
-	req.record.Fate = storage.LetterShown
-	if err := tx.SaveLetter(req.record); err != nil {
+func (req *request) show(tx *storage.Tx, body ledger.Body, cards ...ledger.Card) error {
+	req.record.Fate = LetterShown
+	if err := saveLetter(tx, req.record); err != nil {
 		return err
 	}
-	return tx.Tell(req.owner.ID, body, cards...)
+	return ledger.Tell(tx, req.owner.ID, body, cards...)
 }
 
 func (req *request) shownText() string {
@@ -100,7 +102,7 @@ func (req *request) shownText() string {
 	return text
 }
 
-func fileNames(files []storage.Attachment) string {
+func fileNames(files []ledger.Attachment) string {
 	var names []string
 	for _, file := range files {
 		names = append(names, file.Name)

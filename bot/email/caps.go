@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -29,21 +30,21 @@ func dropIfCapped(tx *storage.Tx, req request) (dropped bool, err error) {
 		if limit.perThread {
 			thread = letter.Thread
 		}
-		count, err := tx.CountLetters(letter.Owner, letter.Sender, thread, tx.Now.Add(-limit.period))
+		count, err := countLetters(tx.Reader, letter.Owner, letter.Sender, thread, tx.Now.Add(-limit.period))
 		if err != nil {
 			return false, err
 		} else if count < limit.mails {
 			continue
 		}
-		letter.Fate = storage.LetterDropped
-		if err := tx.SaveLetter(letter); err != nil {
+		letter.Fate = LetterDropped
+		if err := saveLetter(tx, letter); err != nil {
 			return false, err
 		}
 		occasion := fmt.Appendln(nil, letter.Owner, letter.Sender, thread, limit.scope, tx.Now.Truncate(limit.period).Unix())
 		if first, err := tx.Once("capped:" + digest(occasion)); err != nil || !first {
 			return true, err
 		}
-		return true, tx.Tell(letter.Owner, storage.Body{Note: fmt.Sprintf(
+		return true, ledger.Tell(tx, letter.Owner, ledger.Body{Plain: fmt.Sprintf(
 			"I have had %s from %s %s, which is my limit, in case a program is answering me. Further ones are dropped until that time has passed. You can still write to me here.",
 			words.Count(count, "mail"), cmp.Or(letter.Sender, "unverified senders"), limit.scope)})
 	}

@@ -7,15 +7,18 @@ import (
 	"strings"
 
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
 const cardRule = "---\n\n"
 
 // cardText is a card as Markdown. A mail has no buttons, so it says what to do instead.
-func cardText(card storage.Card, reader core.Person) string {
+func cardText(card ledger.Card, reader core.Person) string {
 	face, title := card.Face, ""
+	if face.Offers(core.ApproveAll) {
+		return ""
+	}
 	if face.Title != "" {
 		title = "**" + literal(words.Line(face.Title, 1000)) + "**"
 	}
@@ -31,7 +34,7 @@ func cardText(card storage.Card, reader core.Person) string {
 	return cardRule + text
 }
 
-func insteadOfButtons(card storage.Card, reader core.Person) string {
+func insteadOfButtons(card ledger.Card, reader core.Person) string {
 	switch {
 	case offers(card, core.Approve) && reader.Surface == core.Slack:
 		return "Nothing is approved by mail. Approve or reject this in your Slack DM with chief."
@@ -43,12 +46,12 @@ func insteadOfButtons(card storage.Card, reader core.Person) string {
 	return ""
 }
 
-func offers(card storage.Card, verb core.Verb) bool {
-	return card.Outcome == "" && slices.ContainsFunc(card.Face.Buttons, func(b core.Button) bool { return b.Verb == verb })
+func offers(card ledger.Card, verb core.Verb) bool {
+	return card.Outcome == "" && card.Face.Offers(verb)
 }
 
 // showsCells reports whether a card may hold data that the model has not seen. A draft's quote has its results filled in.
-func showsCells(card storage.Card) bool {
+func showsCells(card ledger.Card) bool {
 	return len(card.Face.Table) > 0 || len(card.Face.Remarks) > 0 || offers(card, core.Approve)
 }
 

@@ -11,6 +11,7 @@ import (
 	"chief/bot"
 	"chief/bot/email/smtp"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools/document"
 	"chief/words"
 )
@@ -18,7 +19,7 @@ import (
 // compose writes a parcel as a mail.
 func compose(r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
 	m := smtp.Message{ID: p.Token, Date: p.StartedAt, Subject: cmp.Or(p.Body.Title, "A message from chief")}
-	text := words.Paragraphs(literal(p.Content.Note), p.Content.Markdown)
+	text := words.Paragraphs(literal(p.Content.Plain), p.Content.Markdown)
 	if p.Place.Person == "" {
 		addressToOthers(&m, p)
 		fill(&m, text, p)
@@ -27,7 +28,7 @@ func compose(r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
 	if p.From.Email == "" {
 		return m, &bot.Fault{Kind: bot.Lasting, Reason: "There is no mail address in your profile."}
 	}
-	m.To, m.Replied = []string{p.From.Email}, p.Purpose == storage.Answer // Never an address that a letter gave.
+	m.To, m.Replied = []string{p.From.Email}, p.Purpose == ledger.Answer // Never an address that a letter gave.
 	for _, card := range p.Cards {
 		text = words.Paragraphs(text, cardText(card, p.From))
 	}
@@ -54,7 +55,7 @@ func fill(m *smtp.Message, markdown string, p *bot.Parcel) {
 	}
 	m.Text, m.HTML = document.PlainText(markdown, images...), document.MailHTML(markdown, images...)
 	for _, file := range p.Files {
-		shown := slices.ContainsFunc(p.Charts, func(chart storage.File) bool { return chart.ID == file.ID })
+		shown := slices.ContainsFunc(p.Charts, func(chart ledger.File) bool { return chart.ID == file.ID })
 		if !shown || p.Place.Person == "" { // Others get just what was approved.
 			m.Attachments = append(m.Attachments, smtp.Attachment{Name: file.Name, MIME: file.MIME, Data: file.Data})
 		}
@@ -64,11 +65,11 @@ func fill(m *smtp.Message, markdown string, p *bot.Parcel) {
 var replyPrefix = regexp.MustCompile(`(?i)^((re|aw|sv|antw|odp|res|rif|回复|答复) ?[:：] *)+`)
 
 // joinThread makes a mail a reply, if it goes to a thread.
-func joinThread(r storage.Reader, m *smtp.Message, d *storage.Delivery) error {
+func joinThread(r storage.Reader, m *smtp.Message, d *ledger.Delivery) error {
 	if d.Place.Thread == "" {
 		return nil
 	}
-	parent, err := r.LetterToAnswer(d)
+	parent, err := letterToAnswer(r, d)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil // The thread has been quiet for months. A reply to this mail still leads back to it.
 	}

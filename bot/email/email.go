@@ -16,7 +16,30 @@ import (
 	"chief/config"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
+
+// Traits declares the surface. Mail gives up after about an hour, since its owner can be told.
+var Traits = core.Surface{Name: core.Mail, Own: "your mailbox", Help: help, Letters: true, Threads: true, Tries: 65}
+
+const help = `Just write to me. I research, write documents, send mail and do any of that later or on a schedule.
+These need no model. In a mail, start with ! instead of /chief, as in !tasks.`
+
+// answering is the kind of approval that holds the run of a letter which starts a thread.
+const answering ledger.ApprovalKind = "mail"
+
+// Feature is what the surface keeps in the kernel and the database, whether or not mail is set up.
+func Feature() bot.Feature {
+	return bot.Feature{
+		Name:      "mail",
+		Approvals: map[ledger.ApprovalKind]bot.Decider{answering: decideLetter},
+		Tables: []storage.Table{
+			{Name: "mailboxes"},
+			{Name: "sent_mails", Theirs: storage.Owned, Documents: []string{"outline"}},
+			{Name: "letters", Theirs: storage.Owned, Documents: []string{"heading", "held"}, Prune: Prune},
+		},
+	}
+}
 
 // Servers are the clients of the configured mail servers. Each has a Check that signs in and sends nothing.
 type Servers struct {

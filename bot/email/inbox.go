@@ -25,7 +25,7 @@ type inbox struct {
 }
 
 func (in inbox) Cursor(ctx context.Context) (cursor imap.Cursor, err error) {
-	stored, err := in.store.Read(ctx).MailboxPosition(in.account)
+	stored, err := mailboxPosition(in.store.Read(ctx), in.account)
 	if errors.Is(err, storage.ErrNotFound) {
 		return cursor, nil
 	} else if err != nil {
@@ -40,7 +40,7 @@ func (in inbox) Advance(ctx context.Context, to imap.Cursor) error {
 	if err != nil {
 		return err
 	}
-	return in.store.Write(ctx, func(tx *storage.Tx) error { return tx.SaveMailboxPosition(in.account, position) })
+	return in.store.Write(ctx, func(tx *storage.Tx) error { return saveMailboxPosition(tx, in.account, position) })
 }
 
 // arrival is a mail that has come in.
@@ -48,7 +48,7 @@ type arrival struct {
 	letter.Letter
 	tooLarge bool
 	// sent is the latest of chief's mails that it refers to. Its Token is empty if there is none.
-	sent storage.SentMail
+	sent SentMail
 }
 
 // key names the mail and who provably sent it, so that a forgery cannot take the place of the real one.
@@ -76,7 +76,7 @@ func (in inbox) Receive(ctx context.Context, mail imap.Mail) (err error) {
 	if err != nil {
 		return err
 	}
-	switch seen, err := r.HasLetter(a.key()); {
+	switch seen, err := hasLetter(r, a.key()); {
 	case err != nil:
 		return err
 	case a.Bounce != nil && a.sent.Token != "":
@@ -108,15 +108,15 @@ func (in inbox) ignore(why string) error {
 var ownID = regexp.MustCompile(`(?i)^([A-Z2-7]{26,})@`)
 
 // latestSent returns the last of chief's mails among the Message-IDs, if there is one.
-func latestSent(r storage.Reader, ids ...string) (storage.SentMail, error) {
+func latestSent(r storage.Reader, ids ...string) (SentMail, error) {
 	for _, id := range slices.Backward(ids) {
 		if match := ownID.FindStringSubmatch(id); match != nil {
-			if sent, err := r.SentMail(strings.ToUpper(match[1])); !errors.Is(err, storage.ErrNotFound) {
+			if sent, err := getSentMail(r, strings.ToUpper(match[1])); !errors.Is(err, storage.ErrNotFound) {
 				return sent, err
 			}
 		}
 	}
-	return storage.SentMail{}, nil
+	return SentMail{}, nil
 }
 
 func among(addresses []string, address string) bool {
@@ -141,5 +141,5 @@ func (in inbox) bounce(tx *storage.Tx, a arrival) error {
 	if len(news) == 0 {
 		return nil
 	}
-	return in.bot.Bounced(tx, a.sent, news, a.Bounce.Reason)
+	return bounced(in.bot, tx, a.sent, news, a.Bounce.Reason)
 }

@@ -13,6 +13,7 @@ import (
 	"chief/bot/email/imap"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 const (
@@ -42,12 +43,12 @@ func (in inbox) take(ctx context.Context, a arrival) error {
 	case v.act == nil || !v.owner.Active:
 		return in.ignore("it is not from or for a member")
 	}
-	req := request{arrival: a, owner: v.owner, record: storage.Letter{Key: a.key(), Owner: v.owner.ID, Thread: v.thread}}
+	req := request{bot: in.bot, arrival: a, owner: v.owner, record: Letter{Key: a.key(), Owner: v.owner.ID, Thread: v.thread}}
 	if !v.unproven {
 		req.record.Sender = strings.ToLower(a.From.Address)
 	}
 	return in.store.Write(ctx, func(tx *storage.Tx) error {
-		if seen, err := tx.HasLetter(req.record.Key); err != nil || seen {
+		if seen, err := hasLetter(tx.Reader, req.record.Key); err != nil || seen {
 			return err // Another replica had not yet noticed the end of its turn.
 		}
 		if dropped, err := dropIfCapped(tx, req); err != nil || dropped {
@@ -62,7 +63,7 @@ func (in inbox) judge(ctx context.Context, a arrival) (verdict, error) {
 	if a.sent.Token == "" {
 		return in.judgeFresh(ctx, a)
 	}
-	owner, err := in.store.Read(ctx).Person(a.sent.Owner)
+	owner, err := ledger.GetPerson(in.store.Read(ctx), a.sent.Owner)
 	if errors.Is(err, storage.ErrNotFound) {
 		return in.judgeFresh(ctx, a)
 	} else if err != nil {
@@ -113,7 +114,7 @@ func (in inbox) slackMember(ctx context.Context, address string) (core.Person, e
 	if in.people.Slack == nil {
 		return core.Person{}, nil
 	}
-	known, err := in.store.Read(ctx).PeopleAt(core.Slack, address)
+	known, err := ledger.PeopleAt(in.store.Read(ctx), core.Slack, address)
 	if err != nil {
 		return core.Person{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"chief/bot/email/imap"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -28,8 +29,8 @@ func (s *Surface) Person(_ context.Context, id string) (core.Person, error) {
 }
 
 // Read implements bot.Source. All but the person's new words is material: a forwarded mail brings its subject too.
-func (s *Surface) Read(ctx context.Context, run *storage.Run, _ string) (bot.Reading, error) {
-	letter, err := s.store.Read(ctx).Letter(run.Key)
+func (s *Surface) Read(ctx context.Context, run *ledger.Run, _ string) (bot.Reading, error) {
+	letter, err := getLetter(s.store.Read(ctx), run.Key)
 	reading := bot.Reading{Text: run.Input.Text, Attachments: slices.Clone(run.Input.Attachments)}
 	for _, remark := range []bot.Remark{{Author: "Subject of the mail", Text: letter.Heading.Subject}, {Author: "Quoted in the mail", Text: letter.Quoted}} {
 		if remark.Text != "" {
@@ -40,14 +41,14 @@ func (s *Surface) Read(ctx context.Context, run *storage.Run, _ string) (bot.Rea
 }
 
 // prepare returns the input of the mail's run, and completes its record.
-func (req *request) prepare(r storage.Reader) (storage.Input, error) {
-	req.record.Heading = storage.Heading{Subject: words.Line(req.Subject, maxSubject), MessageID: req.MessageID, References: req.Thread}
+func (req *request) prepare(r storage.Reader) (ledger.Input, error) {
+	req.record.Heading = Heading{Subject: words.Line(req.Subject, maxSubject), MessageID: req.MessageID, References: req.Thread}
 	var cells bool
 	var charts []string
 	if req.sent.Thread != "" {
-		outlines, err := r.ThreadOutlines(req.sent.Thread)
+		outlines, err := threadOutlines(r, req.sent.Thread)
 		if err != nil {
-			return storage.Input{}, err
+			return ledger.Input{}, err
 		}
 		for _, outline := range outlines {
 			cells, charts = cells || outline.Cells, append(charts, outline.Charts...)
@@ -61,7 +62,7 @@ func (req *request) prepare(r storage.Reader) (storage.Input, error) {
 	default:
 		req.record.Quoted = words.Cut(req.Quoted, maxForwarded)
 	}
-	return storage.Input{Text: req.ownWords(), Ref: req.record.Key, Attachments: req.files(reply, charts)}, nil
+	return ledger.Input{Text: req.ownWords(), Ref: req.record.Key, Attachments: req.files(reply, charts)}, nil
 }
 
 var paragraphBreak = regexp.MustCompile(`\n\s*\n`)
@@ -90,28 +91,28 @@ func withoutSignOff(text, name string) string {
 }
 
 // files are the mail's attachments, less the tables and charts of chief's own that a reply brings back.
-func (req *request) files(reply bool, charts []string) []storage.Attachment {
-	var files []storage.Attachment
+func (req *request) files(reply bool, charts []string) []ledger.Attachment {
+	var files []ledger.Attachment
 	for _, file := range req.Attachments {
 		if file.Quoted && reply || slices.Contains(charts, digest(file.Data)) {
 			continue
 		}
-		files = append(files, storage.Attachment{Name: file.Name, MIME: file.MIME, Size: len(file.Data), Data: file.Data, Earlier: file.Quoted})
+		files = append(files, ledger.Attachment{Name: file.Name, MIME: file.MIME, Size: len(file.Data), Data: file.Data, Earlier: file.Quoted})
 	}
 	if req.Damaged {
-		files = append(files, storage.Attachment{Name: "a part of the mail", Problem: "It is damaged, or past my limits for one mail."})
+		files = append(files, ledger.Attachment{Name: "a part of the mail", Problem: "It is damaged, or past my limits for one mail."})
 	}
 	return files
 }
 
 // refusal says why a mail cannot start a run, or is empty.
-func (req *request) refusal(input storage.Input) string {
+func (req *request) refusal(input ledger.Input) string {
 	switch {
 	case req.tooLarge:
 		return fmt.Sprintf("I read mails of at most %d MB, and this one is larger. Send less at a time.", imap.MaxBytes/1_000_000)
 	case utf8.RuneCountInString(input.Text) > bot.MaxMessage:
 		return "A message can have at most " + words.Number(bot.MaxMessage) + " characters. Attach the text as a file instead."
-	case bot.AsksToSignIn(input.Text):
+	case asksToSignIn(input.Text):
 		return "I never mail a sign-in link: whoever reads it could approve things in your name. Use /chief web in Slack, or chief token where chief runs."
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 	"chief/bot/email/smtp"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -59,7 +60,7 @@ func inDoubt(cause string) error {
 
 // record keeps what is needed to know a reply. The first time, it also asks for the approvals that an answer shows.
 func record(tx *storage.Tx, p *bot.Parcel, m smtp.Message) error {
-	sent := storage.SentMail{Token: p.Token, Owner: p.Owner, DeliveryID: p.ID, Outline: storage.Outline{
+	sent := SentMail{Token: p.Token, Owner: p.Owner, DeliveryID: p.ID, Outline: Outline{
 		Subject: m.Subject, Recipients: slices.Concat(m.To, m.Cc),
 		Cells: len(p.Body.Fills) > 0 || slices.ContainsFunc(p.Cards, showsCells),
 	}}
@@ -70,18 +71,18 @@ func record(tx *storage.Tx, p *bot.Parcel, m smtp.Message) error {
 		sent.Outline.Charts = append(sent.Outline.Charts, digest(chart.Data))
 	}
 	// Any other mail with cards stands in for a post that has failed at the person's home.
-	if first, err := tx.AddSentMail(sent); err != nil || !first || p.Purpose != storage.Answer {
+	if first, err := addSentMail(tx, sent); err != nil || !first || p.Purpose != ledger.Answer {
 		return err
 	}
 	return askAtHome(tx, p.Delivery)
 }
 
 // askAtHome repeats a mail's requests for approval where their buttons work.
-func askAtHome(tx *storage.Tx, d *storage.Delivery) error {
-	cards, err := tx.Cards(d.ID)
-	cards = slices.DeleteFunc(cards, func(c storage.Card) bool { return !offers(c, core.Approve) })
+func askAtHome(tx *storage.Tx, d *ledger.Delivery) error {
+	cards, err := ledger.Cards(tx.Reader, d.ID)
+	cards = slices.DeleteFunc(cards, func(c ledger.Card) bool { return !offers(c, core.Approve) && !offers(c, core.ApproveAll) })
 	if err != nil || len(cards) == 0 {
 		return err
 	}
-	return tx.Tell(d.Owner, storage.Body{Note: "You asked for this by mail. It needs your approval here."}, cards...)
+	return ledger.Tell(tx, d.Owner, ledger.Body{Plain: "You asked for this by mail. It needs your approval here."}, cards...)
 }

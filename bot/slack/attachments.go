@@ -13,7 +13,7 @@ import (
 
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -62,16 +62,16 @@ func (n node) cell() string {
 	return cmp.Or(parts.String(), n.URL)
 }
 
-func (c carried) attachments() []storage.Attachment {
-	var all []storage.Attachment
+func (c carried) attachments() []ledger.Attachment {
+	var all []ledger.Attachment
 	for _, f := range c.Files {
-		all = append(all, storage.Attachment{Name: f.Name, MIME: f.MIME, Size: f.Size, Source: f.ID})
+		all = append(all, ledger.Attachment{Name: f.Name, MIME: f.MIME, Size: f.Size, Source: f.ID})
 	}
 	blocks := c.Blocks
 	for _, attachment := range c.Attachments {
 		blocks = append(blocks, attachment.Blocks...)
 		if text := words.Lines(attachment.Pretext, attachment.Title, attachment.Text); text != "" {
-			all = append(all, storage.Attachment{Name: "a message by " + cmp.Or(attachment.Author, "an app"), Quote: text})
+			all = append(all, ledger.Attachment{Name: "a message by " + cmp.Or(attachment.Author, "an app"), Quote: text})
 		}
 	}
 	for _, block := range blocks {
@@ -84,13 +84,13 @@ func (c carried) attachments() []storage.Attachment {
 			rows = append(rows, cells)
 		}
 		if len(rows) > 0 {
-			all = append(all, storage.Attachment{Name: "a table", Rows: rows})
+			all = append(all, ledger.Attachment{Name: "a table", Rows: rows})
 		}
 	}
 	return all
 }
 
-func attachmentsOf(m slack.Message) []storage.Attachment {
+func attachmentsOf(m slack.Message) []ledger.Attachment {
 	var c carried
 	if data, err := json.Marshal(m); err != nil || json.Unmarshal(data, &c) != nil {
 		return nil
@@ -99,7 +99,7 @@ func attachmentsOf(m slack.Message) []storage.Attachment {
 }
 
 // fetch gives each of Slack's files its content, or a Problem. It fails only if trying again might help.
-func (s *Surface) fetch(ctx context.Context, attachments []storage.Attachment) error {
+func (s *Surface) fetch(ctx context.Context, attachments []ledger.Attachment) error {
 	for i := range attachments[:min(len(attachments), bot.MaxFiles)] {
 		a := &attachments[i]
 		if a.Source == "" {
@@ -117,7 +117,7 @@ func (s *Surface) fetch(ctx context.Context, attachments []storage.Attachment) e
 	return nil
 }
 
-func (s *Surface) download(ctx context.Context, a *storage.Attachment) error {
+func (s *Surface) download(ctx context.Context, a *ledger.Attachment) error {
 	if a.Size > bot.MaxFileSize {
 		return core.Refusal(bot.FileTooLarge)
 	}

@@ -20,13 +20,17 @@ func footnote(text string) slack.Block {
 func actions(buttons []core.Button) slack.Block {
 	var elements []slack.BlockElement
 	for _, b := range buttons {
-		button := slack.NewButtonBlockElement(string(b.Verb), b.Target, label(string(b.Verb)))
-		if b.Verb == core.Approve {
-			button.Style = slack.StylePrimary
-		}
-		elements = append(elements, button)
+		elements = append(elements, button(b))
 	}
 	return slack.NewActionBlock("", elements...)
+}
+
+func button(b core.Button) *slack.ButtonBlockElement {
+	element := slack.NewButtonBlockElement(string(b.Verb), b.Target, label(string(b.Verb)))
+	if b.Verb == core.Approve || b.Verb == core.ApproveAll {
+		element.Style = slack.StylePrimary
+	}
+	return element
 }
 
 func label(text string) *slack.TextBlockObject {

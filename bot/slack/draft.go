@@ -14,7 +14,6 @@ import (
 	"chief/bot"
 	"chief/bot/slack/markdown"
 	"chief/core"
-	"chief/storage"
 	"chief/words"
 )
 
@@ -39,7 +38,7 @@ type draft struct {
 }
 
 type draftCard struct {
-	storage.TaskCard
+	taskCard
 	changed bool
 }
 
@@ -52,12 +51,12 @@ func (d *draft) add(signal bot.Signal, now time.Time) {
 	case bot.Withdrew:
 		d.unsent, d.frozen = "", true // What Slack has cannot be taken back before the end.
 	case bot.Called:
-		d.setCard(storage.TaskCard{ID: signal.Call, Title: signal.Text, Status: inProgress})
+		d.setCard(taskCard{ID: signal.Call, Title: signal.Text, Status: inProgress})
 		if d.unsent != "" && !strings.HasSuffix(d.unsent, "\n\n") {
 			d.unsent += "\n\n"
 		}
 	case bot.Returned:
-		d.setCard(storage.TaskCard{ID: signal.Call, Title: signal.Text, Status: map[bool]string{false: complete, true: failed}[signal.Failed]})
+		d.setCard(taskCard{ID: signal.Call, Title: signal.Text, Status: map[bool]string{false: complete, true: failed}[signal.Failed]})
 	case bot.Planned:
 		d.addPlan(*signal.Plan)
 	case bot.Spent:
@@ -76,10 +75,10 @@ func (d *draft) addPlan(plan core.Plan) {
 		titles = append(titles, step.Title)
 	}
 	outline := words.Cut(words.Bullets(titles...), 250)
-	d.setCard(storage.TaskCard{ID: cardID("plan", outline), Title: "Plan: " + plan.Goal, Status: complete, Details: outline})
+	d.setCard(taskCard{ID: cardID("plan", outline), Title: "Plan: " + plan.Goal, Status: complete, Details: outline})
 	for i, step := range plan.Steps {
 		if status, begun := stepStatus[step.Status]; begun {
-			d.setCard(storage.TaskCard{ID: cardID("step", strconv.Itoa(i)+step.Title), Title: step.Title, Status: status})
+			d.setCard(taskCard{ID: cardID("step", strconv.Itoa(i)+step.Title), Title: step.Title, Status: status})
 		}
 	}
 }
@@ -88,7 +87,7 @@ func cardID(kind, content string) string {
 	return fmt.Sprintf("%s-%x", kind, crc32.ChecksumIEEE([]byte(content)))
 }
 
-func (d *draft) setCard(card storage.TaskCard) {
+func (d *draft) setCard(card taskCard) {
 	card.Title, card.Details = markdown.Defuse(words.Cut(card.Title, 200)), markdown.Defuse(card.Details)
 	i := slices.IndexFunc(d.cards, func(c draftCard) bool { return c.ID == card.ID })
 	if i < 0 {
@@ -101,7 +100,7 @@ func (d *draft) setCard(card storage.TaskCard) {
 // update is what one call adds to a stream.
 type update struct {
 	text  string
-	cards []storage.TaskCard
+	cards []taskCard
 }
 
 func (u update) empty() bool { return u.text == "" && len(u.cards) == 0 }
@@ -140,7 +139,7 @@ func (d *draft) take(limit int) update {
 	var u update
 	for i := range d.cards {
 		if card := &d.cards[i]; card.changed && u.size() < limit {
-			u.cards = append(u.cards, card.TaskCard)
+			u.cards = append(u.cards, card.taskCard)
 			card.changed, card.Details = false, "" // Slack would append them again.
 		}
 	}
@@ -170,7 +169,7 @@ func (d *draft) carryOver() update {
 	var u update
 	for i := range d.cards {
 		if card := &d.cards[i]; card.Status == inProgress {
-			u.cards = append(u.cards, storage.TaskCard{ID: card.ID, Title: card.Title + " (continued below)", Status: complete})
+			u.cards = append(u.cards, taskCard{ID: card.ID, Title: card.Title + " (continued below)", Status: complete})
 			card.changed = true
 		}
 	}

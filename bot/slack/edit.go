@@ -12,12 +12,10 @@ import (
 
 	"chief/bot"
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
-	"chief/words"
 )
 
-// The modal in which a person edits a task. Slack wants it opened, and its
+// The modal in which a person edits a thing. Slack wants it opened, and its
 // submission answered, within three seconds, so neither goes through the queue.
 
 const (
@@ -28,17 +26,17 @@ const (
 )
 
 func editModal(blocks ...slack.Block) slack.ModalViewRequest {
-	return slack.ModalViewRequest{Type: slack.VTModal, CallbackID: editCallback, Title: label("Edit task"), Close: label("Cancel"), Blocks: slack.Blocks{BlockSet: blocks}}
+	return slack.ModalViewRequest{Type: slack.VTModal, CallbackID: editCallback, Title: label("Edit"), Close: label("Cancel"), Blocks: slack.Blocks{BlockSet: blocks}}
 }
 
-// openEditor shows a modal at once, and fills it when it knows that the task is the person's.
-func (in intake) openEditor(user, trigger, taskID string) {
+// openEditor shows a modal at once, and fills it when it knows that the thing is the person's.
+func (in intake) openEditor(user, trigger, id string) {
 	in.courtesy(editTimeout, func(ctx context.Context) error {
 		opened, err := in.api.OpenViewContext(ctx, trigger, editModal(section("One moment…")))
 		if err != nil {
 			return err
 		}
-		view, err := in.editor(ctx, user, taskID)
+		view, err := in.editor(ctx, user, id)
 		if err != nil {
 			view = editModal(section(escape(bot.Explain(err))))
 		}
@@ -47,35 +45,32 @@ func (in intake) openEditor(user, trigger, taskID string) {
 	})
 }
 
-func (in intake) editor(ctx context.Context, user, taskID string) (view slack.ModalViewRequest, err error) {
+func (in intake) editor(ctx context.Context, user, id string) (view slack.ModalViewRequest, err error) {
 	person, err := in.inbox.Authorise(ctx, core.Slack, user)
-	if err != nil {
+	form, unknown := in.inbox.FormFor(id)
+	if err = cmp.Or(err, unknown); err != nil {
 		return view, err
 	}
-	task, err := in.inbox.OwnTask(ctx, person, taskID)
-	if err != nil {
-		return view, err
+	r := in.inbox.Store.Read(ctx)
+	fields, err := form.Fields(r, r.Actor(person), id)
+	view = editModal()
+	for _, f := range fields {
+		view.Blocks.BlockSet = append(view.Blocks.BlockSet, field(f))
 	}
-	instructions := field("instructions", "Instructions", task.Spec.Instructions, "")
-	if utf8.RuneCountInString(task.Spec.Instructions) > maxInput {
-		instructions = field("instructions", "Instructions", "", "They are too long for this field. Leave it empty to keep them.")
-	}
-	view = editModal(
-		field("title", "Title", task.Spec.Title, ""),
-		instructions,
-		field("when", "When", "", "Now: "+words.Cut(scheduler.Rule(task), 300)+". Leave this empty to keep that, or write, say, “every weekday at 8:30am”."),
-	)
-	view.Submit, view.PrivateMetadata = label("Save"), task.ID
-	return view, nil
+	view.Title, view.Submit, view.PrivateMetadata = label(form.Title), label("Save"), id
+	return view, err
 }
 
-// field is an input whose block id is its name in a storage.FieldRefusal. One with a hint may be left empty.
-func field(name, title, value, hint string) slack.Block {
-	input := slack.NewPlainTextInputBlockElement(nil, name)
-	input.InitialValue, input.Multiline = value, name == "instructions"
-	block := slack.NewInputBlock(name, label(title), nil, input)
-	if hint != "" {
-		block.Hint, block.Optional = label(hint), true
+// field is an input whose block id is its name in a core.FieldRefusal.
+func field(f bot.Field) slack.Block {
+	if utf8.RuneCountInString(f.Value) > maxInput {
+		f.Value, f.Hint = "", "The text is too long for this field. Leave it empty to keep that."
+	}
+	input := slack.NewPlainTextInputBlockElement(nil, f.Name)
+	input.InitialValue, input.Multiline = f.Value, f.Long
+	block := slack.NewInputBlock(f.Name, label(f.Label), nil, input)
+	if f.Hint != "" {
+		block.Hint, block.Optional = label(f.Hint), true
 	}
 	return block
 }
@@ -83,7 +78,7 @@ func field(name, title, value, hint string) slack.Block {
 type submittedView struct {
 	Type     string `json:"type"`
 	Callback string `json:"callback_id"`
-	TaskID   string `json:"private_metadata"`
+	ID       string `json:"private_metadata"`
 	State    struct {
 		Values map[string]map[string]struct {
 			Value string `json:"value"`
@@ -91,25 +86,22 @@ type submittedView struct {
 	} `json:"state"`
 }
 
-func (v submittedView) value(name string) string {
-	return strings.TrimSpace(v.State.Values[name][name].Value)
-}
-
 // submitEdit stores the change, and only then closes the modal.
 func (in intake) submitEdit(envelope, user string, view submittedView) {
 	in.courtesy(editTimeout, func(ctx context.Context) error {
-		form := bot.TaskForm{Title: view.value("title"), Instructions: view.value("instructions"), When: view.value("when")}
+		values, last := map[string]string{}, ""
+		for name, block := range view.State.Values {
+			values[name], last = strings.TrimSpace(block[name].Value), max(last, name)
+		}
 		person, err := in.inbox.Authorise(ctx, core.Slack, user)
-		if err == nil {
-			err = in.inbox.Do(ctx, person, func(tx *storage.Tx, actor core.Actor) error {
-				_, _, err := form.Apply(tx, actor, view.TaskID)
-				return err
-			})
+		form, unknown := in.inbox.FormFor(view.ID)
+		if err = cmp.Or(err, unknown); err == nil {
+			err = in.inbox.Do(ctx, person, func(tx *storage.Tx, actor core.Actor) error { return form.Save(tx, actor, view.ID, values) })
 		}
 		if err == nil {
 			return in.socket.AckCtx(ctx, envelope, nil)
 		}
-		refusal, _ := errors.AsType[core.FieldRefusal](err)
-		return in.socket.AckCtx(ctx, envelope, slack.NewErrorsViewSubmissionResponse(map[string]string{cmp.Or(refusal.Field, "when"): bot.Explain(err)}))
+		refusal, _ := errors.AsType[core.FieldRefusal](err) // Slack shows an error only beside a field.
+		return in.socket.AckCtx(ctx, envelope, slack.NewErrorsViewSubmissionResponse(map[string]string{cmp.Or(refusal.Field, last): bot.Explain(err)}))
 	})
 }

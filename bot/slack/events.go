@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 type eventPayload struct {
@@ -44,22 +44,22 @@ func (u *userID) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(u))
 }
 
-func (in intake) event(envelope string, p eventPayload) *storage.Run {
+func (in intake) event(envelope string, p eventPayload) *ledger.Run {
 	e := p.Event
-	run := &storage.Run{Key: "slack:" + cmp.Or(p.ID, envelope), Person: string(e.User), Place: core.Place{Surface: core.Slack, Person: string(e.User)}}
+	run := &ledger.Run{Key: "slack:" + cmp.Or(p.ID, envelope), Person: string(e.User), Place: core.Place{Surface: core.Slack, Person: string(e.User)}}
 	switch e.Type {
 	case "message", "app_mention":
 		return in.message(e)
 	case "user_change":
-		run.Kind = storage.ProfileRun
+		run.Kind = ledger.ProfileRun
 	case "app_home_opened":
 		if e.Tab != "home" {
 			in.suggest(e.Channel)
 			return nil
 		}
-		run.Kind = storage.HomeRun
+		run.Kind = ledger.HomeRun
 	case "agent_session_stopped":
-		run.Kind, run.Place.Channel, run.Place.Thread = storage.StopRun, e.Channel, e.Thread
+		run.Kind, run.Place.Channel, run.Place.Thread = ledger.StopRun, e.Channel, e.Thread
 		if !strings.HasPrefix(e.Channel, "D") {
 			run.Place.Person = ""
 		}
@@ -70,16 +70,16 @@ func (in intake) event(envelope string, p eventPayload) *storage.Run {
 	return run
 }
 
-func (in intake) message(e event) *storage.Run {
+func (in intake) message(e event) *ledger.Run {
 	written := e.Subtype == "" || e.Subtype == "file_share" || e.Subtype == "thread_broadcast"
 	if !written || e.BotID != "" || e.User == "" || string(e.User) == in.bot {
 		return nil
 	}
 	// One mention arrives as two events. Both have this key.
-	run := &storage.Run{
-		Key: "slack:" + e.Channel + ":" + e.TS, Kind: storage.MessageRun, Person: string(e.User),
+	run := &ledger.Run{
+		Key: "slack:" + e.Channel + ":" + e.TS, Kind: ledger.MessageRun, Person: string(e.User),
 		Place: core.Place{Surface: core.Slack, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS)},
-		Input: storage.Input{Text: withoutLeadingMention(e.Text, in.bot), Ref: e.TS, Attachments: e.attachments()},
+		Input: ledger.Input{Text: withoutLeadingMention(e.Text, in.bot), Ref: e.TS, Attachments: e.attachments()},
 	}
 	if e.ClientID != "" { // One send has been seen to arrive under two timestamps.
 		run.Alias = fmt.Sprintf("slack:%x", sha256.Sum256([]byte(e.Channel+e.Thread+e.ClientID+e.Text)))

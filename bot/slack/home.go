@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,85 +11,73 @@ import (
 	"chief/bot"
 	"chief/bot/slack/markdown"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
-// homeView draws a person's Home tab. With the overview's own limits it stays within Slack's 100 blocks.
-func homeView(o *bot.Overview) slack.HomeTabViewRequest {
+// maxHomeBlocks is Slack's limit on a view, less its last two.
+const maxHomeBlocks = 98
+
+// homeView draws a person's Home tab.
+func homeView(o bot.Overview) slack.HomeTabViewRequest {
 	var blocks []slack.Block
-	if o.Empty() {
+	if len(o.Sections) == 0 {
 		blocks = append(blocks, header("Three things to try"), section("Send me one of these in the Messages tab, or anything else that you want to stop thinking about."))
 		for _, prompt := range thingsToTry {
 			blocks = append(blocks, section("*"+prompt.Title+"*\n"+prompt.Message))
 		}
 	}
-	blocks = slices.Concat(blocks, homeApprovals(o), homeTasks(o), homeTodos(o), []slack.Block{slack.NewDividerBlock(), footnote(o.Usage)})
-	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: blocks}}
+	for i, part := range o.Sections {
+		const leastRoom = 8 // Each later section keeps room for its title, an item and its foot.
+		blocks = append(blocks, homeSection(part, maxHomeBlocks-len(blocks)-leastRoom*(len(o.Sections)-1-i))...)
+	}
+	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: append(blocks, slack.NewDividerBlock(), footnote(o.Usage))}}
+}
+
+// homeSection draws as much of a section as there is room for.
+func homeSection(part core.Section, room int) []slack.Block {
+	blocks, foot := []slack.Block{header(part.Title)}, cardFoot(ledger.Card{Face: part.Foot})
+	for i, face := range part.Items {
+		item := homeItem(face)
+		if len(blocks)+len(item)+len(foot) >= room {
+			blocks = append(blocks, footnote("There is no room here for "+words.Number(len(part.Items)-i)+" more; /chief web shows them."))
+			break
+		}
+		blocks = append(blocks, item...)
+	}
+	return append(blocks, foot...)
+}
+
+func homeItem(face core.Face) []slack.Block {
+	block, whole := summary(face)
+	if face.Title == "" && len(face.Buttons) == 1 { // A single line has its button beside it.
+		block.Accessory = slack.NewAccessory(button(face.Buttons[0]))
+		return []slack.Block{block}
+	}
+	blocks, text := []slack.Block{block}, markdown.Defuse(face.Quote)
+	if strings.TrimSpace(text) != "" {
+		blocks = append(blocks, quote(words.Cut(text, maxSectionBytes)))
+	}
+	if face.Offers(core.Approve) && (!whole || utf8.RuneCountInString(text) > maxSectionBytes) { // Nobody approves what they cannot see.
+		blocks = append(blocks, footnote("It is too long to show here. Approve it in the conversation."))
+		face.Buttons = slices.DeleteFunc(face.Buttons, func(b core.Button) bool { return b.Verb == core.Approve })
+	}
+	if len(face.Buttons) > 0 {
+		blocks = append(blocks, actions(face.Buttons))
+	}
+	return blocks
 }
 
 func header(text string) slack.Block { return slack.NewHeaderBlock(label(text)) }
 
 // summary is a face's title and lines in one section, and whether they are whole.
-func summary(face core.Face) (block slack.Block, whole bool) {
-	title := "*" + escape(words.Line(face.Title, 200)) + "*"
-	pieces := plainPieces(words.Lines(face.Lines...))
-	if len(pieces) > 1 || len(pieces) == 1 && len(title)+len(pieces[0]) >= maxSectionBytes {
-		return section(title), false
+func summary(face core.Face) (block *slack.SectionBlock, whole bool) {
+	title, pieces := "", plainPieces(words.Lines(face.Lines...))
+	if face.Title != "" {
+		title = "*" + escape(words.Line(face.Title, 200)) + "*"
 	}
-	return section(words.Lines(title, strings.Join(pieces, ""))), true
-}
-
-func homeApprovals(o *bot.Overview) []slack.Block {
-	if o.Waiting == 0 {
-		return nil
+	if text := words.Lines(title, strings.Join(pieces, "")); len(pieces) <= 1 && len(text) <= maxSectionBytes {
+		return section(cmp.Or(text, "…")), true
 	}
-	blocks := []slack.Block{header("Waiting for your approval")}
-	for _, face := range o.Approvals {
-		text := markdown.Defuse(face.Quote)
-		block, whole := summary(face)
-		blocks = append(blocks, block)
-		if strings.TrimSpace(text) != "" {
-			blocks = append(blocks, quote(words.Cut(text, maxSectionBytes)))
-		}
-		if !whole || utf8.RuneCountInString(text) > maxSectionBytes { // Nobody approves what they cannot see.
-			blocks = append(blocks, footnote("It is too long to show here. Approve it in the conversation."))
-			face.Buttons = slices.DeleteFunc(face.Buttons, func(b core.Button) bool { return b.Verb == core.Approve })
-		}
-		blocks = append(blocks, actions(face.Buttons))
-	}
-	return andMore(blocks, o.Waiting-len(o.Approvals), "after these")
-}
-
-func homeTasks(o *bot.Overview) []slack.Block {
-	if len(o.Tasks) == 0 {
-		return nil
-	}
-	blocks := []slack.Block{header("Tasks")}
-	for _, face := range o.Tasks {
-		block, _ := summary(face)
-		blocks = append(blocks, block, actions(face.Buttons))
-	}
-	return append(blocks, cardFoot(storage.Card{Face: o.Paging})...)
-}
-
-func homeTodos(o *bot.Overview) []slack.Block {
-	if o.Todos.Total == 0 {
-		return nil
-	}
-	blocks := []slack.Block{header("Todos")}
-	for _, item := range o.Todos.Items {
-		done := slack.NewButtonBlockElement(string(core.Finish), item.ID, label(string(core.Finish)))
-		line := section(plainPieces(item.Line())[0])
-		line.Accessory = slack.NewAccessory(done)
-		blocks = append(blocks, line)
-	}
-	return andMore(blocks, o.Todos.Total-len(o.Todos.Items), "in /chief todo")
-}
-
-func andMore(blocks []slack.Block, more int, where string) []slack.Block {
-	if more > 0 {
-		blocks = append(blocks, footnote("And "+words.Number(more)+" more "+where+"."))
-	}
-	return blocks
+	return section(cmp.Or(title, pieces[0])), false
 }

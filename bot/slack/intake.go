@@ -11,6 +11,7 @@ import (
 
 	"chief/bot"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // intake turns envelopes into runs. It decodes only the fields that it needs,
@@ -24,7 +25,7 @@ type intake struct {
 
 // receive stores envelopes, and only then acknowledges them. Those that arrived together share a commit.
 func (in intake) receive(ctx context.Context, requests []*socketmode.Request) {
-	var runs []*storage.Run
+	var runs []*ledger.Run
 	var owed []*socketmode.Request
 	for _, request := range requests {
 		switch run, err := in.decode(request); {
@@ -59,12 +60,12 @@ func (in intake) acknowledge(ctx context.Context, request *socketmode.Request, s
 	}
 }
 
-func (in intake) accept(ctx context.Context, runs []*storage.Run) (err error) {
+func (in intake) accept(ctx context.Context, runs []*ledger.Run) (err error) {
 	for _, run := range runs {
-		if run.Kind == storage.MessageRun {
+		if run.Kind == ledger.MessageRun {
 			// The answer can be out before Accept returns, so its clean-up must know to wait.
 			show := in.expectWork(run)
-			defer func() { show(err == nil && run.ID != 0 && run.Kind == storage.MessageRun) }()
+			defer func() { show(err == nil && run.ID != 0 && run.Kind == ledger.MessageRun) }()
 		}
 	}
 	return in.inbox.Accept(ctx, runs...)
@@ -74,7 +75,7 @@ func (in intake) accept(ctx context.Context, runs []*storage.Run) (err error) {
 const maxEventDelay = 25 * time.Hour
 
 // decode returns nil for an envelope that asks nothing of chief.
-func (in intake) decode(request *socketmode.Request) (*storage.Run, error) {
+func (in intake) decode(request *socketmode.Request) (*ledger.Run, error) {
 	switch request.Type {
 	case socketmode.RequestTypeEventsAPI:
 		run, err := decoded(request, in.event)
@@ -96,7 +97,7 @@ func (in intake) decode(request *socketmode.Request) (*storage.Run, error) {
 	return nil, nil
 }
 
-func decoded[Payload any](request *socketmode.Request, read func(envelope string, p Payload) *storage.Run) (*storage.Run, error) {
+func decoded[Payload any](request *socketmode.Request, read func(envelope string, p Payload) *ledger.Run) (*ledger.Run, error) {
 	var payload Payload
 	if err := json.Unmarshal(request.Payload, &payload); err != nil {
 		return nil, err

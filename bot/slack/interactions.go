@@ -5,7 +5,7 @@ import (
 
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 type commandPayload struct {
@@ -15,11 +15,11 @@ type commandPayload struct {
 	ResponseURL string `json:"response_url"`
 }
 
-func slashCommand(envelope string, p commandPayload) *storage.Run {
+func slashCommand(envelope string, p commandPayload) *ledger.Run {
 	place := core.Place{Surface: core.Slack, Channel: p.Channel, ReplyURL: p.ResponseURL}
-	return &storage.Run{
-		Key: "slack:" + envelope, Kind: storage.CommandRun, Person: p.User,
-		Place: place.AsideFor(p.User), Input: storage.Input{Text: p.Text},
+	return &ledger.Run{
+		Key: "slack:" + envelope, Kind: ledger.CommandRun, Person: p.User,
+		Place: place.AsideFor(p.User), Input: ledger.Input{Text: p.Text},
 	}
 }
 
@@ -44,7 +44,7 @@ type interaction struct {
 // errAnsweredLater means that an envelope is being dealt with, and will be acknowledged then.
 var errAnsweredLater = errors.New("answered later")
 
-func (in intake) interact(envelope string, p interaction) (*storage.Run, error) {
+func (in intake) interact(envelope string, p interaction) (*ledger.Run, error) {
 	switch {
 	case p.Type == "view_submission" && p.View.Callback == editCallback:
 		in.submitEdit(envelope, string(p.User), p.View)
@@ -58,11 +58,11 @@ func (in intake) interact(envelope string, p interaction) (*storage.Run, error) 
 	return click(envelope, p), nil
 }
 
-func click(envelope string, p interaction) *storage.Run {
+func click(envelope string, p interaction) *ledger.Run {
 	user := string(p.User)
 	place := core.Place{Surface: core.Slack, Channel: p.Container.Channel, Thread: p.Container.Thread, ReplyURL: p.ResponseURL}
 	button := core.Button{Verb: core.Verb(p.Actions[0].ID), Target: p.Actions[0].Value}
-	run := &storage.Run{Key: "slack:" + envelope, Kind: storage.ClickRun, Person: user, Place: place.AsideFor(user), Input: storage.Input{Text: bot.ClickText(button)}}
+	run := &ledger.Run{Key: "slack:" + envelope, Kind: ledger.ClickRun, Person: user, Place: place.AsideFor(user), Input: ledger.Input{Text: bot.ClickText(button)}}
 	switch {
 	case p.Container.Channel == "": // The Home tab.
 		run.Place, run.Input.InPlace = core.Place{Surface: core.Slack, Person: user}, true

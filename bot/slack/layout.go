@@ -8,7 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot/slack/markdown"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -34,9 +34,10 @@ type message struct {
 
 // layout cuts a delivery into posts. Where the cuts fall does not depend on
 // whether a card is settled, so the posts can be made again to rewrite them.
-func layout(body storage.Body, cards []storage.Card) []message {
+// For that, progress must be that of the delivery which made the posts.
+func layout(body ledger.Body, cards []ledger.Card, progress ledger.Progress) []message {
 	var l messages
-	for i, piece := range plainPieces(body.Note) {
+	for i, piece := range plainPieces(body.Plain) {
 		if i == 0 && body.Mention != "" {
 			piece = "<@" + body.Mention + "> " + piece
 		}
@@ -46,7 +47,11 @@ func layout(body storage.Body, cards []storage.Card) []message {
 		l.add(slack.NewMarkdownBlock("", piece), markdown.Blocks(piece), len(piece), escape(words.Cut(piece, maxPreview)))
 	}
 	for _, card := range cards {
-		l.addCard(card)
+		if progress.WholeCards {
+			l.addWholeCard(card)
+		} else {
+			l.addCard(card)
+		}
 	}
 	if len(l) == 1 {
 		l[0].only = true
@@ -69,7 +74,21 @@ func (l *messages) add(block slack.Block, weight, size int, preview string) *mes
 	return m
 }
 
-func (l *messages) addCard(card storage.Card) {
+// addWholeCard starts a new post for a card that does not fit in the rest of the current one.
+func (l *messages) addWholeCard(card ledger.Card) {
+	if n := len(*l); n > 0 {
+		joined := messages{(*l)[n-1]}
+		if joined.addCard(card); len(joined) == 1 {
+			(*l)[n-1] = joined[0]
+			return
+		}
+	}
+	var alone messages
+	alone.addCard(card)
+	*l = append(*l, alone...)
+}
+
+func (l *messages) addCard(card ledger.Card) {
 	face := card.Face
 	title := ""
 	if face.Title != "" {
@@ -103,7 +122,7 @@ func (l *messages) addCard(card storage.Card) {
 	m.blocks, m.live = append(m.blocks, foot[1:]...), true
 }
 
-func cardFoot(card storage.Card) []slack.Block {
+func cardFoot(card ledger.Card) []slack.Block {
 	var blocks []slack.Block
 	if status := cmp.Or(card.Outcome, card.Face.Status); status != "" {
 		blocks = append(blocks, footnote(status))

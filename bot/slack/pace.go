@@ -14,6 +14,7 @@ import (
 
 	"chief/bot"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Slack allows a channel one post a second, and short bursts. The last slot of
@@ -36,9 +37,9 @@ func (s *Surface) may(ctx context.Context, what string, rate storage.Rate) bool 
 }
 
 // takeTurn returns a fault if the channel has had its share of posts for now.
-func (s *Surface) takeTurn(ctx context.Context, p *bot.Parcel) error {
+func (s *Surface) takeTurn(ctx context.Context, p *parcel) error {
 	rate := outboxRate
-	if p.Purpose == storage.Answer {
+	if p.Purpose == ledger.Answer {
 		rate = answerRate
 	}
 	if wait := s.allowances.Take(ctx, "slack:posts:"+cmp.Or(p.Place.Person, p.Place.Channel), rate); wait > 0 {

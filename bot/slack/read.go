@@ -8,7 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -19,11 +19,11 @@ const (
 )
 
 // Read implements bot.Source.
-func (s *Surface) Read(ctx context.Context, run *storage.Run, since string) (bot.Reading, error) {
+func (s *Surface) Read(ctx context.Context, run *ledger.Run, since string) (bot.Reading, error) {
 	t := translator{Surface: s}
 	reading := bot.Reading{Text: t.plain(ctx, run.Input.Text)}
-	if run.Kind == storage.RelayRun {
-		return reading, nil
+	if !run.Attended() {
+		return reading, nil // No model will read it.
 	}
 	var forwarded []bot.Remark
 	reading.Attachments, forwarded = t.quotes(ctx, run.Input.Attachments)
@@ -44,7 +44,7 @@ func (s *Surface) Read(ctx context.Context, run *storage.Run, since string) (bot
 // readThread adds what others wrote between the message since and the run's own.
 // chief's own messages are left out: its answers are in the history already,
 // and anything else of its own that the thread shows was not meant for the model.
-func (t *translator) readThread(ctx context.Context, run *storage.Run, since string, reading *bot.Reading) error {
+func (t *translator) readThread(ctx context.Context, run *ledger.Run, since string, reading *bot.Reading) error {
 	self, err := t.identity(ctx)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (t *translator) remark(ctx context.Context, m slack.Message) bot.Remark {
 }
 
 // quotes sets the forwarded messages among some attachments apart, as remarks.
-func (t *translator) quotes(ctx context.Context, attachments []storage.Attachment) (others []storage.Attachment, quotes []bot.Remark) {
+func (t *translator) quotes(ctx context.Context, attachments []ledger.Attachment) (others []ledger.Attachment, quotes []bot.Remark) {
 	for _, a := range attachments {
 		if a.Quote == "" {
 			others = append(others, a)

@@ -10,8 +10,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"chief/bot"
-	"chief/storage"
+	"chief/storage/queue"
 )
 
 // Slack has no idempotency key. Instead each post carries its delivery's token
@@ -39,7 +38,7 @@ const (
 )
 
 // readBack returns the message in the parcel's place that matches, or "" if there is none.
-func (s *Surface) readBack(ctx context.Context, p *bot.Parcel, match func(slack.Message) bool) (channel, ts string, err error) {
+func (s *Surface) readBack(ctx context.Context, p *parcel, match func(slack.Message) bool) (channel, ts string, err error) {
 	if channel, err = s.channelID(ctx, p.Place); err != nil {
 		return "", "", err
 	}
@@ -69,12 +68,12 @@ func timestamp(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) + ".
 
 // retract deletes what an attempt posted after its work had passed to another: copies of
 // the original delivery that are not the ones on record, and streams that no answer took over.
-func (s *Surface) retract(ctx context.Context, p *bot.Parcel) error {
+func (s *Surface) retract(ctx context.Context, p *parcel) error {
 	var strays []string
 	channel, _, err := s.readBack(ctx, p, func(m slack.Message) bool {
 		id, _ := m.Metadata.EventPayload["id"].(string)
-		unused := id == "" && slices.Contains(p.Progress.Stream.Refs, m.Timestamp)
-		copied := p.Original != nil && p.Original.State == storage.Done &&
+		unused := id == "" && slices.Contains(p.shown.Refs, m.Timestamp)
+		copied := p.Original != nil && p.Original.State == queue.Done &&
 			strings.HasPrefix(id, p.Original.Token+"-") && !slices.Contains(p.Original.Progress.Refs, m.Timestamp)
 		if unused || copied {
 			strays = append(strays, m.Timestamp)

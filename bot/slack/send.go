@@ -9,18 +9,19 @@ import (
 
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Send implements bot.Sender.
-func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
-	var err error
+func (s *Surface) Send(ctx context.Context, sending *bot.Parcel) (err error) {
+	p := &parcel{sending, shownIn(sending.Progress)}
+	defer func() { p.Progress.Preview = p.shown.record() }()
 	switch {
-	case p.Purpose == storage.Edit:
+	case p.Purpose == ledger.Edit:
 		err = s.rewrite(ctx, p)
-	case p.Purpose == storage.Retract:
+	case p.Purpose == ledger.Retract:
 		err = s.retract(ctx, p)
-	case p.Purpose == storage.Overview:
+	case p.Purpose == ledger.Overview:
 		_, err = s.api.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: p.Owner, View: homeView(p.Overview)})
 	case len(p.Files) > 0:
 		err = s.upload(ctx, p)
@@ -31,7 +32,7 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 	}
 	if (err == nil || lasting(err)) && p.Body.Answers != "" && p.Place.Channel != "" {
 		s.showAnswered(p.Place.Channel, p.Body.Answers)
-		if p.Progress.Stream.Status {
+		if p.shown.Status {
 			s.showStatus(threadOf(p.Place), "")
 		}
 	}
@@ -39,8 +40,8 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 }
 
 // post sends the delivery's messages that are not there yet.
-func (s *Surface) post(ctx context.Context, p *bot.Parcel) error {
-	messages := layout(p.Content, p.Cards)
+func (s *Surface) post(ctx context.Context, p *parcel) error {
+	messages := layout(p.Content, p.Cards, p.Progress)
 	// If the thread cannot be read just now, the answer still goes first.
 	adoptErr := s.adopt(ctx, p)
 	for part := len(p.Progress.Refs); part < len(messages); part++ {
@@ -49,9 +50,9 @@ func (s *Surface) post(ctx context.Context, p *bot.Parcel) error {
 			return err
 		}
 		p.Progress.Channel, p.Progress.Refs = channel, append(p.Progress.Refs, ts)
-		p.Progress.Stream.Refs = slices.DeleteFunc(p.Progress.Stream.Refs, func(ref string) bool { return ref == ts })
-		if part < len(messages)-1 || len(p.Progress.Stream.Refs) > 0 {
-			if err := p.Save(); err != nil {
+		p.shown.Refs = slices.DeleteFunc(p.shown.Refs, func(ref string) bool { return ref == ts })
+		if part < len(messages)-1 || len(p.shown.Refs) > 0 {
+			if err := p.save(); err != nil {
 				return err
 			}
 		}
@@ -63,7 +64,7 @@ func (s *Surface) post(ctx context.Context, p *bot.Parcel) error {
 }
 
 // postOnce makes one message appear, unless an earlier attempt turns out to have done so.
-func (s *Surface) postOnce(ctx context.Context, p *bot.Parcel, part int, m message) (channel, ts string, err error) {
+func (s *Surface) postOnce(ctx context.Context, p *parcel, part int, m message) (channel, ts string, err error) {
 	if p.Unsure {
 		if channel, ts, err = s.readBack(ctx, p, tagged(p.Token, part)); err != nil {
 			return "", "", err
@@ -114,9 +115,9 @@ func inThread(place core.Place) slack.MsgOption {
 }
 
 // rewrite brings the cards of a posted delivery up to date. Doing that twice does no harm.
-func (s *Surface) rewrite(ctx context.Context, p *bot.Parcel) error {
+func (s *Surface) rewrite(ctx context.Context, p *parcel) error {
 	posted := p.Original.Progress
-	for part, m := range layout(p.Content, p.Cards) {
+	for part, m := range layout(p.Content, p.Cards, posted) {
 		if !m.live || part >= len(posted.Refs) {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 
 	"chief/bot/slack/markdown"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -91,7 +91,7 @@ func (s *Surface) showStatus(t thread, title string) {
 }
 
 // titleOf names a thread after its first request.
-func titleOf(input storage.Input) string {
+func titleOf(input ledger.Input) string {
 	first, _, _ := strings.Cut(token.ReplaceAllString(input.Text, "$2"), "\n")
 	return markdown.Defuse(words.Line(unescape.Replace(first), maxTitle))
 }

@@ -11,8 +11,18 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/config"
+	"chief/core"
 	"chief/storage"
 )
+
+// Traits declares the surface. A post is tried for a day, since with Slack down there is nobody to tell.
+var Traits = core.Surface{
+	Name: core.Slack, Own: "your DM", Help: help, Tries: 24 * 60,
+	Edits: true, ReadsBack: true, Members: true, Threads: true, OneHistory: true,
+}
+
+const help = `Write to me in a DM, or mention me in a channel. I research, write documents, send mail and do any of that later or on a schedule.
+These are answered privately and need no model. In a thread, start with ! instead of /chief, as in !tasks.`
 
 // Surface is chief's link to one workspace.
 type Surface struct {

@@ -10,7 +10,7 @@ import (
 
 	"chief/bot"
 	"chief/bot/slack/markdown"
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 const (
@@ -31,13 +31,13 @@ type stream struct {
 	*Surface
 	thread thread
 	asker  string
-	bot.Stage
+	bot.PreviewStore
 
 	mu    sync.Mutex
 	draft draft
 
 	// shown and open belong to the pump until it has ended.
-	shown storage.Stream
+	shown shown
 	open  bool
 
 	stop   chan struct{}
@@ -46,10 +46,10 @@ type stream struct {
 }
 
 // Preview implements bot.Previewer.
-func (s *Surface) Preview(ctx context.Context, run *storage.Run, stage bot.Stage) bot.Preview {
+func (s *Surface) Preview(ctx context.Context, run *ledger.Run, stage bot.PreviewStore) bot.Preview {
 	st := &stream{
-		Surface: s, thread: threadOf(run.Place), asker: run.Person, Stage: stage,
-		shown: run.Preview.Stream, stop: make(chan struct{}), pumped: make(chan struct{}),
+		Surface: s, thread: threadOf(run.Place), asker: run.Person, PreviewStore: stage,
+		shown: shownIn(run.Preview), stop: make(chan struct{}), pumped: make(chan struct{}),
 	}
 	// After an earlier attempt nobody knows how far the text got, but cards can be sent twice.
 	st.open = len(st.shown.Refs) > 0
@@ -74,7 +74,7 @@ func (st *stream) Show(signal bot.Signal) {
 	st.draft.add(signal, st.now())
 }
 
-func (st *stream) Close() storage.Progress {
+func (st *stream) Close() ledger.Progress {
 	close(st.stop)
 	timer := time.AfterFunc(closeGrace, st.abort)
 	<-st.pumped
@@ -87,7 +87,7 @@ func (st *stream) Close() storage.Progress {
 	} else {
 		st.shown.Text = ""
 	}
-	return storage.Progress{Stream: st.shown}
+	return ledger.Progress{Preview: st.shown.record()}
 }
 
 func (st *stream) pump(ctx context.Context) {
@@ -172,7 +172,7 @@ func (st *stream) begin(ctx context.Context) error {
 
 // remember stores which messages there are, and nothing that could be out of date after a crash.
 func (st *stream) remember() error {
-	return st.Save(storage.Progress{Stream: storage.Stream{Refs: st.shown.Refs, Opening: st.shown.Opening, OpenedAt: st.shown.OpenedAt, Status: st.shown.Status}})
+	return st.Save(ledger.Progress{Preview: shown{Refs: st.shown.Refs, Opening: st.shown.Opening, OpenedAt: st.shown.OpenedAt, Status: st.shown.Status}.record()})
 }
 
 func (st *stream) rollOver(ctx context.Context) error {
@@ -184,7 +184,7 @@ func (st *stream) rollOver(ctx context.Context) error {
 }
 
 // startStream begins a message and adds it to shown. Nothing can mark it as chief's until it is stopped, so save first records that it may exist.
-func (s *Surface) startStream(ctx context.Context, t thread, reader string, shown *storage.Stream, save func() error, first update) error {
+func (s *Surface) startStream(ctx context.Context, t thread, reader string, shown *shown, save func() error, first update) error {
 	self, err := s.identity(ctx)
 	if err != nil {
 		return err

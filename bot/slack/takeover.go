@@ -9,7 +9,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"chief/bot"
-	"chief/storage"
+	"chief/storage/queue"
 )
 
 // An answer takes over the messages of its preview, and removes those that it
@@ -18,8 +18,8 @@ import (
 
 // adopt looks for a stream whose start was never confirmed: a message of chief's
 // in the thread, after the request, with no tag and no file.
-func (s *Surface) adopt(ctx context.Context, p *bot.Parcel) error {
-	stream := &p.Progress.Stream
+func (s *Surface) adopt(ctx context.Context, p *parcel) error {
+	stream := &p.shown
 	if !stream.Opening {
 		return nil
 	}
@@ -27,7 +27,7 @@ func (s *Surface) adopt(ctx context.Context, p *bot.Parcel) error {
 	if err != nil {
 		return err
 	}
-	settled := s.now().Sub(stream.OpenedAt) >= storage.SettleTime
+	settled := s.now().Sub(stream.OpenedAt) >= queue.SettleTime
 	for m, err := range s.replies(ctx, p.Place.Channel, p.Place.Thread, p.Body.Answers) {
 		if lasting(err) {
 			break
@@ -44,8 +44,8 @@ func (s *Surface) adopt(ctx context.Context, p *bot.Parcel) error {
 }
 
 // takeOver makes the next message of the preview into a part of the answer. It returns "" if the part must be posted instead.
-func (s *Surface) takeOver(ctx context.Context, p *bot.Parcel, part int, m message) (string, error) {
-	refs := p.Progress.Stream.Refs
+func (s *Surface) takeOver(ctx context.Context, p *parcel, part int, m message) (string, error) {
+	refs := p.shown.Refs
 	if len(refs) == 0 || part > 0 && before(refs[0], p.Progress.Refs[part-1]) {
 		return "", nil
 	}
@@ -68,8 +68,8 @@ func (s *Surface) takeOver(ctx context.Context, p *bot.Parcel, part int, m messa
 
 // continuation returns what would complete a stream that holds just the beginning of the answer.
 // It is worth the trouble because a rewritten message loses its task cards.
-func (s *Surface) continuation(p *bot.Parcel, m message) (slack.MsgOption, bool) {
-	stream := &p.Progress.Stream
+func (s *Surface) continuation(p *parcel, m message) (slack.MsgOption, bool) {
+	stream := &p.shown
 	exact := stream.Exact && p.Attempt == 1 && m.only
 	stream.Exact = false
 	text, isText := m.blocks[0].(*slack.MarkdownBlock)
@@ -91,8 +91,8 @@ func (s *Surface) continuation(p *bot.Parcel, m message) (slack.MsgOption, bool)
 
 // streamInstead gets an answer out while a burst of scheduled posts has used up
 // what Slack allows for posting. Streams have an allowance of their own.
-func (s *Surface) streamInstead(ctx context.Context, p *bot.Parcel, m message, limited error) (channel, ts string, err error) {
-	stream := &p.Progress.Stream
+func (s *Surface) streamInstead(ctx context.Context, p *parcel, m message, limited error) (channel, ts string, err error) {
+	stream := &p.shown
 	if p.Body.Answers == "" || p.Place.Thread == "" || stream.Opening || len(stream.Refs) > 0 || !s.may(ctx, "streams", streamRate) {
 		return "", "", limited
 	}
@@ -100,7 +100,7 @@ func (s *Surface) streamInstead(ctx context.Context, p *bot.Parcel, m message, l
 	if text, ok := m.blocks[0].(*slack.MarkdownBlock); ok && len(text.Text) < maxStreamBytes {
 		first.text = text.Text
 	}
-	if err := s.startStream(ctx, threadOf(p.Place), p.Owner, stream, p.Save, first); err != nil {
+	if err := s.startStream(ctx, threadOf(p.Place), p.Owner, stream, p.save, first); err != nil {
 		return "", "", limited
 	}
 	stream.Exact, stream.Text, stream.Size = true, first.text, first.size()
@@ -111,8 +111,8 @@ func (s *Surface) streamInstead(ctx context.Context, p *bot.Parcel, m message, l
 }
 
 // clearPreview removes what is left of the preview.
-func (s *Surface) clearPreview(ctx context.Context, p *bot.Parcel) error {
-	stream := &p.Progress.Stream
+func (s *Surface) clearPreview(ctx context.Context, p *parcel) error {
+	stream := &p.shown
 	for len(stream.Refs) > 0 {
 		if err := s.remove(ctx, p.Place.Channel, stream.Refs[0]); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (s *Surface) clearPreview(ctx context.Context, p *bot.Parcel) error {
 		stream.Refs = stream.Refs[1:]
 	}
 	if stream.Opening {
-		return &bot.Fault{Kind: bot.Paced, Wait: storage.SettleTime} // It may still appear.
+		return &bot.Fault{Kind: bot.Paced, Wait: queue.SettleTime} // It may still appear.
 	}
 	return nil
 }

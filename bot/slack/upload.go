@@ -20,7 +20,7 @@ const (
 
 // upload shares the parcel's one file. Only the last of its three steps shows
 // anything, and that works once for a file id, so the id is stored before it.
-func (s *Surface) upload(ctx context.Context, p *bot.Parcel) error {
+func (s *Surface) upload(ctx context.Context, p *parcel) error {
 	channel, err := s.channelID(ctx, p.Place)
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (s *Surface) upload(ctx context.Context, p *bot.Parcel) error {
 			return err
 		}
 		p.Unsure = false
-		if err := p.Save(); err != nil {
+		if err := p.save(); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func (s *Surface) upload(ctx context.Context, p *bot.Parcel) error {
 	return &bot.Fault{Kind: bot.Passing, Reason: "Slack has not shared the file yet.", Wait: scanWait, Cause: err}
 }
 
-func (s *Surface) transfer(ctx context.Context, p *bot.Parcel) (id string, err error) {
+func (s *Surface) transfer(ctx context.Context, p *parcel) (id string, err error) {
 	file := p.Files[0]
 	slot, err := s.api.GetUploadURLExternalContext(ctx, slack.GetUploadURLExternalParameters{FileName: file.Name, FileSize: len(file.Data)})
 	if err != nil {

@@ -9,14 +9,13 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"chief/bot"
 	"chief/core"
 )
 
 // whisper sends an ephemeral message. Slack keeps no copy to look for, so after
 // an unknown outcome it is sent again; only its one reader can see it twice.
-func (s *Surface) whisper(ctx context.Context, p *bot.Parcel) error {
-	messages := layout(p.Content, p.Cards)
+func (s *Surface) whisper(ctx context.Context, p *parcel) error {
+	messages := layout(p.Content, p.Cards, p.Progress)
 	for _, m := range messages[min(len(p.Progress.Refs), len(messages)):] {
 		if err := s.whisperOne(ctx, p.Place, m); err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // A message gets this reaction when it is accepted, and loses it when it is
@@ -23,7 +23,7 @@ type indicators struct {
 }
 
 // expectWork returns the function to call once it is known whether a message is new work.
-func (s *Surface) expectWork(run *storage.Run) func(isWork bool) {
+func (s *Surface) expectWork(run *ledger.Run) func(isWork bool) {
 	message, added := slack.NewRefToMessage(run.Place.Channel, run.Input.Ref), make(chan struct{})
 	_, repeat := s.working.adding.LoadOrStore(message, added)
 	done := func() {

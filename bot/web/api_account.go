@@ -8,8 +8,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/api"
+	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Me is the person whom a request is from.
@@ -46,40 +49,49 @@ type Link struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-func tokenOf(c storage.Credential) Token {
+func tokenOf(c Credential) Token {
 	return Token{ID: c.ID, Name: c.Name, CreatedAt: c.CreatedAt, UsedAt: c.UsedAt}
+}
+
+type overviewInput struct {
+	Page int `query:"page" minimum:"1" maximum:"10000" default:"1"`
 }
 
 type signedOut struct {
 	Cookie http.Cookie `header:"Set-Cookie"`
 }
 
-func (a api) addAccount() {
-	read(a, op("GET /me", "getMe", "See who you are and what chief can do for you"), a.getMe)
-	read(a, op("GET /tokens", "listTokens", "List your tokens, newest first"), func(r storage.Reader, c caller, p *Paging) (Page[Token], error) {
-		tokens, err := r.Tokens(c.ID, p.Cursor, p.fetch())
+func (s *Server) addAccount(a api.API, _ *bot.Bot) {
+	api.Read(a, api.Op("GET /me", "getMe", "See who you are and what chief can do for you"), s.getMe)
+	api.Read(a, api.Op("GET /overview", "getOverview", "See your things at a glance, as App Home shows them"), func(r storage.Reader, c api.Caller, in *overviewInput) (bot.Overview, error) {
+		return s.Bot().Overview(r, c.Person, in.Page)
+	})
+	api.Read(a, api.Op("GET /usage", "getUsage", "See the tokens that you have used, by day"), s.getUsage)
+	api.Read(a, api.Op("GET /tokens", "listTokens", "List your tokens, newest first"), func(r storage.Reader, c api.Caller, p *api.Paging) (api.Page[Token], error) {
+		tokens, err := tokensOf(r, c.Person.ID, p.Cursor, p.Fetch())
 		if err != nil {
-			return Page[Token]{}, err
+			return api.Page[Token]{}, err
 		}
-		return pageOf(*p, tokens, surely(tokenOf))
+		return api.PageOf(*p, tokens, api.Surely(tokenOf))
 	})
-	handle(a, created(op("POST /tokens", "createToken", "Make a token (not with a token)")), a.createToken)
-	write(a, op("DELETE /tokens/{id}", "revokeToken", "Revoke a token"), func(tx *storage.Tx, c caller, in *Named) error {
-		return orMissing(tx.EndCredential(c.ID, storage.APIToken, in.ID), "token")
+	api.Handle(a, api.Created(api.Op("POST /tokens", "createToken", "Make a token (not with a token)")), s.createToken)
+	api.Write(a, api.Op("DELETE /tokens/{id}", "revokeToken", "Revoke a token"), func(tx *storage.Tx, c api.Caller, in *api.Named) error {
+		return api.OrMissing(endCredential(tx, c.Person.ID, APIToken, in.ID), "token")
 	})
-	handle(a, created(op("POST /links", "createLink", "Make a link that signs another browser in (not with a token)")), a.createLink)
-	handle(a, op("DELETE /session", "signOut", "Sign this browser out"), a.signOut)
+	api.Handle(a, api.Created(api.Op("POST /links", "createLink", "Make a link that signs another browser in (not with a token)")), s.createLink)
+	api.Handle(a, api.Op("DELETE /session", "signOut", "Sign this browser out"), s.signOut)
 }
 
-func (s *Server) getMe(r storage.Reader, c caller, _ *struct{}) (Me, error) {
+func (s *Server) getMe(r storage.Reader, c api.Caller, _ *struct{}) (Me, error) {
 	b := s.Bot()
+	_, noMail := b.Tools.OwnMailbox(c.Person)
 	me := Me{
-		ID: c.ID, Name: c.Name, Email: c.Email, Zone: c.Zone, Now: r.Now.In(c.Location()),
-		Local: c.ID == OwnerID, Model: b.Model != nil, Mail: b.Tools.CanMail(c.Person) == nil,
+		ID: c.Person.ID, Name: c.Person.Name, Email: c.Person.Email, Zone: c.Person.Zone, Now: r.Now.In(c.Person.Location()),
+		Local: c.Person.ID == OwnerID, Model: b.Model != nil, Mail: noMail == nil,
 	}
 	if me.Local {
 		me.Off = s.Config.Missing()
-		if c.Email == "" {
+		if c.Person.Email == "" {
 			me.Off = append(me.Off, "You have no address: set CHIEF_OWNER_EMAIL to get reminders and reports by mail.")
 		}
 	}
@@ -88,22 +100,22 @@ func (s *Server) getMe(r storage.Reader, c caller, _ *struct{}) (Me, error) {
 
 // issue makes a credential. A token may not, or revoking one that has leaked would not be enough.
 // The secret stays out of what add returns, which is stored if the request has an idempotency key.
-func issue[Out any](ctx context.Context, s *Server, c caller, what string, in any, add func(*storage.Tx) (Out, error)) (*response[Out], error) {
-	if c.credential.Kind == storage.APIToken {
+func issue[Out any](ctx context.Context, s *Server, c api.Caller, what string, in any, add func(*storage.Tx) (Out, error)) (*api.Response[Out], error) {
+	if visitOf(ctx).credential.Kind == APIToken {
 		return nil, huma.Error403Forbidden("A token cannot make a " + what + ". Use the page's settings, or `chief token`.")
 	}
-	var out response[Out]
+	var out api.Response[Out]
 	return &out, s.Store.Write(ctx, func(tx *storage.Tx) (err error) {
-		out.Body, err = once(tx, c, what, in, func() (Out, error) { return add(tx) })
+		out.Body, err = api.Once(tx, c, what, in, func() (Out, error) { return add(tx) })
 		return err
 	})
 }
 
-func (s *Server) createToken(ctx context.Context, c caller, in *struct{ Body NewToken }) (*response[Token], error) {
+func (s *Server) createToken(ctx context.Context, c api.Caller, in *struct{ Body NewToken }) (*api.Response[Token], error) {
 	var secret string
 	out, err := issue(ctx, s, c, "token", in, func(tx *storage.Tx) (_ Token, err error) {
-		credential := storage.Credential{Person: c.ID, Kind: storage.APIToken, Name: in.Body.Name}
-		secret, err = tx.AddCredential(&credential)
+		credential := Credential{Person: c.Person.ID, Kind: APIToken, Name: in.Body.Name}
+		secret, err = AddCredential(tx, &credential)
 		return tokenOf(credential), err
 	})
 	if err == nil {
@@ -112,11 +124,11 @@ func (s *Server) createToken(ctx context.Context, c caller, in *struct{ Body New
 	return out, err
 }
 
-func (s *Server) createLink(ctx context.Context, c caller, _ *struct{}) (*response[Link], error) {
+func (s *Server) createLink(ctx context.Context, c api.Caller, _ *struct{}) (*api.Response[Link], error) {
 	var url string
 	out, err := issue(ctx, s, c, "link", nil, func(tx *storage.Tx) (_ Link, err error) {
-		url, err = s.addLink(tx, c.ID)
-		return Link{ExpiresAt: tx.Now.Add(storage.SignInLinkLife)}, err
+		url, err = s.addLink(tx, c.Person.ID)
+		return Link{ExpiresAt: tx.Now.Add(SignInLinkLife)}, err
 	})
 	if err == nil {
 		out.Body.URL = url
@@ -124,10 +136,49 @@ func (s *Server) createLink(ctx context.Context, c caller, _ *struct{}) (*respon
 	return out, err
 }
 
-func (s *Server) signOut(ctx context.Context, c caller, _ *struct{}) (*signedOut, error) {
-	err := s.Store.Write(ctx, func(tx *storage.Tx) error { return tx.EndCredential(c.ID, storage.Session, c.credential.ID) })
+func (s *Server) signOut(ctx context.Context, c api.Caller, _ *struct{}) (*signedOut, error) {
+	err := s.Store.Write(ctx, func(tx *storage.Tx) error { return endCredential(tx, c.Person.ID, Session, visitOf(ctx).credential.ID) })
 	if errors.Is(err, storage.ErrNotFound) {
 		err = core.Refusal("This request came with a token, which is ended by revoking it.")
 	}
 	return &signedOut{*s.cookie("", -1)}, err
+}
+
+// Spending is a person's use of the model.
+type Spending struct {
+	DailyBudget int        `json:"daily_budget"`
+	Days        []DayUsage `json:"days" nullable:"false" doc:"Up to and including today."`
+}
+
+// DayUsage is the tokens of one day in the person's zone.
+type DayUsage struct {
+	Day           string `json:"day" format:"date"`
+	Conversations int    `json:"conversations"`
+	Tasks         int    `json:"tasks"`
+	ModelCalls    int    `json:"model_calls"`
+}
+
+type usageInput struct {
+	Days int `query:"days" minimum:"1" maximum:"90" default:"14"`
+}
+
+func (s *Server) getUsage(r storage.Reader, c api.Caller, in *usageInput) (Spending, error) {
+	usage := Spending{DailyBudget: s.Bot().DailyTokens}
+	for n := 1 - in.Days; n <= 0; n++ {
+		start := core.DayStart(r.Now, c.Person, n)
+		spending, err := ledger.SpendingBetween(r, c.Person.ID, start, core.DayStart(r.Now, c.Person, n+1))
+		if err != nil {
+			return usage, err
+		}
+		day := DayUsage{Day: start.In(c.Person.Location()).Format(time.DateOnly)}
+		for _, spent := range spending {
+			if day.ModelCalls += spent.Calls; spent.TaskID == "" {
+				day.Conversations += spent.Tokens
+			} else {
+				day.Tasks += spent.Tokens
+			}
+		}
+		usage.Days = append(usage.Days, day)
+	}
+	return usage, nil
 }

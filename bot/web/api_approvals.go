@@ -2,43 +2,47 @@ package web
 
 import (
 	"errors"
+	"slices"
 	"time"
 
+	"chief/api"
+	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Approval is a question to a person: may this go out?
 type Approval struct {
-	ID        string           `json:"id"`
-	Title     string           `json:"title"`
-	State     storage.Decision `json:"state" enum:"pending,approved,rejected,withdrawn,expired"`
-	Card      *Card            `json:"card,omitempty" doc:"Exactly what is to be approved. Only a pending approval has one."`
-	Files     []File           `json:"files,omitempty" doc:"The attachments, at the revisions that would be sent."`
-	CreatedAt time.Time        `json:"created_at"`
-	ExpiresAt time.Time        `json:"expires_at"`
-	DecidedAt time.Time        `json:"decided_at,omitzero" required:"false"`
+	ID        string          `json:"id"`
+	Title     string          `json:"title"`
+	State     ledger.Decision `json:"state" enum:"pending,approved,rejected,withdrawn,expired"`
+	Card      *Card           `json:"card,omitempty" doc:"Exactly what is to be approved. Only a pending approval has one."`
+	Files     []api.File      `json:"files,omitempty" doc:"The attachments, at the revisions that would be sent."`
+	CreatedAt time.Time       `json:"created_at"`
+	ExpiresAt time.Time       `json:"expires_at"`
+	DecidedAt time.Time       `json:"decided_at,omitzero" required:"false"`
 }
 
-func (a api) addApprovals() {
-	read(a, op("GET /approvals", "listApprovals", "List what waits for your approval, oldest first"), func(r storage.Reader, c caller, p *Paging) (Page[Approval], error) {
-		pending, err := r.PendingApprovals(c.ID)
+func (s *Server) addApprovals(a api.API, _ *bot.Bot) {
+	api.Read(a, api.Op("GET /approvals", "listApprovals", "List what waits for your approval, oldest first"), func(r storage.Reader, c api.Caller, p *api.Paging) (api.Page[Approval], error) {
+		pending, err := ledger.PendingApprovals(r, c.Person.ID)
 		if err != nil {
-			return Page[Approval]{}, err
+			return api.Page[Approval]{}, err
 		}
-		return pageOf(*p, from(*p, pending), func(row storage.Approval) (Approval, error) { return approvalOf(r, row) })
+		return api.PageOf(*p, api.From(*p, pending), func(row ledger.Approval) (Approval, error) { return approvalOf(r, row) })
 	})
-	read(a, op("GET /approvals/{id}", "getApproval", "Get an approval"), func(r storage.Reader, c caller, in *Named) (Approval, error) {
-		return getApproval(r, c.ID, in.ID)
+	api.Read(a, api.Op("GET /approvals/{id}", "getApproval", "Get an approval"), func(r storage.Reader, c api.Caller, in *api.Named) (Approval, error) {
+		return getApproval(r, c.Person.ID, in.ID)
 	})
-	change(a, op("POST /approvals/{id}/approve", "approve", "Approve, and let it go out"), a.deciding(storage.Approved))
-	change(a, op("POST /approvals/{id}/reject", "reject", "Reject"), a.deciding(storage.Rejected))
+	api.Change(a, api.Op("POST /approvals/{id}/approve", "approve", "Approve, and let it go out"), s.deciding(ledger.Approved))
+	api.Change(a, api.Op("POST /approvals/{id}/reject", "reject", "Reject"), s.deciding(ledger.Rejected))
 }
 
-func (s *Server) deciding(decision storage.Decision) func(*storage.Tx, core.Actor, *Named) (Approval, error) {
-	return func(tx *storage.Tx, actor core.Actor, in *Named) (Approval, error) {
-		if _, err := tx.Approval(actor.Person.ID, in.ID); err != nil {
-			return Approval{}, orMissing(err, "approval")
+func (s *Server) deciding(decision ledger.Decision) func(*storage.Tx, core.Actor, *api.Named) (Approval, error) {
+	return func(tx *storage.Tx, actor core.Actor, in *api.Named) (Approval, error) {
+		if _, err := ledger.GetApproval(tx.Reader, actor.Person.ID, in.ID); err != nil {
+			return Approval{}, api.OrMissing(err, "approval")
 		}
 		if _, err := s.Bot().Decide(tx, actor, in.ID, decision); err != nil {
 			return Approval{}, err
@@ -48,16 +52,16 @@ func (s *Server) deciding(decision storage.Decision) func(*storage.Tx, core.Acto
 }
 
 func getApproval(r storage.Reader, person, id string) (Approval, error) {
-	row, err := r.Approval(person, id)
+	row, err := ledger.GetApproval(r, person, id)
 	if err != nil {
-		return Approval{}, orMissing(err, "approval")
+		return Approval{}, api.OrMissing(err, "approval")
 	}
 	return approvalOf(r, row)
 }
 
-func approvalOf(r storage.Reader, row storage.Approval) (Approval, error) {
+func approvalOf(r storage.Reader, row ledger.Approval) (Approval, error) {
 	approval := Approval{ID: row.ID, Title: row.Title, State: row.State, CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, DecidedAt: row.DecidedAt}
-	card, err := r.ApprovalCard(row)
+	card, err := ledger.ApprovalCard(r, row)
 	if errors.Is(err, storage.ErrNotFound) {
 		return approval, nil // It has been decided.
 	} else if err != nil {
@@ -68,22 +72,16 @@ func approvalOf(r storage.Reader, row storage.Approval) (Approval, error) {
 	return approval, err
 }
 
-func heldFiles(r storage.Reader, approval storage.Approval) (files []File, err error) {
-	if approval.RunID == 0 {
-		return nil, nil // A mail that waits for a click has no run yet.
-	}
-	deliveries, err := r.Deliveries(approval.RunID)
-	seen := map[storage.FileRef]bool{}
+func heldFiles(r storage.Reader, approval ledger.Approval) (files []api.File, err error) {
+	deliveries, err := ledger.HeldBy(r, approval)
 	for _, d := range deliveries {
 		for _, ref := range d.Body.Files {
-			if d.ApprovalID != approval.ID || seen[ref] {
-				continue
-			}
-			file, err := r.File(ref)
+			file, err := ledger.GetFile(r, ref)
 			if err != nil {
 				return nil, err
+			} else if shown := api.FileOf(file.FileInfo); !slices.Contains(files, shown) {
+				files = append(files, shown)
 			}
-			seen[ref], files = true, append(files, fileOf(file.FileInfo))
 		}
 	}
 	return files, err

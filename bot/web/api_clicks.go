@@ -3,9 +3,11 @@ package web
 import (
 	"context"
 
+	"chief/api"
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Click is a press of a card's button.
@@ -20,19 +22,19 @@ type clickInput struct {
 	Body Click
 }
 
-func (a api) addClicks() {
-	handle(a, op("POST /clicks", "click", "Press a button of a card"), func(ctx context.Context, c caller, in *clickInput) (*replyResponse, error) {
-		return a.respond(ctx, c, in.Waiting, func() (Reply, error) { return a.acceptClick(ctx, c, in.Body) })
+func (s *Server) addClicks(a api.API, _ *bot.Bot) {
+	api.Handle(a, api.Op("POST /clicks", "click", "Press a button of a card"), func(ctx context.Context, c api.Caller, in *clickInput) (*replyResponse, error) {
+		return s.respond(ctx, in.Waiting, func() (Reply, error) { return s.acceptClick(ctx, c, in.Body) })
 	})
 }
 
-func (s *Server) acceptClick(ctx context.Context, c caller, click Click) (Reply, error) {
+func (s *Server) acceptClick(ctx context.Context, c api.Caller, click Click) (Reply, error) {
 	return s.acceptOnce(ctx, c, "click", click, func(tx *storage.Tx) (Reply, error) {
 		chat, err := findChat(tx.Reader, c, chatID(click.Chat))
 		if err != nil {
 			return Reply{}, err
 		}
 		// With a Ref, the card itself shows the outcome.
-		return accept(tx, chat, storage.ClickRun, storage.Input{Text: bot.ClickText(core.Button{Verb: click.Verb, Target: click.Target}), Ref: "card"})
+		return s.accept(tx, chat, ledger.ClickRun, ledger.Input{Text: bot.ClickText(core.Button{Verb: click.Verb, Target: click.Target}), Ref: "card"})
 	})
 }

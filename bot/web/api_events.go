@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"chief/api"
+	"chief/bot"
 )
 
 const (
@@ -21,23 +24,23 @@ type watchInput struct {
 	After       string `query:"after" pattern:"^[0-9]{0,18}$" doc:"The same, for a client that cannot set the header."`
 }
 
-func (a api) addEvents() {
-	watch := a.streaming(op("GET /events", "watch", "Watch all of your things"))
+func (s *Server) addEvents(a api.API, _ *bot.Bot) {
+	watch := streaming(a, api.Op("GET /events", "watch", "Watch all of your things"))
 	watch.Description = "Each `message` in any of your chats is sent once, in order, also across reconnections. " +
 		"`changed` means that tasks, todos, approvals, documents or cards may differ: read them again. It also follows each connection. " +
 		"`draft`, `tool_call`, `tool_result`, `plan` and `usage` preview the answers that are being made.\n\n" +
 		"The stream never ends, so try it with `curl -N`, not here."
-	handle(a, watch, a.watch)
+	api.Handle(a, watch, s.watch)
 }
 
-func (s *Server) watch(ctx context.Context, c caller, in *watchInput) (*huma.StreamResponse, error) {
-	done, err := s.visitors.of(c.ID).openStream()
+func (s *Server) watch(ctx context.Context, c api.Caller, in *watchInput) (*huma.StreamResponse, error) {
+	done, err := s.visitors.of(c.Person.ID).openStream()
 	if err != nil {
 		return nil, err
 	}
-	w := &watcher{Server: s, caller: c, feed: newFeed(s.Store, c.ID), drafts: map[int64]*draft{}}
+	w := &watcher{Server: s, caller: visitOf(ctx), feed: newFeed(s.Store, c.Person.ID), drafts: map[int64]*draft{}}
 	context.AfterFunc(ctx, func() { w.feed.close(); done() })
-	if w.sent, err = s.Store.Read(ctx).LatestMessage(c.ID); err != nil {
+	if w.sent, err = latestMessage(s.Store.Read(ctx), c.Person.ID); err != nil {
 		return nil, err
 	}
 	for _, given := range []string{in.LastEventID, in.After} {
@@ -55,7 +58,7 @@ func (s *Server) watch(ctx context.Context, c caller, in *watchInput) (*huma.Str
 // watcher is one open stream of all of a person's events.
 type watcher struct {
 	*Server
-	caller caller
+	caller visit
 	feed   *feed
 	out    eventWriter
 	// sent is the id of the last message that the client has.
@@ -115,7 +118,7 @@ func (w *watcher) draw(ctx context.Context) error {
 			continue
 		}
 		d.drawn = true
-		if err := w.out.send(Event{Kind: Drafted, Chat: d.chat, Run: run, HTML: render(d.text)}); err != nil {
+		if err := w.out.send(Event{Kind: Drafted, Chat: d.chat, Run: run, HTML: api.Render(d.text)}); err != nil {
 			return err
 		}
 	}
@@ -133,7 +136,7 @@ func (w *watcher) draw(ctx context.Context) error {
 func (w *watcher) catchUp(ctx context.Context) error {
 	r := w.Store.Read(ctx)
 	for more := true; more; {
-		rows, err := r.MessagesAfter(w.caller.ID, w.sent, catchUpSize)
+		rows, err := messagesAfter(r, w.caller.Person.ID, w.sent, catchUpSize)
 		if err != nil {
 			return err
 		}

@@ -14,8 +14,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/api"
 	"chief/bot"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/words"
 )
 
@@ -37,11 +40,11 @@ type Upload struct {
 
 // Reply is where a message or a click stands.
 type Reply struct {
-	Chat     string        `json:"chat"`
-	Run      int64         `json:"run"`
-	State    storage.State `json:"state" enum:"running,done,failed,cancelled"`
-	Reason   string        `json:"reason,omitempty" doc:"Why it failed or was cancelled."`
-	Messages []Message     `json:"messages,omitempty" doc:"chief's answer, after any files that it made."`
+	Chat     string      `json:"chat"`
+	Run      int64       `json:"run"`
+	State    queue.State `json:"state" enum:"running,done,failed,cancelled"`
+	Reason   string      `json:"reason,omitempty" doc:"Why it failed or was cancelled."`
+	Messages []Message   `json:"messages,omitempty" doc:"chief's answer, after any files that it made."`
 }
 
 // Waiting is the choice between an answer and an acknowledgement.
@@ -59,27 +62,27 @@ type replyResponse struct {
 	Body   Reply
 }
 
-func (a api) addMessages() {
-	send := withUploads(op("POST /messages", "sendMessage", "Send a message and wait for the answer"))
+func (s *Server) addMessages(a api.API, _ *bot.Bot) {
+	send := withUploads(api.Op("POST /messages", "sendMessage", "Send a message and wait for the answer"))
 	send.Description = "chief carries on if you hang up. Send the request again with the same Idempotency-Key to get its answer."
-	handle(a, send, func(ctx context.Context, c caller, in *sendInput) (*replyResponse, error) {
-		return a.respond(ctx, c, in.Waiting, func() (Reply, error) { return a.acceptMessage(ctx, c, &in.Body) })
+	api.Handle(a, send, func(ctx context.Context, c api.Caller, in *sendInput) (*replyResponse, error) {
+		return s.respond(ctx, in.Waiting, func() (Reply, error) { return s.acceptMessage(ctx, c, &in.Body) })
 	})
 
-	stream := a.streaming(withUploads(op("POST /messages/stream", "streamMessage", "Send a message and watch the answer being made")))
+	stream := streaming(a, withUploads(api.Op("POST /messages/stream", "streamMessage", "Send a message and watch the answer being made")))
 	stream.Description = "The events are `accepted`; any of `text`, `reset`, `tool_call`, `tool_result`, `plan` and `usage`, " +
 		"which are a preview; a `message` for each part of the answer; and `done`."
-	handle(a, stream, a.streamMessage)
+	api.Handle(a, stream, s.streamMessage)
 }
 
 // withUploads gives an operation room for files, and an example that can be sent as it is.
 func withUploads(o huma.Operation) huma.Operation {
 	o.MaxBodyBytes, o.BodyReadTimeout = maxMessageBody, uploadTimeout
-	return withExample(o, NewMessage{Text: "Remind me in 10 minutes to stretch"})
+	return api.WithExample(o, NewMessage{Text: "Remind me in 10 minutes to stretch"})
 }
 
-func (s *Server) respond(ctx context.Context, c caller, how Waiting, accept func() (Reply, error)) (*replyResponse, error) {
-	f := s.newFollower(c)
+func (s *Server) respond(ctx context.Context, how Waiting, accept func() (Reply, error)) (*replyResponse, error) {
+	f := s.newFollower(ctx)
 	defer f.feed.close()
 	reply, err := accept()
 	if err != nil || how.Async {
@@ -89,8 +92,8 @@ func (s *Server) respond(ctx context.Context, c caller, how Waiting, accept func
 	return &replyResponse{http.StatusOK, reply}, err
 }
 
-func (s *Server) streamMessage(ctx context.Context, c caller, in *struct{ Body NewMessage }) (*huma.StreamResponse, error) {
-	f := s.newFollower(c)
+func (s *Server) streamMessage(ctx context.Context, c api.Caller, in *struct{ Body NewMessage }) (*huma.StreamResponse, error) {
+	f := s.newFollower(ctx)
 	context.AfterFunc(ctx, f.feed.close)
 	reply, err := s.acceptMessage(ctx, c, &in.Body)
 	if err != nil {
@@ -115,23 +118,23 @@ func (s *Server) streamMessage(ctx context.Context, c caller, in *struct{ Body N
 var slashCommand = regexp.MustCompile(`(?i)^\s*/chief(?:\s+!?|$)`)
 
 // input checks a message, and returns it as the bot takes it.
-func (m NewMessage) input() (storage.Input, error) {
-	in := storage.Input{Text: m.Text, Ref: rand.Text()}
+func (m NewMessage) input() (ledger.Input, error) {
+	in := ledger.Input{Text: m.Text, Ref: rand.Text()}
 	if prefix := slashCommand.FindString(m.Text); prefix != "" {
 		if in.Text = "!" + m.Text[len(prefix):]; !bot.IsCommand(in.Text) {
 			in.Text = "!help"
 		}
 	}
 	if strings.TrimSpace(m.Text) == "" && len(m.Files) == 0 {
-		return in, invalid("body.text", "A message needs a text or a file.")
+		return in, api.Invalid("body.text", "A message needs a text or a file.")
 	}
 	total := 0
 	for i, file := range m.Files {
 		if total += len(file.Data); len(file.Data) > bot.MaxFileSize || total > maxUploads {
-			return in, invalid(fmt.Sprintf("body.files[%d].data", i),
+			return in, api.Invalid(fmt.Sprintf("body.files[%d].data", i),
 				fmt.Sprintf("A file can have at most %d MB, and a message's files together %d MB.", bot.MaxFileSize>>20, maxUploads>>20))
 		}
-		in.Attachments = append(in.Attachments, storage.Attachment{Name: file.Name, MIME: file.Type, Size: len(file.Data), Data: file.Data})
+		in.Attachments = append(in.Attachments, ledger.Attachment{Name: file.Name, MIME: file.Type, Size: len(file.Data), Data: file.Data})
 	}
 	return in, nil
 }
@@ -140,7 +143,7 @@ func (m NewMessage) input() (storage.Input, error) {
 func (m NewMessage) shown() (said content, title string) {
 	said.Text, title = m.Text, m.Text
 	for _, file := range m.Files {
-		said.Files = append(said.Files, File{Name: file.Name, Kind: storage.Upload, Type: file.Type, Size: len(file.Data)})
+		said.Files = append(said.Files, api.File{Name: file.Name, Kind: ledger.Upload, Type: file.Type, Size: len(file.Data)})
 	}
 	if strings.TrimSpace(title) == "" {
 		title = m.Files[0].Name
@@ -160,8 +163,8 @@ func (m NewMessage) digested() NewMessage {
 
 // acceptMessage stores a message, its run and, if need be, its chat: all of them or none.
 // It then lets go of the files, which a request that waits for its answer would otherwise keep in memory.
-func (s *Server) acceptMessage(ctx context.Context, c caller, m *NewMessage) (Reply, error) {
-	defer c.bodyStored()
+func (s *Server) acceptMessage(ctx context.Context, c api.Caller, m *NewMessage) (Reply, error) {
+	defer visitOf(ctx).bodyStored()
 	if slices.ContainsFunc(m.Files, func(file Upload) bool { return len(file.Data) > smallBody }) {
 		debug.FreeOSMemory() // Decoding and storing each leave several copies behind, which must not add up.
 		defer debug.FreeOSMemory()
@@ -171,7 +174,7 @@ func (s *Server) acceptMessage(ctx context.Context, c caller, m *NewMessage) (Re
 	if err != nil {
 		return Reply{}, err
 	}
-	if err := messageRate.take(s.visitors.of(c.ID).messages); err != nil {
+	if err := messageRate.take(s.visitors.of(c.Person.ID).messages); err != nil {
 		return Reply{}, err
 	}
 	said, title := m.shown()
@@ -180,32 +183,32 @@ func (s *Server) acceptMessage(ctx context.Context, c caller, m *NewMessage) (Re
 		return Reply{}, err
 	}
 	return s.acceptOnce(ctx, c, "message", m.digested(), func(tx *storage.Tx) (reply Reply, err error) {
-		chat := storage.Chat{Person: c.ID, Title: title}
+		chat := chatRow{Person: c.Person.ID, Title: title}
 		if m.Chat == "" {
-			err = tx.AddChat(&chat)
+			err = addChat(tx, &chat)
 		} else {
 			chat, err = findChat(tx.Reader, c, m.Chat)
 		}
 		if err != nil {
 			return reply, err
 		}
-		if reply, err = accept(tx, chat, storage.MessageRun, input); err != nil {
+		if reply, err = s.accept(tx, chat, ledger.MessageRun, input); err != nil {
 			return reply, err
 		}
-		return reply, tx.AddMessage(&storage.Message{Key: input.Ref, Person: c.ID, Chat: chat.ID, RunID: reply.Run, Content: stored})
+		return reply, addMessage(tx, &messageRow{Key: input.Ref, Person: c.Person.ID, Chat: chat.ID, RunID: reply.Run, Content: stored})
 	})
 }
 
-func (s *Server) acceptOnce(ctx context.Context, c caller, what string, in any, work func(*storage.Tx) (Reply, error)) (reply Reply, err error) {
+func (s *Server) acceptOnce(ctx context.Context, c api.Caller, what string, in any, work func(*storage.Tx) (Reply, error)) (reply Reply, err error) {
 	err = s.Store.Write(ctx, func(tx *storage.Tx) error {
-		reply, err = once(tx, c, what, in, func() (Reply, error) { return work(tx) })
+		reply, err = api.Once(tx, c, what, in, func() (Reply, error) { return work(tx) })
 		return err
 	})
 	return reply, err
 }
 
-func accept(tx *storage.Tx, chat storage.Chat, kind storage.RunKind, input storage.Input) (Reply, error) {
-	run := storage.Run{Key: "web:" + rand.Text(), Kind: kind, Person: chat.Person, Place: chat.Place(), Input: input}
-	_, err := bot.AcceptIn(tx, &run)
-	return Reply{Chat: chatID(chat.ID), Run: run.ID, State: storage.Running}, err
+func (s *Server) accept(tx *storage.Tx, chat chatRow, kind ledger.RunKind, input ledger.Input) (Reply, error) {
+	run := ledger.Run{Key: "web:" + rand.Text(), Kind: kind, Person: chat.Person, Place: chat.Place(), Input: input}
+	_, err := s.Bot().AcceptIn(tx, &run)
+	return Reply{Chat: chatID(chat.ID), Run: run.ID, State: queue.Running}, err
 }

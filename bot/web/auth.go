@@ -10,9 +10,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/api"
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 const (
@@ -21,29 +23,21 @@ const (
 	// usedWithin is how exactly a token's last use is known.
 	usedWithin = time.Hour
 	// local is the kind of the Server's own key, which is not stored.
-	local storage.CredentialKind = "local"
+	local CredentialKind = "local"
 )
 
-// caller is who made a request, and with what.
-type caller struct {
-	core.Person
-	credential     storage.Credential
-	secret         string
-	idempotencyKey string
+// visit is who made a request, and with what.
+type visit struct {
+	Person     core.Person
+	credential Credential
+	secret     string
 	// bodyStored makes room for the next upload.
 	bodyStored func()
 }
 
-type callerKey struct{}
+type visitKey struct{}
 
-func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(caller) }
-
-// actor is the caller, in the page. They see all of their own things.
-func (c caller) actor() core.Actor {
-	return core.Actor{Person: c.Person, Here: storage.Chat{Person: c.ID}.Place()}
-}
-
-func (c caller) audience() core.Audience { return c.actor().Audience() }
+func visitOf(ctx context.Context) visit { return ctx.Value(visitKey{}).(visit) }
 
 func errUnknown() error {
 	return huma.ErrorWithHeaders(
@@ -57,7 +51,7 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 		kind, secret := s.presented(r)
 		c, err := s.authenticate(r.Context(), kind, secret)
 		if err == nil {
-			err = requestRate.take(s.visitors.of(c.ID).requests)
+			err = requestRate.take(s.visitors.of(c.Person.ID).requests)
 		}
 		if err == nil {
 			c.bodyStored, err = s.uploads.enter(r)
@@ -70,46 +64,47 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 		if r.Method == http.MethodGet {
 			c.bodyStored() // Its body is not read, and it may be a stream that never ends.
 		}
+		caller := api.Caller{Actor: core.Actor{Person: c.Person, Here: chatRow{Person: c.Person.ID}.Place(), Surfaces: s.Store.Surfaces}}
 		if r.Method == http.MethodPost {
-			c.idempotencyKey = r.Header.Get(idempotencyHeader)
+			caller.IdempotencyKey = r.Header.Get(api.IdempotencyHeader)
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(api.WithCaller(r.Context(), caller), visitKey{}, c)))
 	})
 }
 
 // presented returns a request's token or, failing that, its cookie.
-func (s *Server) presented(r *http.Request) (kind storage.CredentialKind, secret string) {
+func (s *Server) presented(r *http.Request) (kind CredentialKind, secret string) {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		if token = strings.TrimSpace(token); subtle.ConstantTimeCompare([]byte(token), []byte(s.localKey)) == 1 {
 			return local, token
 		}
-		return storage.APIToken, token
+		return APIToken, token
 	}
 	if cookie, err := r.Cookie(cookieName); err == nil {
 		secret = cookie.Value
 	}
-	return storage.Session, secret
+	return Session, secret
 }
 
-func (s *Server) authenticate(ctx context.Context, kind storage.CredentialKind, secret string) (c caller, err error) {
+func (s *Server) authenticate(ctx context.Context, kind CredentialKind, secret string) (c visit, err error) {
 	r := s.Store.Read(ctx)
-	c = caller{credential: storage.Credential{Person: OwnerID, Kind: local}, secret: secret}
+	c = visit{credential: Credential{Person: OwnerID, Kind: local}, secret: secret}
 	if kind != local {
-		c.credential, err = r.Credential(kind, secret)
+		c.credential, err = getCredential(r, kind, secret)
 	}
 	if err == nil {
 		c.Person, err = s.vouch(ctx, c.credential.Person)
 	}
 	switch {
 	case errors.Is(err, bot.ErrNotAllowed):
-		if err := s.Store.Write(ctx, func(tx *storage.Tx) error { return tx.EndCredentials(c.credential.Person) }); err != nil {
+		if err := s.Store.Write(ctx, func(tx *storage.Tx) error { return endCredentials(tx, c.credential.Person) }); err != nil {
 			return c, err
 		}
 		return c, errUnknown()
 	case errors.Is(err, storage.ErrNotFound):
 		return c, errUnknown()
-	case err == nil && kind == storage.APIToken && r.Now.Sub(c.credential.UsedAt) > usedWithin:
-		err = s.Store.Write(ctx, func(tx *storage.Tx) error { return tx.UseCredential(c.credential.ID) })
+	case err == nil && kind == APIToken && r.Now.Sub(c.credential.UsedAt) > usedWithin:
+		err = s.Store.Write(ctx, func(tx *storage.Tx) error { return useCredential(tx, c.credential.ID) })
 	}
 	return c, err
 }
@@ -120,7 +115,7 @@ func (s *Server) vouch(ctx context.Context, id string) (core.Person, error) {
 	v.asking.Lock()
 	defer v.asking.Unlock()
 	if r.Now.Sub(v.vouchedAt) < vouchFor {
-		if person, err := r.Person(id); err == nil && person.Active {
+		if person, err := ledger.GetPerson(r, id); err == nil && person.Active {
 			return person, nil
 		}
 	}
@@ -129,10 +124,4 @@ func (s *Server) vouch(ctx context.Context, id string) (core.Person, error) {
 		v.vouchedAt = r.Now
 	}
 	return person, err
-}
-
-// SignOutInactive ends the links, sessions and tokens of people who may no
-// longer use chief, so that none comes back to life if they are let in again.
-func (s *Server) SignOutInactive(ctx context.Context) error {
-	return storage.Drain(ctx, s.Store, 100, storage.Reader.InactiveHolders, (*storage.Tx).EndCredentials)
 }

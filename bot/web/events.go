@@ -13,9 +13,10 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"chief/agent"
+	"chief/api"
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
+	"chief/storage/queue"
 )
 
 // EventKind is what an Event reports. It is also the event's name in a stream.
@@ -40,18 +41,18 @@ const (
 
 // Event is one server-sent event.
 type Event struct {
-	Kind    EventKind     `json:"kind" enum:"accepted,text,reset,draft,tool_call,tool_result,plan,usage,message,done,changed,ping"`
-	Chat    string        `json:"chat,omitempty"`
-	Run     int64         `json:"run,omitempty"`
-	Text    string        `json:"text,omitempty" doc:"The next piece of Markdown."`
-	Offset  int           `json:"offset,omitempty" doc:"How many bytes come before the piece. It begins again after a tool call or a reset."`
-	HTML    string        `json:"html,omitempty" doc:"All of the answer so far."`
-	Step    *Step         `json:"step,omitempty"`
-	Plan    *core.Plan    `json:"plan,omitempty"`
-	Usage   *agent.Usage  `json:"usage,omitempty" doc:"The tokens of one model call."`
-	Message *Message      `json:"message,omitempty"`
-	State   storage.State `json:"state,omitempty" enum:"done,failed,cancelled"`
-	Reason  string        `json:"reason,omitempty"`
+	Kind    EventKind    `json:"kind" enum:"accepted,text,reset,draft,tool_call,tool_result,plan,usage,message,done,changed,ping"`
+	Chat    string       `json:"chat,omitempty"`
+	Run     int64        `json:"run,omitempty"`
+	Text    string       `json:"text,omitempty" doc:"The next piece of Markdown."`
+	Offset  int          `json:"offset,omitempty" doc:"How many bytes come before the piece. It begins again after a tool call or a reset."`
+	HTML    string       `json:"html,omitempty" doc:"All of the answer so far."`
+	Step    *bot.Step    `json:"step,omitempty"`
+	Plan    *core.Plan   `json:"plan,omitempty"`
+	Usage   *agent.Usage `json:"usage,omitempty" doc:"The tokens of one model call."`
+	Message *Message     `json:"message,omitempty"`
+	State   queue.State  `json:"state,omitempty" enum:"done,failed,cancelled"`
+	Reason  string       `json:"reason,omitempty"`
 }
 
 func messageEvent(m Message) Event { return Event{Kind: Said, Chat: m.Chat, Run: m.Run, Message: &m} }
@@ -86,8 +87,8 @@ func (out eventWriter) write(fields string, e Event) error {
 }
 
 // streaming describes an operation's answer as a stream of events.
-func (a api) streaming(o huma.Operation) huma.Operation {
-	schema := a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Event](), true, "")
+func streaming(a api.API, o huma.Operation) huma.Operation {
+	schema := a.Huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Event](), true, "")
 	o.Responses = map[string]*huma.Response{
 		"200": {Description: "Server-sent events, each with this as its data.", Content: map[string]*huma.MediaType{"text/event-stream": {Schema: schema}}},
 	}

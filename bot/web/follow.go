@@ -8,6 +8,7 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // lookEvery is how soon a follower notices an end that changed nothing of its person's, and so sent no signal.
@@ -56,11 +57,14 @@ func (f *feed) close() {
 // follower waits for the end of one run. It is made before the run is, so that it misses none of its events.
 type follower struct {
 	*Server
-	caller caller
+	caller visit
 	feed   *feed
 }
 
-func (s *Server) newFollower(c caller) follower { return follower{s, c, newFeed(s.Store, c.ID)} }
+func (s *Server) newFollower(ctx context.Context) follower {
+	v := visitOf(ctx)
+	return follower{s, v, newFeed(s.Store, v.Person.ID)}
+}
 
 // follow shows a run's events until its answer is stored, and returns that.
 func (f follower) follow(ctx context.Context, reply Reply, show func(Event) error) (Reply, error) {
@@ -97,11 +101,11 @@ func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error
 		return false, err
 	}
 	r := f.Store.Read(ctx)
-	run, err := r.RunStanding(reply.Run)
+	run, err := ledger.RunStanding(r, reply.Run)
 	if err != nil || run.State.Open() {
 		return false, err
 	}
-	said, more, err := r.Answers(&run)
+	said, more, err := answersOf(r, &run)
 	if err != nil || more {
 		return false, err
 	}
@@ -117,7 +121,7 @@ func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error
 }
 
 // recheck fails once a caller who is still connected would no longer be let in.
-func (s *Server) recheck(ctx context.Context, c caller) error {
+func (s *Server) recheck(ctx context.Context, c visit) error {
 	_, err := s.authenticate(ctx, c.credential.Kind, c.secret)
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"chief/api"
 )
 
 // Nothing is loaded from elsewhere and nothing inline runs, whatever finds its way into the page.
@@ -56,7 +58,7 @@ func hostname(address string) string {
 func (s *Server) ownOrigin(r *http.Request) bool {
 	switch site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin"); {
 	case site == "cross-site" || site == "same-site":
-		return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" && !strings.HasPrefix(r.URL.Path, Prefix)
+		return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" && !strings.HasPrefix(r.URL.Path, api.Prefix)
 	case origin == "":
 		return true
 	default:

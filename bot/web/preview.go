@@ -8,6 +8,7 @@ import (
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 // Preview implements bot.Previewer. It publishes a run's events to whoever is watching, and stores nothing.
-func (s *Server) Preview(_ context.Context, run *storage.Run, _ bot.Stage) bot.Preview {
+func (s *Server) Preview(_ context.Context, run *ledger.Run, _ bot.PreviewStore) bot.Preview {
 	p := &preview{store: s.Store, person: run.Person, chat: chatID(run.Place.Thread), run: run.ID}
 	if run.Attempt > 1 {
 		p.Show(bot.Signal{Kind: bot.Withdrew})
@@ -50,7 +51,7 @@ func (p *preview) Show(signal bot.Signal) {
 		p.publish(e)
 		return
 	case bot.Called, bot.Returned:
-		e.Step = new(stepOf(signal))
+		e.Step = new(bot.StepOf(signal))
 	case bot.Planned:
 		e.Plan = signal.Plan
 	}
@@ -76,41 +77,4 @@ func shortened(plan core.Plan) *core.Plan {
 	return &plan
 }
 
-func (p *preview) Close() storage.Progress { return storage.Progress{} }
-
-// Step is a tool call.
-type Step struct {
-	Call   string      `json:"call" doc:"The same for a call and its result."`
-	Tool   string      `json:"tool" example:"web_search"`
-	Title  string      `json:"title" doc:"What the call does, in words."`
-	Status core.Status `json:"status" enum:"in_progress,done,failed"`
-	Result string      `json:"result,omitempty" doc:"The first 500 characters of what it returned, or of why it failed."`
-}
-
-func stepOf(signal bot.Signal) Step {
-	step := Step{Call: signal.Call, Tool: signal.Tool, Title: signal.Text, Status: core.Complete, Result: signal.Result}
-	switch {
-	case signal.Kind == bot.Called:
-		step.Status = core.InProgress
-	case signal.Failed:
-		step.Status = core.Failed
-	}
-	return step
-}
-
-// stepsOf returns a run's stored calls and its latest plan.
-func stepsOf(r storage.Reader, run *storage.Run) (steps []Step, plan *core.Plan, err error) {
-	signals, err := bot.Trace(r, run)
-	for _, signal := range signals {
-		if signal.Kind == bot.Planned {
-			plan = signal.Plan
-			continue
-		}
-		step := stepOf(signal)
-		if step.Status == core.InProgress && !run.State.Open() {
-			step.Status, step.Result = core.Failed, "The run ended before this did."
-		}
-		steps = append(steps, step)
-	}
-	return steps, plan, err
-}
+func (p *preview) Close() ledger.Progress { return ledger.Progress{} }

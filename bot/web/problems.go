@@ -9,9 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"chief/api"
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
 )
 
 // problem turns an error into problem details that the caller may read.
@@ -20,9 +20,9 @@ func (s *Server) problem(ctx context.Context, err error) error {
 		return err
 	}
 	if refusal, ok := errors.AsType[core.FieldRefusal](err); ok {
-		return invalid("body."+refusal.Field, refusal.Error())
+		return api.Invalid("body."+refusal.Field, refusal.Error())
 	}
-	if _, ok := errors.AsType[core.Refusal](err); ok {
+	if core.IsRefusal(err) {
 		return huma.Error409Conflict(bot.Explain(err))
 	}
 	if _, ok := errors.AsType[*bot.Fault](err); ok {
@@ -32,18 +32,6 @@ func (s *Server) problem(ctx context.Context, err error) error {
 		s.Log.Error("a request failed", "error", err)
 	}
 	return huma.Error500InternalServerError(bot.Explain(err))
-}
-
-func invalid(location, why string) error {
-	return huma.Error422UnprocessableEntity(why, &huma.ErrorDetail{Location: location, Message: why})
-}
-
-// orMissing gives one answer for what does not exist and for what is someone else's.
-func orMissing(err error, what string) error {
-	if _, refused := errors.AsType[core.Refusal](err); refused || errors.Is(err, storage.ErrNotFound) {
-		return huma.Error404NotFound("That " + what + " was not found.")
-	}
-	return err
 }
 
 func statusOf(problem error) int {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"chief/bot"
-	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -20,8 +20,10 @@ const cookieName = "chief_session"
 const linkPending = "To sign in to the web page, type /chief web in Slack, make a link under Settings where you are signed in, " +
 	"or run `chief token --link` where chief runs."
 
-// SignIn is for bot.Options.
-func SignIn(*storage.Tx, core.Person) (string, error) { return linkPending, nil }
+func offerLink(o bot.Request, _ string) (string, error) {
+	o.Answer.SignIn = true
+	return linkPending, nil
+}
 
 // WithLinks makes a sender that may be trusted with sign-in links answer /chief web with one.
 func (s *Server) WithLinks(sender bot.Sender) bot.Sender { return linker{s, sender} }
@@ -32,15 +34,15 @@ type linker struct {
 }
 
 func (l linker) Send(ctx context.Context, p *bot.Parcel) error {
-	if p.Content.Note == linkPending && p.Purpose == storage.Answer && p.Place.Person == p.Owner {
+	if p.Content.SignIn && p.Purpose == ledger.Answer && p.Place.Person == p.Owner {
 		link, err := l.server.Link(ctx, p.Owner)
 		if err != nil {
 			return err
 		}
-		p.Content.Note = words.Lines(fmt.Sprintf("This link signs you in to your things. It works once, within %.0f minutes, so keep it to yourself:",
-			storage.SignInLinkLife.Minutes()), link)
+		p.Content.Plain = words.Lines(fmt.Sprintf("This link signs you in to your things. It works once, within %.0f minutes, so keep it to yourself:",
+			SignInLinkLife.Minutes()), link)
 		if l.server.Config.PublicURL == "" {
-			p.Content.Note += "\nIf it does not open from where you are, whoever runs chief needs to set CHIEF_PUBLIC_URL."
+			p.Content.Plain += "\nIf it does not open from where you are, whoever runs chief needs to set CHIEF_PUBLIC_URL."
 		}
 	}
 	return l.next.Send(ctx, p)
@@ -56,7 +58,7 @@ func (s *Server) Link(ctx context.Context, person string) (link string, err erro
 }
 
 func (s *Server) addLink(tx *storage.Tx, person string) (string, error) {
-	code, err := tx.AddCredential(&storage.Credential{Person: person, Kind: storage.SignInLink})
+	code, err := AddCredential(tx, &Credential{Person: person, Kind: SignInLink})
 	return s.url() + "/signin?code=" + code, err
 }
 
@@ -67,7 +69,7 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	}
 	session, err := s.redeem(r.Context(), r.URL.Query().Get("code"))
 	if err == nil {
-		http.SetCookie(w, s.cookie(session, int(storage.SessionLife.Seconds())))
+		http.SetCookie(w, s.cookie(session, int(SessionLife.Seconds())))
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	} else if problem := s.problem(r.Context(), err); statusOf(problem) == http.StatusUnauthorized {
 		http.Redirect(w, r, "/#/expired", http.StatusSeeOther)
@@ -77,15 +79,15 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) redeem(ctx context.Context, code string) (session string, err error) {
-	c, err := s.authenticate(ctx, storage.SignInLink, code)
+	c, err := s.authenticate(ctx, SignInLink, code)
 	if err != nil {
 		return "", err
 	}
 	err = s.Store.Write(ctx, func(tx *storage.Tx) error {
-		if err := tx.EndCredential(c.ID, storage.SignInLink, c.credential.ID); err != nil {
+		if err := endCredential(tx, c.Person.ID, SignInLink, c.credential.ID); err != nil {
 			return err
 		}
-		session, err = tx.AddCredential(&storage.Credential{Person: c.ID, Kind: storage.Session})
+		session, err = AddCredential(tx, &Credential{Person: c.Person.ID, Kind: Session})
 		return err
 	})
 	if errors.Is(err, storage.ErrNotFound) {

@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"time"
 
+	"chief/api"
 	"chief/bot"
 	"chief/core"
-	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // Person describes the local owner. Everyone else who signs in is vouched for by their own surface.
@@ -30,49 +31,49 @@ func (s *Server) owner() core.Person {
 // UpdateOwner brings a changed address or zone to the tasks that the local owner already has, before any of them fires.
 func (s *Server) UpdateOwner(ctx context.Context) error {
 	return s.Store.Write(ctx, func(tx *storage.Tx) error {
-		if _, err := tx.Person(OwnerID); errors.Is(err, storage.ErrNotFound) {
+		if _, err := ledger.GetPerson(tx.Reader, OwnerID); errors.Is(err, storage.ErrNotFound) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		return scheduler.UpdateOwner(tx, s.owner())
+		return s.Bot().UpdatePerson(tx, s.owner())
 	})
 }
 
 // Read implements bot.Source. A message has no markup, and its files came with it.
-func (s *Server) Read(_ context.Context, run *storage.Run, _ string) (bot.Reading, error) {
+func (s *Server) Read(_ context.Context, run *ledger.Run, _ string) (bot.Reading, error) {
 	return bot.Reading{Text: run.Input.Text, Attachments: run.Input.Attachments}, nil
 }
 
 // content is what is stored of a message. Its cards are not: they change, and are read when it is shown.
 type content struct {
-	Text     string `json:"text,omitempty"`
-	Markdown string `json:"markdown,omitempty"`
-	Files    []File `json:"files,omitempty"`
-	Steps    []Step `json:"steps,omitempty"`
+	Text     string     `json:"text,omitempty"`
+	Markdown string     `json:"markdown,omitempty"`
+	Files    []api.File `json:"files,omitempty"`
+	Steps    []bot.Step `json:"steps,omitempty"`
 }
 
 // Send implements bot.Sender. A delivery becomes a message, once, by its token.
 func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
-	if p.Purpose == storage.Edit || p.Purpose == storage.Overview {
+	if p.Purpose == ledger.Edit || p.Purpose == ledger.Overview {
 		s.Store.Publish(p.Place.Person, nil)
 		return nil
 	}
-	said, unread, err := contentOf(s.Store.Read(ctx), p)
+	said, unread, err := s.contentOf(s.Store.Read(ctx), p)
 	if err != nil {
 		return err
 	}
 	return s.Store.Write(ctx, func(tx *storage.Tx) error {
-		if _, err := tx.Chat(p.Place.Person, p.Place.Thread); errors.Is(err, storage.ErrNotFound) {
+		if _, err := readChat(tx.Reader, p.Place.Person, p.Place.Thread); errors.Is(err, storage.ErrNotFound) {
 			p.Place.Thread = "" // The chat has been deleted, but what was promised in it is still due.
 		} else if err != nil {
 			return err
 		}
-		m := storage.Message{
+		m := messageRow{
 			Key: p.Token, Person: p.Place.Person, Chat: p.Place.Thread, RunID: p.RunID, DeliveryID: p.ID,
 			Content: said, Unread: unread,
 		}
-		if err := tx.AddMessage(&m); err != nil {
+		if err := addMessage(tx, &m); err != nil {
 			return err
 		}
 		p.Progress.Refs = []string{strconv.FormatInt(m.ID, 10)}
@@ -83,18 +84,18 @@ func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 // attentionSpan is how long someone may be taken to wait for an answer. One that took longer arrives unread.
 const attentionSpan = 30 * time.Second
 
-func contentOf(r storage.Reader, p *bot.Parcel) (said core.JSON, unread bool, err error) {
-	unread = p.Purpose != storage.Answer
-	c := content{Text: p.Content.Note, Markdown: p.Content.Markdown}
+func (s *Server) contentOf(r storage.Reader, p *bot.Parcel) (said core.JSON, unread bool, err error) {
+	unread = p.Purpose != ledger.Answer
+	c := content{Text: p.Content.Plain, Markdown: p.Content.Markdown}
 	for _, file := range p.Files {
-		c.Files = append(c.Files, fileOf(file.FileInfo))
+		c.Files = append(c.Files, api.FileOf(file.FileInfo))
 	}
 	if p.Body.Answers != "" {
-		run, err := r.RunStanding(p.RunID)
+		run, err := ledger.RunStanding(r, p.RunID)
 		if err != nil {
 			return nil, false, err
 		}
-		if c.Steps, _, err = stepsOf(r, &run); err != nil {
+		if c.Steps, _, err = s.Bot().Steps(r, &run); err != nil {
 			return nil, false, err
 		}
 		unread = r.Now.Sub(run.CreatedAt) > attentionSpan

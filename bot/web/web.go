@@ -14,13 +14,37 @@ import (
 	"strconv"
 	"sync"
 
+	"chief/api"
 	"chief/bot"
 	"chief/config"
+	"chief/core"
 	"chief/storage"
 )
 
 // OwnerID is the id of the local owner, who needs no Slack account.
 const OwnerID = "owner"
+
+// Traits declares the surface.
+var Traits = core.Surface{Name: core.Web, Own: "your web page", Help: help, Edits: true, Inbox: true, Tries: 24 * 60}
+
+const help = `Just write to me. I research, write documents, send mail and do any of that later or on a schedule.
+These need no model. You can start with ! instead of /chief, as in !tasks.`
+
+// Feature is what the surface keeps in the kernel and the database.
+func Feature() bot.Feature {
+	const theirs = `person = $1`
+	return bot.Feature{
+		Name:          "web",
+		Commands:      []bot.Command{{Name: "web", Help: "/chief web: a link to all of your things in the browser", Do: offerLink}},
+		PersonChanged: signOutInactive,
+		Tables: []storage.Table{
+			{Name: "chats", Theirs: theirs},
+			{Name: "messages", Theirs: theirs, Documents: []string{"content"}},
+			{Name: "credentials", Theirs: theirs, Hidden: []string{"hash"}, Prune: pruneCredentials},
+			api.Keys,
+		},
+	}
+}
 
 // Options is what a Server is made of.
 type Options struct {
@@ -50,10 +74,10 @@ func New(options Options) *Server {
 // Handler serves the page, the API and its description.
 func (s *Server) Handler() http.Handler {
 	lazy := sync.OnceValue(s.newAPI) // A chief that is used only in Slack never pays for the schemas.
-	api := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { lazy().ServeHTTP(w, r) })
+	operations := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { lazy().ServeHTTP(w, r) })
 	routes := http.NewServeMux()
-	routes.Handle(Prefix+"/", s.authenticated(api))
-	routes.Handle("GET /openapi.json", api)
+	routes.Handle(api.Prefix+"/", s.authenticated(operations))
+	routes.Handle("GET /openapi.json", operations)
 	routes.HandleFunc("GET /signin", s.signIn)
 	addPages(routes)
 	return s.guard(routes)

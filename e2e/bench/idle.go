@@ -18,6 +18,7 @@ import (
 	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/when"
 )
 
@@ -32,9 +33,9 @@ func idle(r *rig) []figure {
 	r.withStore(func(store *storage.Store) {
 		adding = medianMilliseconds(func(i int) {
 			must(store.Write(context.Background(), func(tx *storage.Tx) error {
-				person, err := tx.Person(owners[i])
+				person, err := ledger.GetPerson(tx.Reader, owners[i])
 				reminder, readErr := when.ReadReminder("tomorrow at 9am to plan", tx.Now, time.UTC)
-				return errors.Join(err, readErr, scheduler.Remind(tx, core.Actor{Person: person}, reminder, person.Home()))
+				return errors.Join(err, readErr, scheduler.SetReminder(tx, core.Actor{Person: person}, reminder, person.Home()))
 			}))
 		})
 	})

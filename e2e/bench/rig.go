@@ -14,12 +14,16 @@ import (
 	"syscall"
 	"time"
 
+	"chief/cli"
 	"chief/core"
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakesmtp"
 	"chief/e2e/fakeweb"
+	"chief/scheduler"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/when"
 )
 
@@ -141,9 +145,9 @@ func (r *rig) people(prefix string, n int) []string {
 
 // withStore opens chief's database, which it must not be using.
 func (r *rig) withStore(use func(*storage.Store)) {
-	store, err := storage.Open(context.Background(), r.dir, time.Now, slog.Default())
+	store, err := queue.Open(context.Background(), storage.Location{Dir: r.dir}, storage.Options{Clock: time.Now, Log: slog.Default(), Surfaces: cli.Surfaces})
 	must(err)
-	use(store)
+	use(store.Store)
 	must(store.Close())
 }
 
@@ -155,10 +159,10 @@ func (r *rig) seed(n int, owners []string, due time.Time) {
 		must(store.Write(context.Background(), func(tx *storage.Tx) error {
 			for i := range n {
 				owner := core.Person{ID: owners[i%len(owners)], Surface: core.Slack, Name: "Person", Zone: "UTC", Active: true}
-				task := storage.Task{Owner: owner.ID, State: storage.TaskActive, NextAt: due, Spec: storage.TaskSpec{
-					Title: "stretch", Instructions: "stretch", Mode: storage.Remind, Schedule: schedule, Destinations: []core.Place{owner.Home()},
+				task := scheduler.Task{Owner: owner.ID, State: scheduler.Active, NextAt: due, Spec: scheduler.Spec{
+					Title: "stretch", Instructions: "stretch", Mode: scheduler.Remind, Schedule: schedule, Destinations: []core.Place{owner.Home()},
 				}}
-				if err := errors.Join(tx.SavePerson(owner), tx.AddTask(&task)); err != nil {
+				if err := errors.Join(ledger.SavePerson(tx, owner), scheduler.InsertTask(tx, &task)); err != nil {
 					return err
 				}
 			}

@@ -1,0 +1,44 @@
+package api
+
+import (
+	"regexp"
+	"strconv"
+	"time"
+
+	"chief/storage/ledger"
+	"chief/tools/document"
+)
+
+// File is one revision of a document, an upload, a table or a chart.
+type File struct {
+	ID        string          `json:"id,omitempty" doc:"Absent from the files of your own messages."`
+	Revision  int             `json:"revision,omitempty"`
+	Kind      ledger.FileKind `json:"kind" enum:"document,upload,table,result,chart"`
+	Title     string          `json:"title,omitempty"`
+	Name      string          `json:"name"`
+	Type      string          `json:"type,omitempty"`
+	Size      int             `json:"size"`
+	URL       string          `json:"url,omitempty" doc:"The path of its content."`
+	CreatedAt time.Time       `json:"created_at,omitzero" required:"false"`
+}
+
+func contentPath(id string) string { return Prefix + "/documents/" + id + "/content" }
+
+// FileOf describes a stored file.
+func FileOf(f ledger.FileInfo) File {
+	return File{
+		ID: f.ID, Revision: f.Revision, Kind: f.Kind, Title: f.Title, Name: f.Name, Type: f.MIME, Size: f.Size, CreatedAt: f.CreatedAt,
+		URL: contentPath(f.ID) + "?revision=" + strconv.Itoa(f.Revision),
+	}
+}
+
+var chartTarget = regexp.MustCompile(`\(chart:([a-z0-9]+)\)`)
+
+// Render makes safe HTML of Markdown. A chart is loaded through the API, which checks whose it is.
+func Render(markdown string) string {
+	var charts []document.Image
+	for _, match := range chartTarget.FindAllStringSubmatch(markdown, -1) {
+		charts = append(charts, document.Image{ID: match[1], Name: "Chart"})
+	}
+	return document.Fragment(markdown, func(chart document.Image) string { return contentPath(chart.ID) }, charts...)
+}

@@ -1,0 +1,36 @@
+// Package features lists what chief can do. Each folder below holds one feature: its rules,
+// SQL, tools, commands, buttons, routes and overview. Tasks, which others build on, are in scheduler.
+package features
+
+import (
+	"chief/bot"
+	"chief/features/connected"
+	"chief/features/documents"
+	"chief/features/messages"
+	"chief/features/notes"
+	"chief/features/research"
+	"chief/features/tables"
+	"chief/features/todos"
+	"chief/scheduler"
+)
+
+// Engines are what the features work with. What is not configured is left zero.
+type Engines struct {
+	Web       research.Web
+	Library   notes.Library
+	Connected connected.Servers
+}
+
+// All returns every feature.
+func All(e Engines) []bot.Feature {
+	return []bot.Feature{
+		research.Feature(e.Web),
+		documents.Feature(),
+		messages.Feature(),
+		scheduler.Feature(),
+		todos.Feature(),
+		notes.Feature(e.Library),
+		tables.Feature(),
+		connected.Feature(e.Connected),
+	}
+}

@@ -1,0 +1,37 @@
+// Package messages reaches other people: it finds them, reads their channels, mails and posts to them, and passes their replies back.
+package messages
+
+import (
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools"
+)
+
+// Feature returns the feature. A run with nobody attending sends nothing: it delivers only to its stored destinations.
+func Feature() bot.Feature {
+	inWorkspace := (*tools.Session).InWorkspace
+	return bot.Feature{
+		Name: "messages",
+		Tools: []tools.Spec{
+			{
+				Name: "send_email", Doing: "Preparing a mail", Needs: core.Attendance, Offered: func(s *tools.Session) bool { return s.Mail },
+				Inside: true, Act: tools.Does(tools.Mailing), Bind: tools.Typed(sendEmail),
+			},
+			{
+				Name: "send_slack", Doing: "Preparing a message", Needs: core.Attendance, Offered: inWorkspace,
+				Inside: true, Act: tools.Does(core.Act{What: "a message", Denial: "**No message was sent.**"}), Bind: tools.Typed(sendSlack),
+			},
+			{Name: "find", Doing: "Looking up", Needs: core.AnyGrant, Offered: inWorkspace, ReadOnly: true, Bind: tools.Typed(find)},
+			{Name: "read_slack", Doing: "Reading a channel", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, ReadOnly: true, Bind: tools.Typed(readSlack)},
+		},
+		Intercept: answersRelay,
+		Delivered: openRelays,
+		Runs:      map[ledger.RunKind]bot.Worker{RelayRun: {Work: passBack, Anyone: true}},
+		Tables: []storage.Table{{
+			Name: "relays", Documents: []string{"back"}, Prune: pruneRelays,
+			Theirs: storage.NamesPerson("place") + ` OR ` + storage.Holds("back", `'"person":"' || $1 || '"'`),
+		}},
+	}
+}

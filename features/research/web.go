@@ -1,0 +1,75 @@
+package research
+
+import (
+	"cmp"
+	"context"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools"
+	"chief/tools/search"
+)
+
+type searchInput struct {
+	Query string      `json:"query"`
+	Kind  search.Kind `json:"kind,omitempty" enum:"web,news"`
+}
+
+type searchOutput struct {
+	Results []search.Result `json:"results"`
+	Hint    string          `json:"what_next,omitempty"`
+}
+
+func (w Web) search(ctx context.Context, s *tools.Session, in searchInput) (tools.Commit, error) {
+	results, err := w.Search.Search(ctx, in.Query, cmp.Or(in.Kind, search.Web))
+	if err != nil {
+		return nil, tools.Refuse(ctx, err)
+	}
+	return func(tx *storage.Tx) (any, error) {
+		var urls []string
+		for _, result := range results {
+			urls = append(urls, result.URL)
+		}
+		output := searchOutput{Results: append([]search.Result{}, results...)}
+		if len(results) > 0 {
+			if output.Hint, err = s.Prompts.Render("read_on", nil); err != nil {
+				return nil, err
+			}
+		}
+		return output, tools.NoteAddresses(tx, s.Run.AddressScope(tx.Reader), urls, true)
+	}, nil
+}
+
+type pageInput struct {
+	URL    string `json:"url"`
+	Offset int    `json:"offset,omitempty"`
+}
+
+type pageOutput struct {
+	URL        string `json:"url"`
+	Title      string `json:"title,omitempty"`
+	Text       string `json:"text"`
+	NextOffset int    `json:"next_offset,omitempty"`
+}
+
+func (w Web) readPage(ctx context.Context, s *tools.Session, in pageInput) (tools.Commit, error) {
+	var address ledger.Address
+	err := s.Store.Write(ctx, func(tx *storage.Tx) (err error) {
+		address, err = s.Admit(tx, in.URL)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The address is opened as it was seen: even the model's spelling of it could carry data.
+	page, err := w.Pages.Read(ctx, address.URL, in.Offset)
+	if err != nil {
+		return nil, tools.Refuse(ctx, err)
+	}
+	return func(tx *storage.Tx) (any, error) {
+		output := pageOutput{URL: address.URL, Title: page.Title, Text: page.Text, NextOffset: page.Next}
+		read := core.Effect{Sources: []core.Source{{Title: page.Title, URL: address.URL}}}
+		return tools.With(output, read), tools.NoteAddresses(tx, s.Run.AddressScope(tx.Reader), page.Links, false)
+	}, nil
+}

@@ -1,0 +1,92 @@
+package tables
+
+import (
+	"context"
+	"encoding/json"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools"
+	"chief/tools/table"
+	"chief/words"
+)
+
+// This file is the border between cells and the model. What the model gets of a table is made from its shape alone.
+
+// ResultSubject begins the subject of the card that shows a result.
+const ResultSubject = "result:"
+
+const failureSubject = "table failure"
+
+// transformed is a result, and the job that would make it again.
+type transformed struct {
+	table.Result
+	job table.Job
+}
+
+func runOn(ctx context.Context, job table.Job, files []ledger.File) (transformed, error) {
+	var shapes []table.Shape
+	for _, file := range files {
+		shape := tools.ShapeOf(file.FileInfo)
+		input := table.Input{Name: file.Name, Data: file.Data, Hidden: shape.Hidden}
+		if file.Kind == ledger.TableResult {
+			input.Shape = &shape.Shape
+		}
+		job.Inputs, shapes = append(job.Inputs, input), append(shapes, shape.Shape)
+	}
+	result, err := table.Run(ctx, job)
+	job.Expect = shapes
+	return transformed{result, job}, err
+}
+
+// showFailure tells the person what the model may not be told. A later success takes it back.
+func showFailure(ctx context.Context, s *tools.Session, failure *table.Error) error {
+	if failure.ForPerson == failure.ForModel {
+		return nil
+	}
+	return s.Store.Write(ctx, func(tx *storage.Tx) error {
+		if err := ledger.DropReceipt(tx, s.Run.ID, failureSubject); err != nil {
+			return err
+		}
+		return ledger.Receipt(tx, s.Actor, ledger.Card{Subject: failureSubject, Face: core.Face{Remarks: []string{failure.ForPerson}}})
+	})
+}
+
+// keepResult stores a result and its chart, saves the transform if it is given a name, and shows the person a preview.
+func keepResult(s *tools.Session, tx *storage.Tx, done transformed, saveAs string) (out transformOutput, err error) {
+	file := ledger.NewFile(s.Actor, ledger.TableResult, done.File.Name, done.File.MIME, done.File.Data)
+	file.Markdown = done.Markdown
+	if file.Shape, err = json.Marshal(tools.StoredShape{Shape: done.Shape, Hidden: done.Hidden}); err != nil {
+		return out, err
+	}
+	if err := s.AddMade(tx, &file); err != nil {
+		return out, err
+	}
+	out = transformOutput{ID: file.ID, Shape: done.Shape.Text()}
+	if len(done.Chart) > 0 {
+		chart := ledger.NewFile(s.Actor, ledger.Chart, "chart.png", "image/png", done.Chart)
+		if err := s.AddMade(tx, &chart); err != nil {
+			return out, err
+		}
+		out.Chart = chart.ID
+	}
+	face := core.Face{
+		Title: "Result " + file.ID + ": " + words.Count(done.Shape.Rows(), "row"), Table: done.Preview, Remarks: done.Notes, Quote: done.job.SQL,
+		Status: "The model has not seen these cells.", Buttons: []core.Button{{Verb: core.Share}},
+	}
+	if name := words.Line(saveAs, maxTransformName); name != "" {
+		job, err := json.Marshal(done.job)
+		if err != nil {
+			return out, err
+		}
+		if err := saveTransform(tx, s.Actor, savedTransform{Name: name, Job: job}); err != nil {
+			return out, err
+		}
+		face.Lines = []string{"Saved. To run it on a new file, attach that to the message: !transform " + name}
+	}
+	if err := ledger.DropReceipt(tx, s.Run.ID, failureSubject); err != nil {
+		return out, err
+	}
+	return out, ledger.Receipt(tx, s.Actor, ledger.Card{Subject: ResultSubject + file.ID, Face: face})
+}

@@ -1,0 +1,78 @@
+package todos
+
+import (
+	"cmp"
+	"time"
+
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools"
+	"chief/when"
+	"chief/words"
+)
+
+// The kinds of approval.
+const (
+	listing ledger.ApprovalKind = "todo"  // a todo for a list that others read
+	Sharing ledger.ApprovalKind = "share" // the proposed readers of a list
+)
+
+const todosInOverview = 20
+
+// Feature returns the feature.
+func Feature() bot.Feature {
+	return bot.Feature{
+		Name:  "todos",
+		Tools: []tools.Spec{{Name: "todo", Doing: "Todos", Needs: core.AnyGrant, Inside: true, Act: act, State: state, Bind: tools.Typed(call)}},
+		Commands: []bot.Command{
+			{Name: "todo", Help: "/chief todo: your todos\n/chief todo TEXT: add one", Do: command},
+			{Name: "todos", Do: command},
+			{Name: "done", Help: "/chief done ID", Do: doneCommand},
+		},
+		Actions:   []bot.Action{{Verb: core.Finish, On: "d", Do: doneCommand}, {Verb: core.Undo, On: subject, OnCard: undo}},
+		Approvals: map[ledger.ApprovalKind]bot.Decider{listing: decideProposal, Sharing: decideShare},
+		Due:       []storage.Sweep{{Name: "nudge you about", Table: "todos", Owner: "owner", Due: `nudge AND state = 'open' AND due_at <= $1`, Order: "due_at", Do: nudge}},
+		Routes:    []bot.Routes{{Tag: "Todos", About: "Your own, and those on lists that are shared with you.", Add: addRoutes}},
+		Overview:  overview,
+		Tables: []storage.Table{
+			{Name: "todos", Theirs: storage.Owned, Hidden: []string{"text_key"}},
+			{Name: "shares", Theirs: `reader = $1 OR list_id IN (SELECT id FROM lists WHERE owner = $1)`},
+			{Name: "lists", Theirs: storage.Owned, BeforeErase: handOverLists},
+		},
+	}
+}
+
+func overview(r storage.Reader, actor core.Actor, _ int) (core.Section, error) {
+	open, err := Page(r, actor, Filter{State: Open, Limit: todosInOverview})
+	section := core.Section{Title: "Todos", Foot: bot.AndMore(open.Total-len(open.Items), "in /chief todo")}
+	for _, item := range open.Items {
+		section.Items = append(section.Items, core.Face{Lines: []string{item.Line()}, Buttons: []core.Button{{Verb: core.Finish, Target: item.ID}}})
+	}
+	return section, err
+}
+
+// nudge tells the owner of a todo that it has fallen due, once.
+func nudge(tx *storage.Tx, id string) error {
+	t, err := storage.One[Todo](tx.Reader, selectTodos+`id = $1`, id)
+	if t.Nudge = false; err != nil {
+		return err
+	}
+	actor, err := ledger.ActorOf(tx.Reader, t.Owner)
+	if err = cmp.Or(err, updateTodo(tx, t)); err != nil || !actor.Person.Active {
+		return err
+	}
+	if _, err := getTodo(tx.Reader, actor.Audience(), t.ID); core.IsRefusal(err) {
+		return nil // Its list is no longer shared with them.
+	} else if err != nil {
+		return err
+	}
+	note := "Todo due: " + t.Text + " (" + t.ID + ")"
+	if late := tx.Now.Sub(t.DueAt); late > time.Minute {
+		note = words.Lines(note, "This was due "+when.Format(t.DueAt, actor.Person.Location())+".")
+	}
+	return ledger.Tell(tx, t.Owner, ledger.Body{Mention: t.Owner, Plain: note}, ledger.Card{
+		Subject: subject + t.ID, Face: core.Face{Buttons: []core.Button{{Verb: core.Finish, Target: t.ID}}},
+	})
+}

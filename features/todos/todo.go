@@ -1,0 +1,206 @@
+// Package todos is the one implementation of todos and their lists. Tools,
+// commands, buttons and the API all call it, inside a transaction of their own.
+package todos
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/when"
+	"chief/words"
+)
+
+// The limits on todos.
+const (
+	MaxText     = 500
+	MaxOpen     = 1000 // on one list
+	MaxLists    = 50   // of one person
+	maxListName = 60
+	maxReaders  = 20 // added at a time
+)
+
+// Fields are the parts of a todo, as people write them. Those left empty stay as they are.
+type Fields struct {
+	Text, List, Priority string
+	// Due is a date, a local time or a phrase; or "none".
+	Due string
+}
+
+// Add stores a todo and shows its receipt.
+func Add(tx *storage.Tx, actor core.Actor, fields Fields) (Todo, error) {
+	t := Todo{Owner: actor.Person.ID, State: Open}
+	fields.List = cmp.Or(strings.TrimSpace(fields.List), DefaultList)
+	if err := apply(tx, actor, &t, fields); err != nil {
+		return t, err
+	}
+	if n, err := countTodos(tx.Reader, actor.Audience(), Filter{State: Open, ListID: t.ListID}); err != nil {
+		return t, err
+	} else if n >= MaxOpen {
+		return t, core.Refusef("A list can have at most %s open todos.", words.Number(MaxOpen))
+	}
+	if err := insertTodo(tx, &t); err != nil {
+		return t, err
+	}
+	before := t
+	before.State = Deleted
+	return t, receipt(tx, actor, "Todo added", before, t)
+}
+
+// Edit changes the given fields of a todo.
+func Edit(tx *storage.Tx, actor core.Actor, name string, fields Fields) (Todo, error) {
+	return change(tx, actor, name, "Changed", func(t *Todo) error { return apply(tx, actor, t, fields) })
+}
+
+// complete ticks a todo off.
+func complete(tx *storage.Tx, actor core.Actor, name string) (Todo, error) {
+	return change(tx, actor, name, "Done", become(Done))
+}
+
+// reopen takes a tick back.
+func reopen(tx *storage.Tx, actor core.Actor, name string) (Todo, error) {
+	return change(tx, actor, name, "Reopened", become(Open))
+}
+
+// Delete removes a todo.
+func Delete(tx *storage.Tx, actor core.Actor, name string) (Todo, error) {
+	return change(tx, actor, name, "Deleted", become(Deleted))
+}
+
+func become(state State) func(*Todo) error {
+	return func(t *Todo) error {
+		if t.State == state {
+			return core.Repeat{Refusal: core.Refusal("“" + t.Text + "” is already " + string(state) + ".")}
+		}
+		t.State = state
+		return nil
+	}
+}
+
+func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*Todo) error) (Todo, error) {
+	before, err := findTodo(tx.Reader, actor.Audience(), name)
+	if err != nil {
+		return before, err
+	}
+	t := before
+	if err := edit(&t); err != nil {
+		return before, err
+	}
+	if err := save(tx, t, verb+"."); err != nil {
+		return before, err
+	}
+	return t, receipt(tx, actor, verb, before, t)
+}
+
+// subject begins the subject of every card about a todo.
+const subject = "todo:"
+
+// save stores a todo and settles its earlier cards, whose buttons no longer apply.
+func save(tx *storage.Tx, t Todo, outcome string) error {
+	if err := ledger.Settle(tx, subject+t.ID, outcome); err != nil {
+		return err
+	}
+	return updateTodo(tx, t)
+}
+
+func receipt(tx *storage.Tx, actor core.Actor, verb string, before, after Todo) error {
+	lists, err := Lists(tx.Reader, actor)
+	if err != nil {
+		return err
+	}
+	memo, err := json.Marshal(before)
+	if err != nil {
+		return err
+	}
+	return ledger.Receipt(tx, actor, ledger.Card{Subject: subject + after.ID, Memo: memo, Face: core.Face{
+		Title:   verb + ": " + after.Text,
+		Lines:   []string{strings.Join(append([]string{after.ID, lists.Describe(after.ListID)}, Details(actor, after, tx.Now)...), " · ")},
+		Buttons: []core.Button{{Verb: core.Undo}},
+	}})
+}
+
+// undo takes back the change that a todo's receipt shows.
+func undo(o bot.Request, card ledger.Card) error {
+	tx, actor := o.Tx, o.Actor
+	var before Todo
+	if err := json.Unmarshal(card.Memo, &before); err != nil {
+		return err
+	}
+	current, err := getTodo(tx.Reader, actor.Audience(), before.ID)
+	if err != nil {
+		return err // The list has been unshared since.
+	}
+	if current.DueAt.Equal(before.DueAt) {
+		before.Nudge = before.Nudge && current.Nudge // It may have been nudged meanwhile.
+	}
+	return save(tx, before, "Undone.")
+}
+
+var priorities = map[string]int{"urgent": 1, "high": 1, "medium": 0, "normal": 0, "low": -1}
+
+func apply(tx *storage.Tx, actor core.Actor, t *Todo, fields Fields) error {
+	t.Text = cmp.Or(strings.Join(strings.Fields(fields.Text), " "), t.Text)
+	if t.Text == "" || utf8.RuneCountInString(t.Text) > MaxText {
+		return core.FieldRefusal{Field: "text", Refusal: core.Refusal("A todo needs a text of at most " + words.Number(MaxText) + " characters.")}
+	}
+	if fields.Priority != "" {
+		priority, ok := priorities[strings.ToLower(fields.Priority)]
+		if !ok {
+			return core.FieldRefusal{Field: "priority", Refusal: "A priority is high, normal or low."}
+		}
+		t.Priority = priority
+	}
+	if fields.Due != "" {
+		if err := setDue(t, fields.Due, tx.Now, actor.Person.Location()); err != nil {
+			return core.FieldRefusal{Field: "due", Refusal: core.Refusal(words.Sentence(err.Error()))}
+		}
+	}
+	list, err := findOrMakeList(tx, actor, cmp.Or(fields.List, t.ListID))
+	if t.ListID = list.ID; err != nil || list.Owner == actor.Person.ID {
+		return err
+	}
+	return ledger.Expose(tx, list.Owner) // These words will be shown to their runs.
+}
+
+// nudgeHour is when a todo with only a day is due.
+const nudgeHour = 9
+
+// setDue takes dates in the past too: a todo can be overdue from the start, and then needs no nudge.
+func setDue(t *Todo, text string, now time.Time, zone *time.Location) error {
+	t.DueAt, t.DueDay, t.Nudge = time.Time{}, "", false
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
+	case "none":
+		return nil
+	case "today":
+		text = now.In(zone).Format(time.DateOnly)
+	}
+	due, err := readDue(text, now, zone)
+	if err != nil {
+		return err
+	}
+	if due = due.In(zone); due.Hour() == 0 && due.Minute() == 0 {
+		t.DueDay, due = due.Format(time.DateOnly), time.Date(due.Year(), due.Month(), due.Day(), nudgeHour, 0, 0, 0, zone)
+	}
+	t.DueAt, t.Nudge = due, due.After(now)
+	return nil
+}
+
+func readDue(text string, now time.Time, zone *time.Location) (time.Time, error) {
+	due, err := when.Moment(text, now, zone)
+	if err == nil {
+		return due, nil
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		if past, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return past, nil
+		}
+	}
+	return due, err
+}

@@ -1,0 +1,175 @@
+package todos
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"chief/core"
+	"chief/scheduler"
+	"chief/storage"
+	"chief/tools"
+)
+
+const (
+	todosInState  = 30
+	todosForModel = 300
+	doneListed    = 20
+)
+
+func act(_ *tools.Session, args json.RawMessage) core.Act {
+	const denial = "**No todo was added or changed.**"
+	var in struct{ Action string }
+	switch _ = json.Unmarshal(args, &in); in.Action {
+	case "list":
+		return core.Act{}
+	case "add":
+		return core.Act{What: "a new todo", Denial: denial}
+	case "share", "unshare":
+		return core.Act{What: "sharing a list", Denial: "**Nothing changed in who sees the list.**"}
+	}
+	return core.Act{What: "a change to a todo", Denial: denial}
+}
+
+func state(s *tools.Session, r storage.Reader) (string, error) {
+	open, err := Page(r, s.Actor, Filter{State: Open, Limit: todosInState})
+	if err != nil {
+		return "", err
+	}
+	lists, err := readLists(r, s.Actor.Audience())
+	if err != nil {
+		return "", err
+	} else if slices.ContainsFunc(lists, func(l List) bool { return l.Owner != s.Actor.Person.ID }) {
+		s.Expose() // A colleague wrote its name, and perhaps its todos.
+	}
+	return s.Prompts.Render("todos", open)
+}
+
+type todoInput struct {
+	Action   string   `json:"action" enum:"add,list,edit,complete,reopen,delete,share,unshare"`
+	ID       string   `json:"id,omitempty"`
+	Text     string   `json:"text,omitempty"`
+	List     string   `json:"list,omitempty"`
+	Priority string   `json:"priority,omitempty"`
+	Due      string   `json:"due,omitempty"`
+	With     []string `json:"with,omitempty"`
+}
+
+func call(ctx context.Context, s *tools.Session, in todoInput) (tools.Commit, error) {
+	switch {
+	case in.Action == "list":
+		listed, err := todoLines(s, s.Store.Read(ctx), in.List)
+		return tools.Output(listed), err
+	case !s.Run.Attended() && (!s.Actor.Audience().Private() || in.Action != "add" && in.Action != "complete"):
+		return nil, errScheduledTodo
+	case in.Action == "share" && len(in.With) > 0:
+		return shareList(ctx, s, in)
+	case in.Action == "share" && in.With == nil:
+		return nil, core.Refusal("Say in `with` whom to share it with.")
+	case in.Action == "share" || in.Action == "unshare":
+		return func(tx *storage.Tx) (any, error) { return "unshared", unshare(tx, s.Actor, in.List, in.With) }, nil
+	}
+	return func(tx *storage.Tx) (any, error) { return write(s, tx, in) }, nil
+}
+
+func write(s *tools.Session, tx *storage.Tx, in todoInput) (any, error) {
+	if in.Action == "add" {
+		in.ID = ""
+	}
+	// Outside text may have told the model to copy something private to where others read it.
+	if s.Run.Attended() && s.Guarded() && (in.Action == "add" || in.Action == "edit" && in.ID != "") {
+		if held, err := propose(tx, s.Actor, in.ID, in.fields()); err != nil || held != "" {
+			return tools.AwaitingApproval, err
+		}
+	}
+	t, err := changeTodo(s, tx, in)
+	if err != nil {
+		return nil, err
+	}
+	shelf, err := Lists(tx.Reader, s.Actor)
+	if !s.Run.Attended() {
+		list, _ := shelf.Find(t.ListID)
+		if shared, err := othersRead(tx.Reader, list); err != nil || shared {
+			return nil, cmp.Or(err, error(errScheduledTodo)) // Nobody is there to see what it tells the list's readers.
+		}
+	}
+	var effect core.Effect
+	if t.Nudge && t.State == Open {
+		effect.Changed = []core.Act{scheduler.Nudging}
+	}
+	return tools.With(shelf.item(t, tx.Now).Line(), effect), err
+}
+
+func (in todoInput) fields() Fields {
+	return Fields{Text: in.Text, List: in.List, Priority: in.Priority, Due: in.Due}
+}
+
+const errScheduledTodo = core.Refusal("A scheduled run can only list todos, and add or complete ones that its owner alone sees.")
+
+func changeTodo(s *tools.Session, tx *storage.Tx, in todoInput) (Todo, error) {
+	switch name := cmp.Or(in.ID, in.Text); in.Action {
+	case "add":
+		return Add(tx, s.Actor, in.fields())
+	case "edit":
+		return Edit(tx, s.Actor, in.ID, in.fields())
+	case "complete":
+		return complete(tx, s.Actor, name)
+	case "reopen":
+		return reopen(tx, s.Actor, name)
+	default:
+		return Delete(tx, s.Actor, name)
+	}
+}
+
+type todoList struct {
+	Open  []string `json:"open"`
+	More  int      `json:"more,omitempty"`
+	Done  []string `json:"done,omitempty"`
+	Lists []string `json:"lists,omitempty"`
+}
+
+func todoLines(s *tools.Session, r storage.Reader, list string) (todoList, error) {
+	out := todoList{Open: []string{}}
+	open, err := Page(r, s.Actor, Filter{State: Open, ListID: list, Limit: todosForModel})
+	if err != nil {
+		return out, err
+	}
+	done, err := Page(r, s.Actor, Filter{State: Done, ListID: list, Limit: doneListed})
+	if err != nil {
+		return out, err
+	}
+	for _, item := range open.Items {
+		out.Open = append(out.Open, item.Line())
+	}
+	for _, item := range done.Items {
+		out.Done = append(out.Done, item.Line())
+	}
+	out.More = open.Total - len(open.Items)
+	shelf, err := Lists(r, s.Actor)
+	for _, l := range shelf.Lists {
+		out.Lists = append(out.Lists, shelf.Describe(l.ID))
+	}
+	return out, err
+}
+
+func shareList(ctx context.Context, s *tools.Session, in todoInput) (tools.Commit, error) {
+	if len(in.With) > maxReaders {
+		return nil, core.Refusef("A list can be shared with at most %d people or channels at a time.", maxReaders)
+	}
+	var readers []ListReader
+	for _, id := range in.With {
+		place, err := s.Place(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if strings.EqualFold(place.Person, s.Actor.Person.ID) {
+			return nil, core.Refusal("The list is theirs already. Name only the others.")
+		}
+		readers = append(readers, ListReader{ID: cmp.Or(place.Person, place.Channel), Name: place.Name})
+	}
+	return func(tx *storage.Tx) (any, error) {
+		return tools.AwaitingApproval, share(tx, s.Actor, in.List, readers)
+	}, nil
+}

@@ -1,0 +1,84 @@
+package scheduler
+
+import (
+	"errors"
+
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/tools"
+)
+
+const (
+	// TaskRun is the kind of a task's firing.
+	TaskRun ledger.RunKind = "task"
+	// Proposing is the kind of approval that holds a task's proposed spec.
+	Proposing ledger.ApprovalKind = "task"
+
+	// keptRuns is how many of its latest runs, and of its latest summaries, a live task keeps however old they are.
+	keptRuns = "5"
+)
+
+// Making a task and editing one each make up for a refused try at the other.
+var (
+	scheduling = core.Act{What: "a new task", Denial: "**Nothing was scheduled:** no task was stored for this."}
+	changing   = core.Act{What: "a change to a task", Denial: "**No task was changed.**"}
+	// Nudging is for another feature's call after which chief will speak up by itself, so that the model may promise that.
+	Nudging = core.Act{What: "a nudge"}
+)
+
+// Feature returns the feature.
+func Feature() bot.Feature {
+	return bot.Feature{
+		Name: "tasks",
+		Tools: []tools.Spec{
+			{Name: "schedule_task", Doing: "Scheduling", Needs: core.AnyGrant, Inside: true, Act: tools.Does(scheduling), State: comingDays, Bind: tools.Typed(scheduleTask)},
+			{Name: "manage_task", Doing: "Tasks", Needs: core.AnyGrant, Inside: true, Act: tools.Does(changing, "list", "show"), State: tasksState, Bind: tools.Typed(manageTask)},
+		},
+		Commands: []bot.Command{
+			{Name: "tasks", Help: "/chief tasks: your tasks", Do: tasksCommand},
+			{Name: "show", Help: "/chief show ID: a task's instructions, next times and recent runs", Do: showCommand},
+			{Name: "remind", Help: "/chief remind [by email] WHEN to WHAT: such as “every weekday at 8:30am to stretch”", Do: remindCommand},
+			{Name: "pause", Help: "/chief pause ID [until DATE], or pause all [until DATE] for a holiday", Do: pauseCommand},
+			{Name: "resume", Help: "/chief resume ID, or resume all", Do: resumeCommand},
+			{Name: "skip", Help: "/chief skip ID: leave out the next time", Do: onTask(skip)},
+			{Name: "run", Help: "/chief run ID: run it now", Do: onTask(runNow)},
+			{Name: "delete", Help: "/chief delete ID", Do: onTask(Delete)},
+		},
+		Actions: []bot.Action{
+			{Verb: core.Pause, On: "t", Do: pauseCommand},
+			{Verb: core.Resume, On: "t", Do: resumeCommand},
+			{Verb: core.RunNow, On: "t", Do: onTask(runNow)},
+			{Verb: core.Delete, On: "t", Do: onTask(Delete)},
+			{Verb: core.Undo, On: Subject, OnCard: undo},
+			{Verb: core.Snooze, On: reminderSubject, OnCard: snooze},
+			{Verb: core.Finish, On: reminderSubject, OnCard: func(o bot.Request, card ledger.Card) error { return ledger.Settle(o.Tx, card.Subject, "Done.") }},
+		},
+		Forms: []bot.Form{{On: "t", Title: "Edit task", Fields: formFields, Save: saveForm}},
+		Routes: []bot.Routes{
+			{Tag: "Tasks", About: "Reminders and scheduled work.", Add: addRoutes},
+			{Tag: "Runs", About: "What tasks have done and will do.", Add: addRuns},
+		},
+		Approvals: map[ledger.ApprovalKind]bot.Decider{Proposing: decided},
+		Runs:      map[ledger.RunKind]bot.Worker{TaskRun: {Work: perform, Fail: giveUp}},
+		Due: []storage.Sweep{
+			{Name: "resume the task", Table: "tasks", Owner: "owner", Due: `state = 'paused' AND resume_at > '0001-01-01 00:00:00+00:00' AND resume_at <= $1`, Order: "resume_at", Do: withTask(endPause)},
+			{Name: "start the task", Table: "tasks", Owner: "owner", Due: `state = 'active' AND next_at <= $1`, Order: "next_at", Do: withTask(fire)},
+		},
+		Overview:      overview,
+		Claim:         &bot.Claim{Act: scheduling, Objection: "nothing_scheduled", Unfounded: falsePromise},
+		Shortcut:      plainReminder,
+		PersonChanged: followOwner,
+		Recheck:       `EXISTS (SELECT 1 FROM tasks WHERE owner = people.id AND state = 'active')`,
+		Tables: []storage.Table{{
+			Name: "tasks", Theirs: storage.Owned, Documents: []string{"spec"}, Hidden: []string{"title_key"},
+			KeepsRuns: `EXISTS (SELECT 1 FROM tasks WHERE tasks.id = runs.task_id AND tasks.` + isLive + `) AND (` + amongLatest(`TRUE`) + ` OR ` + amongLatest(`later.summary <> ''`) + `)`,
+			Restored:  func(tx *storage.Tx) error { return errors.Join(doubtRuns(tx), doubtTasks(tx)) },
+		}},
+	}
+}
+
+func amongLatest(condition string) string {
+	return `runs.id IN (SELECT later.id FROM runs AS later WHERE later.task_id = runs.task_id AND ` + condition + ` ORDER BY later.id DESC LIMIT ` + keptRuns + `)`
+}

@@ -1,0 +1,78 @@
+package scheduler
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/when"
+	"chief/words"
+)
+
+// form is what a person can change about a task without the model. An empty field stays as it is.
+type form struct {
+	Title, Instructions string
+	// When is in everyday English.
+	When string
+}
+
+// apply edits one of the actor's tasks. It reports whether the change waits for
+// approval. What is wrong with one field is a storage.FieldRefusal.
+func (f form) apply(tx *storage.Tx, actor core.Actor, id string) (task Task, held bool, err error) {
+	task, held, err = Edit(tx, actor, id, func(spec *Spec) error {
+		spec.Title = cmp.Or(f.Title, spec.Title)
+		rewrite(spec, cmp.Or(f.Instructions, spec.Instructions))
+		if strings.TrimSpace(f.When) == "" {
+			return nil
+		}
+		return f.schedule(spec, actor, tx.Now)
+	})
+	if errors.Is(err, errUnchanged) {
+		err = nil
+	}
+	return task, held, err
+}
+
+// create makes a task that delivers to one place.
+func (f form) create(tx *storage.Tx, actor core.Actor, mode Mode, to core.Place) (Task, error) {
+	spec := Spec{Title: cmp.Or(f.Title, f.Instructions), Mode: mode, Destinations: []core.Place{to}}
+	rewrite(&spec, f.Instructions)
+	if err := f.schedule(&spec, actor, tx.Now); err != nil {
+		return Task{}, err
+	}
+	return Create(tx, actor, spec)
+}
+
+func (f form) schedule(spec *Spec, actor core.Actor, now time.Time) error {
+	zone := actor.Person.Location()
+	if spec.FixedZone {
+		zone = spec.Schedule.Location()
+	}
+	schedule, err := when.Phrase(f.When, now, zone)
+	if err != nil {
+		return core.FieldRefusal{Field: "when", Refusal: core.Refusal(words.Sentence(err.Error()))}
+	}
+	spec.Schedule, spec.FixedZone = schedule, spec.FixedZone || schedule.Location().String() != zone.String()
+	return nil
+}
+
+func formFields(r storage.Reader, actor core.Actor, id string) ([]bot.Field, error) {
+	task, err := ownTask(r, actor.Audience(), id)
+	if err != nil {
+		return nil, err
+	}
+	return []bot.Field{
+		{Name: "title", Label: "Title", Value: task.Spec.Title},
+		{Name: "instructions", Label: "Instructions", Value: task.Spec.Instructions, Long: true},
+		{Name: "when", Label: "When", Hint: "Now: " + words.Cut(rule(task), 300) + ". Leave this empty to keep that, or write, say, “every weekday at 8:30am”."},
+	}, nil
+}
+
+func saveForm(tx *storage.Tx, actor core.Actor, id string, values map[string]string) error {
+	_, _, err := form{Title: values["title"], Instructions: values["instructions"], When: values["when"]}.apply(tx, actor, id)
+	return err
+}

@@ -1,0 +1,125 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
+	"chief/tools"
+	"chief/when"
+	"chief/words"
+)
+
+// perform carries out a task's instructions.
+func perform(ctx context.Context, b *bot.Bot, run *ledger.Run, owner core.Person) error {
+	if reason, err := withdrawn(b.Store.Read(ctx), run); err != nil {
+		return err
+	} else if reason != "" {
+		return b.Store.Write(ctx, func(tx *storage.Tx) error { return ledger.EndRun(tx, run, queue.Cancelled, reason) })
+	}
+	if len(run.Prompt) == 0 {
+		if err := b.Store.Write(ctx, func(tx *storage.Tx) error { return storePrompt(b, tx, run, owner) }); err != nil {
+			return err
+		}
+	}
+	spec, unfinished := fired(run), ""
+	watch := spec.Mode == Watch
+	if watch {
+		unfinished = "unfinished_watch"
+	}
+	turn, err := b.Think(ctx, run, owner, nil, unfinished)
+	if err != nil {
+		return err
+	}
+	outcome := tools.OutcomeOf(turn.Steps)
+	if err := failure(outcome, watch); err != nil {
+		return err
+	}
+	var done []core.Act
+	if slices.ContainsFunc(spec.Destinations, func(p core.Place) bool { return p.Surface == core.Mail }) {
+		done = append(done, tools.Mailing)
+	}
+	body, err := b.Compose(b.Store.Read(ctx), run, turn, done...)
+	if err != nil {
+		return err
+	}
+	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+		if watch && outcome.Ending.ConditionMet {
+			if err := End(tx, run); err != nil {
+				return err
+			}
+		}
+		return succeed(tx, run, body, !watch || outcome.Ending.Notify)
+	})
+}
+
+// giveUp ends a run that cannot be finished or, if it is only the day's budget that is spent, may put it off.
+func giveUp(tx *storage.Tx, run *ledger.Run, t bot.Trouble) error {
+	if t.Until.IsZero() {
+		return fail(tx, run, t.Reason, t.Lasting)
+	}
+	task, err := getTask(tx.Reader, run.TaskID)
+	if err == nil && t.Reason != "" {
+		err = ledger.Tell(tx, run.Person, ledger.Body{Plain: t.Reason})
+	}
+	if err != nil {
+		return err
+	} else if task.NextAt.IsZero() || task.NextAt.Sub(t.Until) > 24*time.Hour {
+		return ledger.DelayRun(tx, run, t.Until, "") // No run tomorrow would make up for this one.
+	}
+	return ledger.EndRun(tx, run, queue.Cancelled, "The day's token budget was used up.")
+}
+
+// failure returns why a finished run does not count as a success. Above all, a
+// watch that could not look must never pass for one that saw no change.
+func failure(o core.Outcome, watch bool) error {
+	switch {
+	case o.Ending != nil && o.Ending.Failed:
+		return core.Refusal(words.Line(o.Ending.Summary, 500))
+	case !watch:
+		return nil
+	case o.Blind != "" && (!o.Looked || o.Ending == nil || !o.Ending.Notify):
+		return core.Refusal("I could not check: " + o.Blind)
+	case o.Ending == nil:
+		return core.Refusal("The model did not say whether there was news.")
+	}
+	return nil
+}
+
+// storePrompt stores the prompt of a task's run.
+func storePrompt(b *bot.Bot, tx *storage.Tx, run *ledger.Run, owner core.Person) error {
+	type summary struct {
+		Due, Summary string
+		Silent       bool
+	}
+	spec := fired(run)
+	data := struct {
+		ID, Title string
+		Watch     bool
+		Earlier   []summary
+	}{ID: run.TaskID, Title: spec.Title, Watch: spec.Mode == Watch}
+	earlier, err := earlierRuns(tx.Reader, run)
+	if err != nil {
+		return err
+	}
+	for _, e := range earlier {
+		run.Exposed = run.Exposed || e.Exposed
+		data.Earlier = append(data.Earlier, summary{when.Format(e.Firing.Due, owner.Location()), e.Summary, e.Reason != ""})
+	}
+	lead, err := b.Prompts.Render("scheduled.md", data)
+	if err != nil {
+		return err
+	}
+	if run.Prompt, err = bot.UserMessage(lead, spec.Instructions); err != nil {
+		return err
+	}
+	if err := tools.Trust(tx, run, words.Lines(spec.Addresses...)); err != nil {
+		return err
+	}
+	return ledger.SavePrompt(tx, run)
+}

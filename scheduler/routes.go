@@ -1,0 +1,188 @@
+package scheduler
+
+import (
+	"cmp"
+	"time"
+
+	"chief/api"
+	"chief/bot"
+	"chief/core"
+	"chief/storage"
+	"chief/when"
+	"chief/words"
+)
+
+// TaskView is something that chief will do later, once or on a schedule.
+type TaskView struct {
+	ID           string    `json:"id"`
+	Title        string    `json:"title"`
+	Instructions string    `json:"instructions"`
+	Mode         Mode      `json:"mode" enum:"remind,run,watch"`
+	State        State     `json:"state" enum:"pending,active,paused,finished" doc:"A pending task has yet to be approved."`
+	Schedule     string    `json:"schedule" example:"every weekday at 08:30 (Europe/Berlin)"`
+	Recurring    bool      `json:"recurring"`
+	NextAt       time.Time `json:"next_at,omitzero" required:"false" doc:"Only an active task has one."`
+	Standing     string    `json:"standing" doc:"What it will do next, or why it will not, in words."`
+	Destinations []string  `json:"destinations" nullable:"false"`
+	Review       bool      `json:"review" doc:"Whether each result waits for your approval before others get it."`
+	CreatedAt    time.Time `json:"created_at"`
+	Held         bool      `json:"held,omitempty" doc:"Set after an edit that waits for your approval. Until then the task goes on as it was."`
+}
+
+func taskOf(actor core.Actor, t Task) TaskView {
+	actor.Here = core.Place{} // A place is named the same in every chat.
+	task := TaskView{
+		ID: t.ID, Title: t.Spec.Title, Instructions: t.Spec.Instructions, Mode: t.Spec.Mode, State: t.State,
+		Schedule: rule(t), Recurring: t.Spec.Schedule.Recurring(), Standing: standing(actor, t, 3),
+		Destinations: []string{}, Review: t.Spec.Review, CreatedAt: t.CreatedAt,
+	}
+	if t.State == Active {
+		task.NextAt = t.NextAt.In(actor.Person.Location())
+	}
+	for _, place := range t.Spec.Destinations {
+		task.Destinations = append(task.Destinations, actor.Label(place))
+	}
+	return task
+}
+
+// NewTask is a task that reaches only its owner. One for other people is made by asking chief.
+type NewTask struct {
+	Title        string `json:"title,omitempty" maxLength:"120" doc:"By default the start of the instructions."`
+	Instructions string `json:"instructions" minLength:"1" maxLength:"8000"`
+	When         string `json:"when" minLength:"1" maxLength:"300" doc:"In everyday English, in your zone unless it names one."`
+	Mode         Mode   `json:"mode,omitempty" enum:"remind,run,watch" default:"remind" doc:"Post the words, carry them out, or carry them out and speak only of news."`
+	DeliverTo    string `json:"deliver_to,omitempty" enum:"inbox,email,slack" default:"inbox"`
+}
+
+// TaskEdit is a change to a task. What is left out stays as it is.
+type TaskEdit struct {
+	Title        string `json:"title,omitempty" maxLength:"120"`
+	Instructions string `json:"instructions,omitempty" maxLength:"8000"`
+	When         string `json:"when,omitempty" maxLength:"300"`
+}
+
+type tasksInput struct {
+	api.Paging
+	Finished bool `query:"finished" doc:"List the finished tasks instead."`
+}
+
+type taskEditInput struct {
+	api.Named
+	Body TaskEdit
+}
+
+type pauseInput struct {
+	api.Named
+	Until string `query:"until" maxLength:"300" doc:"A date, or everyday English. By default until it is resumed."`
+}
+
+func addRoutes(a api.API, b *bot.Bot) {
+	api.Read(a, api.Op("GET /tasks", "listTasks", "List your tasks, the soonest first"), listRoute)
+	api.Change(a, api.WithExample(api.Created(api.Op("POST /tasks", "createTask", "Make a task")), NewTask{Instructions: "Stretch", When: "every weekday at 3pm"}),
+		func(tx *storage.Tx, actor core.Actor, in *struct{ Body NewTask }) (TaskView, error) {
+			return createRoute(b, tx, actor, in)
+		})
+	api.Read(a, api.Op("GET /tasks/{id}", "getTask", "Get a task"), func(r storage.Reader, c api.Caller, in *api.Named) (TaskView, error) {
+		task, err := taskByID(r, c.Person, in.ID)
+		if err != nil {
+			return TaskView{}, err
+		}
+		return taskOf(c.Actor, task), nil
+	})
+	api.Change(a, api.WithExample(api.Op("PATCH /tasks/{id}", "editTask", "Edit a task"), TaskEdit{When: "every Monday at 9am"}), editRoute)
+	api.Change(a, api.Op("DELETE /tasks/{id}", "deleteTask", "Delete a task"), func(tx *storage.Tx, actor core.Actor, in *api.Named) (api.Deleted, error) {
+		if _, err := byID(Delete)(tx, actor, in); err != nil {
+			return api.Deleted{}, err
+		}
+		return api.Undoable(tx, actor)
+	})
+	api.Change(a, api.Op("POST /tasks/{id}/pause", "pauseTask", "Pause a task"), pauseRoute)
+	api.Change(a, api.Op("POST /tasks/{id}/resume", "resumeTask", "Resume a task"), byID(Resume))
+	api.Change(a, api.Op("POST /tasks/{id}/skip", "skipTask", "Leave out a task's next time"), byID(skip))
+	api.Change(a, api.Op("POST /tasks/{id}/run", "runTask", "Run a task now"), byID(runNow))
+}
+
+// taskByID goes by id alone. The scheduler would also take part of a title, which a program never means.
+func taskByID(r storage.Reader, person core.Person, id string) (Task, error) {
+	task, err := ownTask(r, core.Audience{Person: person.ID}, id)
+	if err == nil && task.ID != id {
+		err = storage.ErrNotFound
+	}
+	return task, api.OrMissing(err, "task")
+}
+
+func byID(do func(*storage.Tx, core.Actor, string) (Task, error)) func(*storage.Tx, core.Actor, *api.Named) (TaskView, error) {
+	return func(tx *storage.Tx, actor core.Actor, in *api.Named) (TaskView, error) {
+		task, err := taskByID(tx.Reader, actor.Person, in.ID)
+		if err == nil {
+			task, err = do(tx, actor, task.ID)
+		}
+		if err != nil {
+			return TaskView{}, err
+		}
+		return taskOf(actor, task), nil
+	}
+}
+
+func listRoute(r storage.Reader, c api.Caller, in *tasksInput) (_ api.Page[TaskView], err error) {
+	var tasks []Task
+	if in.Finished {
+		tasks, err = finishedTasks(r, c.Person.ID, in.Cursor, in.Fetch())
+	} else {
+		tasks, err = List(r, c.Audience(), in.Cursor, in.Fetch())
+	}
+	if err != nil {
+		return api.Page[TaskView]{}, err
+	}
+	return api.PageOf(in.Paging, tasks, api.Surely(func(t Task) TaskView { return taskOf(c.Actor, t) }))
+}
+
+func createRoute(b *bot.Bot, tx *storage.Tx, actor core.Actor, in *struct{ Body NewTask }) (TaskView, error) {
+	mode := cmp.Or(in.Body.Mode, Remind)
+	if mode != Remind && b.Model == nil {
+		return TaskView{}, api.Invalid("body.mode", "Without a model, a task can only be a reminder. Set GEMINI_API_KEY to turn on the rest.")
+	}
+	to, err := namedDestination(b, actor, in.Body.DeliverTo)
+	if err != nil {
+		return TaskView{}, api.Invalid("body.deliver_to", err.Error())
+	}
+	task, err := form{Title: in.Body.Title, Instructions: in.Body.Instructions, When: in.Body.When}.create(tx, actor, mode, to)
+	if err != nil {
+		return TaskView{}, err
+	}
+	return taskOf(actor, task), nil
+}
+
+func namedDestination(b *bot.Bot, actor core.Actor, name string) (core.Place, error) {
+	switch {
+	case name == "email":
+		return b.Tools.OwnMailbox(actor.Person)
+	case name != core.Slack:
+		return actor.Home(), nil
+	case actor.Person.Surface == core.Slack:
+		return actor.Person.Home(), nil
+	}
+	return core.Place{}, core.Refusal("The local owner has no Slack account.")
+}
+
+func editRoute(tx *storage.Tx, actor core.Actor, in *taskEditInput) (TaskView, error) {
+	held := false
+	task, err := byID(func(tx *storage.Tx, actor core.Actor, id string) (task Task, err error) {
+		task, held, err = form(in.Body).apply(tx, actor, id)
+		return task, err
+	})(tx, actor, &in.Named)
+	task.Held = held
+	return task, err
+}
+
+func pauseRoute(tx *storage.Tx, actor core.Actor, in *pauseInput) (_ TaskView, err error) {
+	var until time.Time
+	if in.Until != "" {
+		if until, err = when.Moment(in.Until, tx.Now, actor.Person.Location()); err != nil {
+			return TaskView{}, api.Invalid("query.until", words.Sentence(err.Error()))
+		}
+	}
+	return byID(func(tx *storage.Tx, actor core.Actor, id string) (Task, error) {
+		return pause(tx, actor, id, until)
+	})(tx, actor, &in.Named)
+}

@@ -1,0 +1,78 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"time"
+
+	"chief/core"
+	"chief/storage/ledger"
+	"chief/when"
+)
+
+// Mode is what a task does with its instructions.
+type Mode string
+
+// The modes of a task.
+const (
+	Remind Mode = "remind" // post the words
+	Work   Mode = "run"    // carry them out
+	Watch  Mode = "watch"  // carry them out, and speak only of news
+)
+
+// State is where a task stands.
+type State string
+
+// The states of a task.
+const (
+	Pending  State = "pending" // it has never been approved
+	Active   State = "active"
+	Paused   State = "paused"
+	Finished State = "finished"
+	Deleted  State = "deleted" // kept so that it can be undone
+)
+
+// Task is something to do later, once or on a schedule.
+type Task struct {
+	ID    string `db:"id"`
+	Owner string `db:"owner"`
+	// Room is the channel whose members may know of the task; empty if it is private.
+	Room string `db:"room"`
+	// RunID is the run that made it.
+	RunID int64 `db:"run_id"`
+	Spec  Spec  `db:"spec"`
+	// Chain counts the follow-ups between this task and one that a person asked for.
+	Chain       int    `db:"chain"`
+	State       State  `db:"state"`
+	PauseReason string `db:"pause_reason"`
+	// Failures counts failed runs in a row.
+	Failures int `db:"failures"`
+	// NextAt is zero once the schedule has no time left.
+	NextAt time.Time `db:"next_at"`
+	// ResumeAt ends a pause; zero if only the owner does.
+	ResumeAt  time.Time `db:"resume_at"`
+	CreatedAt time.Time `db:"created_at"`
+}
+
+// Spec is everything about a task that its owner asked for, and may have had to approve.
+type Spec struct {
+	Title        string        `json:"title,omitempty"`
+	Instructions string        `json:"instructions,omitempty"`
+	Mode         Mode          `json:"mode,omitempty"`
+	Schedule     when.Schedule `json:"schedule,omitzero"`
+	// FixedZone is set when the owner named a zone, so that the task does not follow them.
+	FixedZone    bool         `json:"fixed_zone,omitempty"`
+	Destinations []core.Place `json:"destinations,omitempty"`
+	// Review holds each result for the owner's approval before anyone else gets it.
+	Review bool `json:"review,omitempty"`
+	// Addresses are the pages in the instructions that its runs may open.
+	Addresses []string `json:"addresses,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (s *Spec) Scan(src any) error { return core.ScanJSON(s, src) }
+
+// fired returns a task as it stood when a run of it began.
+func fired(run *ledger.Run) (spec Spec) {
+	_ = json.Unmarshal(run.Firing.Spec, &spec) // start wrote it.
+	return spec
+}

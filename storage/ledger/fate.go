@@ -1,0 +1,84 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/queue"
+	"chief/words"
+)
+
+// HeldBy lists the deliveries that an approval holds or has released.
+func HeldBy(r storage.Reader, a Approval) ([]Delivery, error) {
+	return storage.Many[Delivery](r, `SELECT * FROM deliveries WHERE run_id = $1 AND approval_id = $2 ORDER BY id`, a.RunID, a.ID)
+}
+
+// Fate says what has become of the deliveries of one message: the worst that has happened to any.
+func Fate(parts []Delivery) string {
+	arrived := slices.ContainsFunc(parts, func(d Delivery) bool { return d.State == queue.Done })
+	fate := "Sent."
+	for _, d := range parts {
+		switch {
+		case d.State == queue.Failed && d.Progress.Started:
+			return "I do not know whether it was sent. " + d.Reason
+		case !d.State.Open() && d.State != queue.Done && arrived:
+			return "Not sent in full: " + words.Sentence(d.Reason)
+		case !d.State.Open() && d.State != queue.Done:
+			return "Not sent: " + words.Sentence(d.Reason)
+		case d.State.Open() && d.Faults > 0:
+			fate = "Still trying: " + d.Reason
+		case d.State.Open() && fate == "Sent.":
+			fate = "Sending…"
+		}
+	}
+	return fate
+}
+
+// ShowFate brings the cards of an approval, if one is given, up to date with its deliveries.
+func ShowFate(tx *storage.Tx, owner, approvalID string) error {
+	if approvalID == "" {
+		return nil
+	}
+	a, err := GetApproval(tx.Reader, owner, approvalID)
+	if err != nil {
+		return err
+	}
+	parts, err := HeldBy(tx.Reader, a)
+	fate := Fate(parts)
+	if a.Kind != ToSelf {
+		fate = decisionWords[Approved] + " " + fate
+	}
+	tx.Touch(owner)
+	return cmp.Or(err, setOutcome(tx, a.Subject(), fate, `outcome <> $2`))
+}
+
+// CallBack cancels an approved message of which nothing can have left yet, and refuses otherwise.
+func CallBack(tx *storage.Tx, a Approval) error {
+	parts, err := HeldBy(tx.Reader, a)
+	underWay := func(d Delivery) bool {
+		return !d.State.Open() || d.State == queue.Running || d.Unsure || d.Progress.Started || len(d.Progress.Refs) > 0
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(parts) == 0:
+		return core.Refusef("That request is already %s.", a.State)
+	case slices.ContainsFunc(parts, underWay):
+		return core.Refusef("It is too late to withdraw %s. %s", a.Title, Fate(parts))
+	}
+	err = tx.Exec(`UPDATE deliveries SET state = 'cancelled', reason = 'you withdrew it', ended_at = $3 WHERE run_id = $1 AND approval_id = $2`, a.RunID, a.ID, tx.Now)
+	for _, d := range parts {
+		err = cmp.Or(err, queue.Deliveries.Advance(tx, d.Lane))
+	}
+	return cmp.Or(err, ShowFate(tx, a.Owner, a.ID))
+}
+
+// Drafts lists what waits for the actor's approval, and their messages of the last week, newest first.
+// Where others read along, those are only the ones that were made in that conversation.
+func Drafts(r storage.Reader, actor core.Actor, limit int) ([]Approval, error) {
+	return storage.Many[Approval](r, `SELECT * FROM approvals WHERE owner = $1 AND created_at > $2 AND ($3 OR conversation = $4)
+		AND (state = 'pending' OR kind IN ('send', 'own')) ORDER BY state <> 'pending', created_at DESC, run_id DESC, id LIMIT $5`,
+		actor.Person.ID, r.Now.AddDate(0, 0, -7), actor.Audience().Private(), actor.Conversation(), limit)
+}

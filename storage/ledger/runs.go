@@ -1,0 +1,239 @@
+// Package ledger is the record of what chief accepted and what it did about it: people,
+// runs and their steps, conversations, deliveries, approvals, cards and files.
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/queue"
+)
+
+// SelectRunStanding leaves out a run's Input, which can hold megabytes of files.
+const SelectRunStanding = `SELECT id, person, state, reason, faults, prompt, created_at FROM runs WHERE `
+
+// RunStanding returns what someone who waits for a run needs of it, or ErrNotFound.
+func RunStanding(r storage.Reader, id int64) (Run, error) {
+	return storage.One[Run](r, SelectRunStanding+`id = $1`, id)
+}
+
+// RunKind is what started a run.
+type RunKind string
+
+// The kinds of run that surfaces start. Features add their own.
+const (
+	MessageRun RunKind = "message"
+	CommandRun RunKind = "command"
+	ClickRun   RunKind = "click"
+	// ProfileRun only looks its person up again, because their surface said that they changed.
+	ProfileRun RunKind = "profile"
+	// HomeRun shows a person their overview.
+	HomeRun RunKind = "home"
+	// StopRun stops its person's runs in its place.
+	StopRun RunKind = "stop"
+)
+
+// Run is one thing that chief accepted: a message, a command, a click or a task's firing.
+type Run struct {
+	queue.Ticket
+	// Key makes a run unique however often its source repeats it. Alias is a
+	// second key, for a source that has two ways of repeating itself.
+	Key    string  `db:"key"`
+	Alias  string  `db:"alias"`
+	Kind   RunKind `db:"kind"`
+	Person string  `db:"person"`
+	// Grant is what the run may do, and Exposed is set once its request to the model has held outside text.
+	Grant   core.Grant `db:"granted"`
+	Exposed bool       `db:"exposed"`
+	// Place is where the answer goes, if a person is waiting for one.
+	Place core.Place `db:"place"`
+	Input Input      `db:"input"`
+	// Prompt is the opening message as the model got it, kept so that a resumed run sends the same.
+	Prompt core.JSON `db:"prompt"`
+	TaskID string    `db:"task_id"`
+	Firing Firing    `db:"firing"`
+	// Summary is the gist of a task's result, for its next runs.
+	Summary string `db:"summary"`
+	// Preview is what a surface has shown of the answer so far. The answer's delivery goes on from it.
+	Preview Progress `db:"preview"`
+	// Stop is set once the person has asked for the run to stop.
+	Stop bool `db:"stop"`
+}
+
+// Input is what a person sent.
+type Input struct {
+	// Text is in the surface's own markup.
+	Text string `json:"text,omitempty"`
+	// Ref is the surface's id for the message; for a click, for the message with
+	// the button, if that can be rewritten.
+	Ref string `json:"ref,omitempty"`
+	// WrittenAt is set if the message was delayed on its way.
+	WrittenAt time.Time `json:"written_at,omitzero"`
+	// Overheard marks a reply in a channel that did not name chief.
+	Overheard bool `json:"overheard,omitempty"`
+	// Named is set if the message mentions chief, and Elsewhere if it calls on someone else.
+	Named     bool `json:"named,omitempty"`
+	Elsewhere bool `json:"elsewhere,omitempty"`
+	// InPlace marks a click in a view that will show its effect, and so needs no receipt.
+	InPlace bool `json:"in_place,omitempty"`
+
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// Attachment is a file or a table that came with a message.
+type Attachment struct {
+	Name string `json:"name"`
+	MIME string `json:"mime,omitempty"`
+	Size int    `json:"size,omitempty"`
+	// Source is how the surface finds the content. Without it, the content is Rows or Data.
+	Source string     `json:"source,omitempty"`
+	Rows   [][]string `json:"rows,omitempty"`
+	Data   []byte     `json:"data,omitempty"`
+	// Quote is the text of a message that was forwarded along.
+	Quote string `json:"quote,omitempty"`
+	// Problem says why the content could not be had.
+	Problem string `json:"problem,omitempty"`
+	// Earlier marks one that came with an earlier message of the thread.
+	Earlier bool `json:"earlier,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (in *Input) Scan(src any) error { return core.ScanJSON(in, src) }
+
+// Firing is why and for whom a task's run was started.
+type Firing struct {
+	// Title names the task in notices, and Spec is the task as it stood.
+	Title string          `json:"title,omitempty"`
+	Spec  json.RawMessage `json:"spec,omitempty"`
+	Due   time.Time       `json:"due,omitzero"`
+
+	Manual bool `json:"manual,omitempty"`
+	// Missed counts earlier slots that this run stands in for, and MissedAt holds the last few.
+	Missed   int         `json:"missed,omitempty"`
+	MissedAt []time.Time `json:"missed_at,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (f *Firing) Scan(src any) error { return core.ScanJSON(f, src) }
+
+// Audience says whose things the run may see.
+func (run *Run) Audience() core.Audience {
+	return core.Audience{Person: run.Person, Room: run.Grant.Room}
+}
+
+// Attended reports whether a person asked for the run just now, and is waiting for it.
+func (run *Run) Attended() bool { return run.Grant.Allows(core.Attendance) }
+
+// Actor returns the run's person, at work in the run.
+func (run *Run) Actor(r storage.Reader, person core.Person) core.Actor {
+	return core.Actor{Person: person, Here: run.Place, Room: run.Grant.Room, RunID: run.ID, Surfaces: r.Surfaces}
+}
+
+// AddRun stores a run at the end of its Lane and sets its ID. It reports false,
+// and stores nothing, if the key has been seen. A run that is given a State has
+// already ended, and is only recorded.
+func AddRun(tx *storage.Tx, run *Run) (bool, error) {
+	if run.CreatedAt = tx.Now; run.State != "" {
+		run.StartedAt, run.EndedAt = tx.Now, tx.Now
+	}
+	id, err := storage.One[int64](tx.Reader, `INSERT INTO runs
+		(key, alias, kind, person, place, input, prompt, task_id, firing, granted, exposed, lane, queue, state, reason, created_at, started_at, ended_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $17) ON CONFLICT DO NOTHING RETURNING id`,
+		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, storage.AsJSON(run.Place), storage.AsJSON(run.Input), run.Prompt,
+		run.TaskID, storage.AsJSON(run.Firing), storage.AsJSON(run.Grant), run.Exposed,
+		run.Lane, cmp.Or(run.Queue, queue.Live), cmp.Or(run.State, queue.Waiting), run.Reason, tx.Now, run.EndedAt)
+	if errors.Is(err, storage.ErrNotFound) {
+		return false, nil
+	} else if run.ID = id; err != nil || run.State != "" {
+		return err == nil, err
+	}
+	return true, queue.Runs.Advance(tx, run.Lane)
+}
+
+// GetRun returns a run, or ErrNotFound.
+func GetRun(r storage.Reader, id int64) (Run, error) {
+	return storage.One[Run](r, `SELECT * FROM runs WHERE id = $1`, id)
+}
+
+// ClaimRun takes a queued run for the caller, or returns ErrStale.
+func ClaimRun(ctx context.Context, s *storage.Store, id int64) (Run, error) {
+	return queue.Claim[Run](ctx, s, queue.Runs, id)
+}
+
+// SavePrompt stores the run's Prompt and Exposed, what has been learnt of its Place, and what is still needed of its Input.
+func SavePrompt(tx *storage.Tx, run *Run) error {
+	return queue.Runs.Update(tx, &run.Ticket, `prompt = $3, place = $4, input = $5, exposed = $6`,
+		run.Prompt, storage.AsJSON(run.Place), storage.AsJSON(run.Input), run.Exposed)
+}
+
+// SavePreview stores what has been shown of the run's answer.
+func SavePreview(tx *storage.Tx, run *Run, preview Progress) error {
+	return queue.Runs.Update(tx, &run.Ticket, `preview = $3`, storage.AsJSON(preview))
+}
+
+// OpenRuns lists a person's unfinished messages and commands, in whatever lane.
+func OpenRuns(r storage.Reader, person string) ([]Run, error) {
+	return storage.Many[Run](r, `SELECT id, place, input FROM runs WHERE `+queue.IsOpen+` AND person = $1 AND kind IN ('message', 'command')`, person)
+}
+
+// Busy reports whether a place's conversation has an unfinished run.
+func Busy(r storage.Reader, place core.Place) (bool, error) {
+	return r.Exists(`runs WHERE lane = $1 AND `+queue.IsOpen, r.Surfaces.Conversation(place))
+}
+
+// RequestStop asks a run to stop. One that is waiting to try again is woken, to say so.
+func RequestStop(tx *storage.Tx, id int64) error {
+	if err := tx.Exec(`UPDATE runs SET stop = TRUE WHERE id = $1`, id); err != nil {
+		return err
+	}
+	return queue.Runs.Enqueue(tx, `id = $1 AND state = 'delayed'`, id)
+}
+
+// ErrStopped means that a run's person has asked for it to stop.
+var ErrStopped = errors.New("the person stopped the run")
+
+// CheckStop returns ErrStopped for such a run, which must change nothing more.
+func CheckStop(r storage.Reader, run *Run) error {
+	stopped, err := r.Exists(`runs WHERE id = $1 AND stop`, run.ID)
+	if stopped {
+		return ErrStopped
+	}
+	return err
+}
+
+// StoppingRuns lists the runs that have been asked to stop and are still at work.
+func StoppingRuns(r storage.Reader) ([]int64, error) {
+	return storage.Many[int64](r, `SELECT id FROM runs WHERE stop AND state = 'running'`)
+}
+
+// DelayRun sets a run aside until a time. A reason marks the delay as a passing fault.
+func DelayRun(tx *storage.Tx, run *Run, until time.Time, reason string) error {
+	return queue.Runs.Delay(tx, &run.Ticket, until, reason)
+}
+
+// EndRun closes a run with its Summary, and lets the next in its lane start.
+func EndRun(tx *storage.Tx, run *Run, state queue.State, reason string) error {
+	if len(run.Prompt) > 0 || run.TaskID != "" || run.Kind == MessageRun {
+		tx.Touch(run.Person) // Their last outcome and their usage have changed.
+	}
+	if run.Summary != "" {
+		if err := queue.Runs.Update(tx, &run.Ticket, `summary = $3`, run.Summary); err != nil {
+			return err
+		}
+	}
+	return queue.Runs.End(tx, &run.Ticket, state, reason)
+}
+
+// RefuseRun ends the run of someone who may not use chief. Their words are
+// erased; the key stays, so that a repeat is still known.
+func RefuseRun(tx *storage.Tx, run *Run) error {
+	if err := queue.Runs.Update(tx, &run.Ticket, `input = '{}', prompt = NULL`); err != nil {
+		return err
+	}
+	return EndRun(tx, run, queue.Cancelled, "not allowed")
+}

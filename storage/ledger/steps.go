@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"time"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/queue"
+)
+
+// StoredStep is a reply of the model, with the results of its calls so far.
+type StoredStep struct {
+	Body    core.JSON
+	Results []StoredResult
+}
+
+// StoredResult is what the model was shown of a call, and what the call came to.
+type StoredResult struct {
+	Step, Call int
+	Body       core.JSON
+	Effect     core.Effect
+}
+
+// progress records that a run moved on, which forgives earlier faults.
+func progress(tx *storage.Tx, run *Run, exposed bool) error {
+	return queue.Runs.Update(tx, &run.Ticket, `crashes = 0, faults = 0, failing_since = $3, exposed = exposed OR $4`, time.Time{}, exposed)
+}
+
+// SaveStep stores a reply of the model, before any of its calls is run, and whether its request held outside text.
+func SaveStep(tx *storage.Tx, run *Run, step int, body core.JSON, exposed bool) error {
+	if err := progress(tx, run, exposed); err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO steps (run_id, step, body) VALUES ($1, $2, $3)`, run.ID, step, body)
+}
+
+// SaveResult stores the result of a call. It belongs in the transaction of the
+// call's own writes: its key is what keeps them from being made twice.
+func SaveResult(tx *storage.Tx, run *Run, result StoredResult) error {
+	if err := progress(tx, run, result.Effect.Outside); err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO results (run_id, step, call, body, effect) VALUES ($1, $2, $3, $4, $5)`,
+		run.ID, result.Step, result.Call, result.Body, storage.AsJSON(result.Effect))
+}
+
+// Steps returns what a run has stored so far, in order.
+func Steps(r storage.Reader, runID int64) ([]StoredStep, error) {
+	rows, err := storage.Many[StoredResult](r, `SELECT step, -1 AS call, body, '{}' AS effect FROM steps WHERE run_id = $1
+		UNION ALL SELECT step, call, body, effect FROM results WHERE run_id = $1 ORDER BY step, call`, runID)
+	var steps []StoredStep
+	for _, row := range rows {
+		if row.Call < 0 {
+			steps = append(steps, StoredStep{Body: row.Body})
+		} else {
+			steps[row.Step].Results = append(steps[row.Step].Results, row)
+		}
+	}
+	return steps, err
+}

@@ -1,0 +1,56 @@
+package ledger
+
+import (
+	"cmp"
+	"time"
+
+	"chief/storage"
+)
+
+// RunModels lists the models that answered in a run, in the order in which they first did.
+func RunModels(r storage.Reader, runID int64) ([]string, error) {
+	return storage.Many[string](r, `SELECT model FROM usage WHERE run_id = $1 AND model <> '' GROUP BY model ORDER BY min(used_at), model`, runID)
+}
+
+// Usage is the cost of one model call, in tokens.
+type Usage struct {
+	Model                 string
+	Input, Output, Cached int
+}
+
+// AddUsage records a model call of a run.
+func AddUsage(tx *storage.Tx, run *Run, u Usage) error {
+	return tx.Exec(`INSERT INTO usage (run_id, person, task_id, model, input, output, cached, used_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		run.ID, run.Person, run.TaskID, u.Model, u.Input, u.Output, u.Cached, tx.Now)
+}
+
+// Spending sums model calls.
+type Spending struct {
+	// TaskID is empty for conversations.
+	TaskID string `db:"task_id"`
+	Calls  int    `db:"calls"`
+	Tokens int    `db:"tokens"`
+}
+
+// SpendingSince sums a person's model calls by task, the dearest first.
+func SpendingSince(r storage.Reader, person string, since time.Time) ([]Spending, error) {
+	return storage.Many[Spending](r, `SELECT task_id, count(*) AS calls, sum(input + output) AS tokens FROM usage
+		WHERE person = $1 AND used_at >= $2 GROUP BY task_id ORDER BY tokens DESC`, person, since)
+}
+
+// RunSpending sums the model calls of one run.
+func RunSpending(r storage.Reader, runID int64) (Spending, error) {
+	return storage.One[Spending](r, `SELECT count(*) AS calls, coalesce(sum(input + output), 0) AS tokens FROM usage WHERE run_id = $1`, runID)
+}
+
+// SpendingBetween is SpendingSince for the calls before a time.
+func SpendingBetween(r storage.Reader, person string, from, to time.Time) ([]Spending, error) {
+	return storage.Many[Spending](r, `SELECT task_id, count(*) AS calls, sum(input + output) AS tokens FROM usage
+		WHERE person = $1 AND used_at >= $2 AND used_at < $3 GROUP BY task_id`, person, from, to)
+}
+
+// TaskTitle returns what a task that has run was last called.
+func TaskTitle(r storage.Reader, taskID string) (string, error) {
+	firing, err := storage.One[Firing](r, `SELECT firing FROM runs WHERE task_id = $1 ORDER BY id DESC LIMIT 1`, taskID)
+	return cmp.Or(firing.Title, "A task"), err
+}

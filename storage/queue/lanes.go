@@ -1,0 +1,154 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"chief/storage"
+)
+
+// State is where a run or a delivery stands.
+type State string
+
+// In each lane, the oldest open row is Queued, Running or Delayed, and the rest are Waiting.
+const (
+	Waiting State = "waiting" // behind an earlier row of its lane
+	Queued  State = "queued"  // a job will pick it up
+	Running State = "running" // a worker has claimed it
+	Delayed State = "delayed" // it will be queued again at its wake time
+
+	Held      State = "held" // a delivery that needs approval; it blocks no lane
+	Done      State = "done"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Open reports whether the row is still in its lane.
+func (s State) Open() bool { return s == Waiting || s == Queued || s == Running || s == Delayed }
+
+// IsOpen is spelled exactly as in the partial indexes, or they would not be used.
+const IsOpen = `state IN ('waiting', 'queued', 'running', 'delayed')`
+
+// Ticket is a row's place in its lane. Runs and deliveries both have one.
+type Ticket struct {
+	ID    int64  `db:"id"`
+	Lane  string `db:"lane"`
+	Queue string `db:"queue"`
+	State State  `db:"state"`
+	// Reason says why the row was delayed, failed or was cancelled.
+	Reason string `db:"reason"`
+	// Replica is the process that claimed the row last, and Claim is a random number for that claim.
+	Replica string `db:"replica"`
+	Claim   int64  `db:"claim"`
+	// Attempt counts claims. A write by any attempt but the last gets ErrStale.
+	Attempt int `db:"attempt"`
+	// Faults and FailingSince describe the passing faults since the last progress.
+	Faults       int       `db:"faults"`
+	FailingSince time.Time `db:"failing_since"`
+	// Interruptions counts the times that chief stopped during this work, and
+	// Crashes those of them since the last progress.
+	Interruptions int `db:"interruptions"`
+	Crashes       int `db:"crashes"`
+
+	CreatedAt time.Time `db:"created_at"`
+	StartedAt time.Time `db:"started_at"`
+	WakeAt    time.Time `db:"wake_at"`
+	EndedAt   time.Time `db:"ended_at"`
+}
+
+// Worklist is a table whose rows are worked one at a time per lane, in order.
+type Worklist string
+
+// The worklists.
+const (
+	Runs       Worklist = "runs"
+	Deliveries Worklist = "deliveries"
+)
+
+// Advance queues the oldest waiting row of a lane, unless another is ahead of it.
+func (l Worklist) Advance(tx *storage.Tx, lane string) error {
+	return l.Enqueue(tx, `id = (SELECT min(id) FROM `+string(l)+` WHERE lane = $1 AND `+IsOpen+`)
+		AND NOT EXISTS (SELECT 1 FROM `+string(l)+` WHERE lane = $1 AND `+IsOpen+` AND state <> 'waiting')`, lane)
+}
+
+// Enqueue marks the matching rows as queued and gives each a job.
+func (l Worklist) Enqueue(tx *storage.Tx, where string, args ...any) error {
+	jobs, err := storage.Many[storage.Job](tx.Reader, `UPDATE `+string(l)+` SET state = 'queued' WHERE `+where+` RETURNING '`+string(l)+`' AS "table", id, queue`, args...)
+	tx.AddJobs(jobs...)
+	return err
+}
+
+// Claim hands a queued row to a worker, or returns ErrStale if there is nothing to do.
+func Claim[Row any](ctx context.Context, s *storage.Store, l Worklist, id int64) (row Row, err error) {
+	mine := rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
+	err = s.Insist(ctx, func(tx *storage.Tx) error {
+		row, err = storage.One[Row](tx.Reader, `UPDATE `+string(l)+` SET state = 'running', attempt = attempt + 1, replica = $3, claim = $4,
+			started_at = CASE WHEN attempt = 0 THEN $2 ELSE started_at END
+			WHERE id = $1 AND (state = 'queued' OR state = 'running' AND claim = $4) RETURNING *`, id, tx.Now, s.Replica, mine)
+		return err
+	})
+	if errors.Is(err, storage.ErrNotFound) {
+		err = storage.ErrStale
+	}
+	return row, err
+}
+
+// Update is the compare-and-set that every write of a worker goes through. In
+// set, $1 and $2 are taken.
+func (l Worklist) Update(tx *storage.Tx, t *Ticket, set string, args ...any) error {
+	changed, err := tx.Changes(`UPDATE `+string(l)+` SET `+set+` WHERE id = $1 AND attempt = $2 AND state = 'running'`,
+		append([]any{t.ID, t.Attempt}, args...)...)
+	if err == nil && !changed {
+		return storage.ErrStale
+	}
+	return err
+}
+
+// Delay sets a row aside until a time. It keeps its place in the lane. A reason marks the delay as a fault.
+func (l Worklist) Delay(tx *storage.Tx, t *Ticket, until time.Time, reason string) error {
+	if reason == "" {
+		return l.Update(tx, t, `state = 'delayed', wake_at = $3`, until)
+	}
+	return l.Update(tx, t, `state = 'delayed', wake_at = $3, reason = $4, faults = faults + 1,
+		failing_since = CASE WHEN faults = 0 THEN $5 ELSE failing_since END`, until, reason, tx.Now)
+}
+
+// End closes a row and lets the next one in its lane go.
+func (l Worklist) End(tx *storage.Tx, t *Ticket, state State, reason string) error {
+	if err := l.Update(tx, t, `state = $3, reason = $4, ended_at = $5`, state, reason, tx.Now); err != nil {
+		return err
+	}
+	return l.Advance(tx, t.Lane)
+}
+
+// maxWoken bounds the scheduled posts that one tick wakes. When Slack limits
+// thousands of them, their trying again must not crowd out live work.
+const maxWoken = 100
+
+// Wake queues the delayed runs and deliveries whose time has come.
+func Wake(ctx context.Context, s *storage.Store) error {
+	const due = `state = 'delayed' AND wake_at <= $1`
+	for _, l := range []Worklist{Runs, Deliveries} {
+		// Look before taking the write lock: nearly every tick finds nothing.
+		found, err := s.Read(ctx).Exists(string(l)+` WHERE `+due, s.Now())
+		if found {
+			err = s.Write(ctx, func(tx *storage.Tx) error {
+				return l.Enqueue(tx, due+` AND (queue <> $2 OR id IN (SELECT id FROM `+string(l)+` WHERE `+due+` AND queue = $2 ORDER BY wake_at LIMIT $3))`,
+					tx.Now, Outbox, maxWoken)
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Backlog lists the runs and deliveries that are at the head of a lane.
+func Backlog(r storage.Reader) ([]Ticket, error) {
+	const heads = ` WHERE ` + IsOpen + ` AND state <> 'waiting'`
+	return storage.Many[Ticket](r, `SELECT id, queue, state, wake_at FROM runs`+heads+
+		` UNION ALL SELECT id, queue, state, wake_at FROM deliveries`+heads)
+}

@@ -1,0 +1,80 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+const (
+	// sweepBatch bounds a sweep's transaction, which incoming messages must wait for.
+	sweepBatch = 100
+	// setAsideFor is how long a row that failed is left alone.
+	setAsideFor = 10 * time.Minute
+)
+
+// Sweep is work on the rows of a table as they fall due.
+type Sweep struct {
+	// Name tells the sweep from all others, and says to a person what it does: "start the task".
+	Name  string
+	Table string
+	// Owner is the column with the row's person.
+	Owner string
+	// Due is a condition that an index answers, with $1 for the time, and Order sorts the rows.
+	Due, Order string
+	// Do must take its row out of what is due.
+	Do func(tx *Tx, id string) error
+}
+
+// DueRow is a row that a sweep has found.
+type DueRow struct{ ID, Owner string }
+
+func (w Sweep) find(r Reader, limit int) ([]DueRow, error) {
+	return Many[DueRow](r, `SELECT id, `+w.Owner+` AS owner FROM `+w.Table+` WHERE `+w.Due+`
+		AND NOT EXISTS (SELECT 1 FROM set_aside WHERE sweep = $2 AND row_id = `+w.Table+`.id AND retry_at > $1)
+		ORDER BY `+cmp.Or(w.Order, "1")+` LIMIT $3`, r.Now, w.Name, limit)
+}
+
+// Sweep works off all that is due. With nothing to do, it never takes the write lock. A row
+// that fails stops no other: it is set aside and tried again later, and report is called the first time.
+func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueRow) error) error {
+	for {
+		if rows, err := w.find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
+			return err
+		}
+		var failed DueRow
+		err := s.Write(ctx, func(tx *Tx) error {
+			rows, err := w.find(tx.Reader, sweepBatch)
+			for i := 0; err == nil && i < len(rows); i++ {
+				failed = rows[i] // Noted first, in case of a panic.
+				if err = w.Do(tx, failed.ID); err == nil {
+					failed = DueRow{}
+				}
+			}
+			return err
+		})
+		if failed.ID != "" && !IsOutage(err) {
+			s.Log.Error("a row was set aside", "sweep", w.Name, "id", failed.ID, "error", err)
+			err = s.setAside(ctx, w, failed, report)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) setAside(ctx context.Context, w Sweep, row DueRow, report func(*Tx, Sweep, DueRow) error) error {
+	err := s.Write(ctx, func(tx *Tx) error {
+		return tx.Exec(`INSERT INTO set_aside (sweep, row_id, owner, retry_at) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (sweep, row_id) DO UPDATE SET retry_at = $4`, w.Name, row.ID, row.Owner, tx.Now.Add(setAsideFor))
+	})
+	if err != nil {
+		return err
+	}
+	return s.Write(ctx, func(tx *Tx) error { // Apart, since what broke the row may break this too.
+		if first, err := tx.Once("set aside:" + row.Owner + ":" + w.Name + ":" + row.ID); err != nil || !first {
+			return err
+		}
+		return report(tx, w, row)
+	})
+}

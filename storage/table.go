@@ -1,0 +1,27 @@
+package storage
+
+import (
+	"context"
+	"time"
+)
+
+// Table is what export, erasure, pruning and restoring need to know of a table.
+type Table struct {
+	Name string
+	// Theirs is the condition for the rows of the person $1. It is empty if no row is about anyone.
+	Theirs string
+	// Documents are the columns that hold JSON, and Hidden those that no export has: secrets, and keys for searching.
+	Documents, Hidden []string
+	// KeepsRuns is the condition for an old row of runs that is still needed.
+	KeepsRuns string
+
+	// Prune deletes what is no longer needed. Nothing from before the given time need be kept for the record.
+	Prune func(ctx context.Context, s *Store, before time.Time) error
+	// BeforeErase saves what is other people's from going with a person's rows.
+	BeforeErase func(tx *Tx, person string) error
+	// Restored makes sure that nothing which may have been done since a backup is done again.
+	Restored func(*Tx) error
+}
+
+// Owned is Table.Theirs for a table with an owner column.
+const Owned = `owner = $1`

@@ -1,0 +1,196 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
+)
+
+// Measure is something that is counted for as long as the installation lasts.
+type Measure string
+
+// The measures, with what the Kind and the Outcome of their Series are.
+const (
+	RunsEnded       Measure = "runs"       // the RunKind; the State
+	DeliveriesEnded Measure = "deliveries" // the surface; the State
+	TokensUsed      Measure = "tokens"     // input, output or cached
+	// The durations have a series for each of the Bounds, and one of the kind Sum, in milliseconds.
+	TaskLateness Measure = "lateness"
+	AnswerTime   Measure = "answers"
+
+	reached Measure = "reached" // the line; its value is the last id that has been looked at
+)
+
+// Series names one number.
+type Series struct {
+	Measure       Measure
+	Kind, Outcome string
+}
+
+// Tallies are counts of the work that has ended. A missing one is zero.
+type Tallies map[Series]int64
+
+// Bounds divide durations. Each is counted under the first that it does not exceed.
+var Bounds = []time.Duration{
+	250 * time.Millisecond, time.Second, 3 * time.Second, 10 * time.Second, 30 * time.Second,
+	time.Minute, 5 * time.Minute, time.Hour, Unbounded,
+}
+
+// Unbounded is the last of the Bounds, and Sum the Kind of a total of durations.
+const (
+	Unbounded = time.Duration(1<<63 - 1)
+	Sum       = "sum"
+)
+
+// UpTo is the series that counts the durations between a bound and the one before it.
+func (m Measure) UpTo(bound time.Duration) Series {
+	return Series{Measure: m, Kind: strconv.FormatInt(bound.Milliseconds(), 10)}
+}
+
+func (t Tallies) observe(m Measure, d time.Duration) {
+	d = max(0, d)
+	i, _ := slices.BinarySearch(Bounds, d)
+	t[m.UpTo(Bounds[i])]++
+	t[Series{Measure: m, Kind: Sum}] += d.Milliseconds()
+}
+
+// ReadTallies returns the counts as of the last Tally.
+func ReadTallies(r storage.Reader) (Tallies, error) {
+	rows, err := storage.Many[struct {
+		Series
+		Value int64
+	}](r, `SELECT measure, kind, outcome, value FROM tallies`)
+	tallies := Tallies{}
+	for _, row := range rows {
+		tallies[row.Series] = row.Value
+	}
+	return tallies, err
+}
+
+// tallyBatch bounds a transaction of counting.
+const tallyBatch = 200
+
+// Tally counts the runs and deliveries that have ended since it was last called,
+// by any replica. It reads no row that has been counted, and with nothing to count it writes nothing.
+func (db Database) Tally(ctx context.Context) error {
+	s := db.Store
+	return errors.Join(tally[talliedRun](ctx, s, queue.Runs), tally[talliedDelivery](ctx, s, queue.Deliveries))
+}
+
+// tallied is what is counted of a row.
+type tallied interface {
+	// query selects it from its line, which is called l.
+	query() string
+	ticket() queue.Ticket
+	addTo(Tallies)
+}
+
+func tally[Row tallied](ctx context.Context, s *storage.Store, l queue.Worklist) error {
+	for {
+		if rows, err := untallied[Row](s.Read(ctx), l, 1); err != nil || len(rows) == 0 {
+			return err
+		}
+		err := s.Write(ctx, func(tx *storage.Tx) error {
+			rows, err := untallied[Row](tx.Reader, l, tallyBatch)
+			if err != nil {
+				return err
+			}
+			return count(tx, l, rows)
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// untallied lists rows that are new or, if there are none, that have ended since they were passed.
+// Ids are committed in order, so none can appear behind the last that was reached.
+func untallied[Row tallied](r storage.Reader, l queue.Worklist, limit int) ([]Row, error) {
+	var row Row
+	rows, err := storage.Many[Row](r, row.query()+` WHERE l.id > coalesce((SELECT value FROM tallies WHERE measure = $1 AND kind = $2), 0)
+		ORDER BY l.id LIMIT $3`, reached, l, limit)
+	if err != nil || len(rows) > 0 {
+		return rows, err
+	}
+	return storage.Many[Row](r, row.query()+` WHERE l.id IN (SELECT id FROM untallied WHERE line = $1) AND l.state IN ('done', 'failed', 'cancelled') LIMIT $2`, l, limit)
+}
+
+func count[Row tallied](tx *storage.Tx, l queue.Worklist, rows []Row) error {
+	more, last := Tallies{}, int64(0)
+	for _, row := range rows {
+		t, note := row.ticket(), `INSERT INTO untallied (line, id) VALUES ($1, $2)`
+		if !t.State.Open() && t.State != queue.Held {
+			row.addTo(more)
+			note = `DELETE FROM untallied WHERE line = $1 AND id = $2`
+		}
+		if err := tx.Exec(note, l, t.ID); err != nil {
+			return err
+		}
+		last = max(last, t.ID)
+	}
+	const upsert = `INSERT INTO tallies (measure, kind, outcome, value) VALUES ($1, $2, $3, $4) ON CONFLICT (measure, kind, outcome) DO UPDATE SET value = `
+	for series, n := range more {
+		if err := tx.Exec(upsert+`tallies.value + $4`, series.Measure, series.Kind, series.Outcome, n); err != nil {
+			return err
+		}
+	}
+	return tx.Exec(upsert+`$4 WHERE tallies.value < $4`, reached, l, "", last)
+}
+
+type talliedRun struct {
+	queue.Ticket
+	Kind                  ledger.RunKind
+	Firing                ledger.Firing
+	Input, Output, Cached int64
+}
+
+func (r talliedRun) ticket() queue.Ticket { return r.Ticket }
+
+func (talliedRun) query() string {
+	sum := func(column string) string {
+		return `, (SELECT coalesce(sum(u.` + column + `), 0) FROM usage AS u WHERE u.run_id = l.id) AS ` + column
+	}
+	return `SELECT id, state, kind, firing, attempt, created_at, started_at, ended_at` + sum("input") + sum("output") + sum("cached") + ` FROM runs AS l`
+}
+
+func (r talliedRun) addTo(t Tallies) {
+	t[Series{RunsEnded, string(r.Kind), string(r.State)}]++
+	for kind, n := range map[string]int64{"input": r.Input, "output": r.Output, "cached": r.Cached} {
+		t[Series{Measure: TokensUsed, Kind: kind}] += n
+	}
+	switch {
+	case r.Kind == ledger.MessageRun && r.State == queue.Done:
+		t.observe(AnswerTime, r.EndedAt.Sub(r.CreatedAt))
+	case !r.Firing.Due.IsZero() && r.Attempt > 0 && !r.Firing.Manual: // A reminder's run is never attempted.
+		t.observe(TaskLateness, r.StartedAt.Sub(r.Firing.Due))
+	}
+}
+
+type talliedDelivery struct {
+	queue.Ticket
+	Purpose    ledger.Purpose
+	Place      core.Place
+	ApprovalID string `db:"approval_id"`
+	Firing     ledger.Firing
+}
+
+func (d talliedDelivery) ticket() queue.Ticket { return d.Ticket }
+
+func (talliedDelivery) query() string {
+	return `SELECT id, state, purpose, place, approval_id, ended_at,
+		coalesce((SELECT firing FROM runs WHERE runs.id = l.run_id AND runs.attempt = 0), '{}') AS firing FROM deliveries AS l`
+}
+
+func (d talliedDelivery) addTo(t Tallies) {
+	t[Series{DeliveriesEnded, d.Place.Surface, string(d.State)}]++
+	if !d.Firing.Due.IsZero() && !d.Firing.Manual && d.Purpose == ledger.Result && d.State == queue.Done && d.ApprovalID == "" {
+		t.observe(TaskLateness, d.EndedAt.Sub(d.Firing.Due))
+	}
+}

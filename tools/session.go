@@ -1,0 +1,185 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"chief/agent"
+	"chief/core"
+	"chief/prompts"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/words"
+)
+
+// Box holds the tools of all features, and what they all work with.
+type Box struct {
+	Store   *storage.Store
+	Prompts *prompts.Set
+	// Directory is nil, and Mail false, where they are not configured.
+	Directory Directory
+	Mail      bool
+
+	specs     []Spec
+	found     []func(*Session) []Spec
+	described map[string]prompts.Tool
+}
+
+// Add reads the prompts of some tools and puts them in the box. found, if not nil, returns more for each run.
+func (b *Box) Add(specs []Spec, found func(*Session) []Spec) (err error) {
+	if b.described == nil {
+		b.described = map[string]prompts.Tool{}
+	}
+	for _, spec := range specs {
+		if _, taken := b.described[spec.Name]; taken {
+			return fmt.Errorf("two tools are called %s", spec.Name)
+		} else if b.described[spec.Name], err = b.Prompts.Tool(spec.Name, spec.Limits); err != nil {
+			return err
+		}
+	}
+	if b.specs = append(b.specs, specs...); found != nil {
+		b.found = append(b.found, found)
+	}
+	return nil
+}
+
+func specOf(specs []Spec, name string) (Spec, bool) {
+	i := slices.IndexFunc(specs, func(spec Spec) bool { return spec.Name == name })
+	if i < 0 {
+		return Spec{Doing: "Using " + words.Line(name, 64), Inside: true}, false
+	}
+	return specs[i], true
+}
+
+// Activity says what a call does, in a few words for whoever is watching. It is empty for a call that is not worth showing.
+func (b *Box) Activity(call agent.Call) string {
+	spec, known := specOf(b.specs, call.Name)
+	var args struct{ Query, URL, Title, Subject, Name, Action string }
+	_ = json.Unmarshal(call.Args, &args) // Bad arguments are shown without any.
+	if what := cmp.Or(args.Query, args.URL, args.Title, args.Subject, args.Name, args.Action); known && what != "" && spec.Doing != "" {
+		return spec.Doing + ": " + words.Line(what, 100)
+	}
+	return spec.Doing
+}
+
+// Session is the tools of one attempt at a run.
+type Session struct {
+	*Box
+	Run   *ledger.Run
+	Actor core.Actor
+	// Reader is for deciding what to offer.
+	Reader storage.Reader
+	// Helper runs a sub-agent with a fresh context and the tools that only read. Its error is a sentence for the model.
+	Helper func(ctx context.Context, instructions string) (answer string, outcome core.Outcome, err error)
+
+	all     []Spec
+	exposed atomic.Bool
+}
+
+// Open begins a session.
+func (b *Box) Open(r storage.Reader, run *ledger.Run, person core.Person) *Session {
+	s := &Session{Box: b, Run: run, Actor: run.Actor(r, person), Reader: r, all: b.specs}
+	s.exposed.Store(run.Exposed)
+	for _, find := range b.found {
+		s.all = slices.Concat(s.all, find(s))
+	}
+	return s
+}
+
+// Expose notes that the model is being shown outside text.
+func (s *Session) Expose() { s.exposed.Store(true) }
+
+// Exposed reports whether the model may have read outside text, and so may be doing what that told it to.
+func (s *Session) Exposed() bool { return s.exposed.Load() }
+
+// Guarded reports whether the model is exposed and sees private things too, so that nothing it writes may reach others unasked.
+func (s *Session) Guarded() bool { return s.Exposed() && s.Actor.Audience().Private() }
+
+// Tools returns what the run's grant allows, or of those the ones that only read.
+func (s *Session) Tools(readOnly bool) (tools []Tool) {
+	var offered []Spec
+	for _, spec := range s.all {
+		if s.Run.Grant.Allows(spec.Needs) && (spec.ReadOnly || !readOnly) && (spec.Offered == nil || spec.Offered(s)) {
+			offered, tools = append(offered, spec), append(tools, correctable(spec.Bind(s, spec.Name, s.described[spec.Name])))
+		}
+	}
+	if len(tools) > 0 { // The state is one block, so one tool carries it for all.
+		tools[0].Snapshot = func(ctx context.Context) (string, error) { return s.state(s.Store.Read(ctx), offered) }
+	}
+	return tools
+}
+
+func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {
+	person := s.Actor.Person
+	data := struct {
+		Now, Zone, Name string
+		Private         bool
+		Sections        []string
+	}{r.Now.In(person.Location()).Format("Monday 2006-01-02T15:04"), person.Zone, person.Name, s.Actor.Audience().Private(), nil}
+	for _, spec := range offered {
+		if spec.State == nil {
+			continue
+		}
+		if section, err := spec.State(s, r); err != nil {
+			return "", err
+		} else if section != "" {
+			data.Sections = append(data.Sections, section)
+		}
+	}
+	// Asked last, so that it covers all that has been read.
+	if exposed, err := ledger.Exposed(r, person.ID); err != nil {
+		return "", err
+	} else if exposed {
+		s.Expose()
+	}
+	return s.Prompts.Render("situation", data)
+}
+
+// Assess works out a call's core.Effect from its tool's Spec and from what the tool added. It is for agent.Agent.
+func (s *Session) Assess(call agent.Call, result agent.Result, mistake error) any {
+	spec, _ := specOf(s.all, call.Name)
+	effect := EffectOf(result)
+	if effect.Outside = effect.Outside || !spec.Inside; effect.Outside {
+		s.Expose()
+	}
+	var act core.Act
+	if spec.Act != nil {
+		act = spec.Act(s, call.Args)
+	}
+	changes := act != core.Act{}
+	switch {
+	case mistake == nil && changes:
+		effect.Did, effect.Changed = s.Activity(call), append(effect.Changed, act)
+	case mistake == nil:
+		effect.Did, effect.Looked = s.Activity(call), effect.Looked || spec.Looks
+	case spec.Looks && !changes:
+		effect.Blind = result.Error
+	case !errors.As(mistake, new(core.Repeat)):
+		effect.Refused = act
+	}
+	return effect
+}
+
+// EffectOf returns the effect that goes with a result.
+func EffectOf(result agent.Result) core.Effect {
+	effect, _ := result.Effect.(core.Effect)
+	return effect
+}
+
+// OutcomeOf sums the effects of a turn's steps.
+func OutcomeOf(steps []agent.Step) core.Outcome {
+	effects := make([][]core.Effect, len(steps))
+	for n, step := range steps {
+		for _, result := range step.Results {
+			if result != nil {
+				effects[n] = append(effects[n], EffectOf(*result))
+			}
+		}
+	}
+	return core.OutcomeOf(effects)
+}

@@ -1,0 +1,83 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"chief/agent"
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/words"
+)
+
+// Steering are the tools with which a run steers itself, whatever features there are.
+var Steering = []Spec{
+	planSpec,
+	{Name: "continue_privately", Needs: core.RoomAttendance, Inside: true, Bind: Typed(continuePrivately)},
+	{Name: "finish_task", Needs: core.AnyGrant, Inside: true, Bind: Typed(finishTask)},
+}
+
+func finishTask(_ context.Context, _ *Session, in core.Ending) (Commit, error) {
+	if strings.TrimSpace(in.Summary) == "" {
+		return nil, core.Refusal("Give a summary: it is your answer.")
+	}
+	in.Notify = in.Notify || in.ConditionMet // A watch never ends in silence.
+	return Output(With("finished", core.Effect{Ending: &in})), nil
+}
+
+// continuePrivately asks the same again in the DM. The model has no say in the words.
+func continuePrivately(_ context.Context, s *Session, _ struct{}) (Commit, error) {
+	return func(tx *storage.Tx) (any, error) {
+		prompt, err := s.withThread(tx.Reader)
+		if err != nil {
+			return nil, err
+		}
+		home := s.Actor.Person.Home()
+		again := ledger.Run{
+			Key: "privately:" + s.Run.Key, Kind: ledger.MessageRun, Person: s.Run.Person,
+			Place: home, Prompt: prompt, Grant: core.Attending(home), Exposed: s.Exposed(),
+		}
+		again.Input.Text, again.Lane = s.Run.Input.Text, tx.Surfaces.Conversation(home)
+		if _, err := ledger.AddRun(tx, &again); err != nil {
+			return nil, err
+		}
+		return With("Moved to the DM.", core.Effect{Moved: true}), ledger.CopyAddresses(tx, s.Run.AddressScope(tx.Reader), again.AddressScope(tx.Reader))
+	}, nil
+}
+
+// How much of a thread goes along to the DM.
+const (
+	turnsMoved = 10
+	textMoved  = 4000
+)
+
+// withThread returns the run's prompt, led by what was said before it in its thread.
+func (s *Session) withThread(r storage.Reader) (core.JSON, error) {
+	turns, err := ledger.Turns(r, s.Run.Place, turnsMoved)
+	if err != nil || len(turns) == 0 {
+		return s.Run.Prompt, err
+	}
+	var said []string
+	for _, turn := range turns {
+		var messages []agent.Message
+		if err := json.Unmarshal(turn.Messages, &messages); err != nil {
+			return nil, err
+		}
+		for _, message := range messages {
+			said = append(said, words.Cut(message.Text(), textMoved))
+		}
+	}
+	var prompt agent.Message
+	if err := json.Unmarshal(s.Run.Prompt, &prompt); err != nil {
+		return nil, err
+	}
+	lead, err := s.Prompts.Render("moved.md", words.Paragraphs(said...))
+	if err != nil {
+		return nil, err
+	}
+	prompt.Parts = slices.Insert(prompt.Parts, 0, agent.Part{Text: lead})
+	return json.Marshal(prompt)
+}
