@@ -1,0 +1,87 @@
+package storage_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"chief/core"
+	"chief/e2e/pgtest"
+	"chief/e2e/storetest"
+	"chief/storage"
+)
+
+func replica(t *testing.T, address string) *storage.Store {
+	t.Helper()
+	return storetest.Open(t, storage.Location{URL: address}).Store
+}
+
+func join(t *testing.T, s *storage.Store) (leave func()) {
+	t.Helper()
+	leave, err := s.Join(t.Context(), func(context.Context) error { return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(leave)
+	return leave
+}
+
+func receive[T any](t *testing.T, from <-chan T) T {
+	t.Helper()
+	select {
+	case v := <-from:
+		return v
+	case <-time.After(time.Minute):
+		t.Fatal("nothing came")
+		return *new(T)
+	}
+}
+
+func TestSignalsAndAllowancesCrossReplicas(t *testing.T) {
+	address := pgtest.Require(t)
+	a, b := replica(t, address), replica(t, address)
+	join(t, a)
+	signals, cancel := b.Subscribe("U1")
+	defer cancel()
+	join(t, b)
+	receive(t, signals) // It has begun to listen.
+
+	storetest.Write(t, a, func(tx *storage.Tx) error { tx.Touch("U1"); return nil })
+	a.Publish("U2", core.JSON(`"not theirs"`))
+	a.Publish("U1", core.JSON(`"text"`))
+	if changed, text := receive(t, signals), receive(t, signals); len(changed) != 0 || string(text) != `"text"` {
+		t.Errorf("got %s and %s", changed, text)
+	}
+	once := storage.Rate{Every: time.Minute, Burst: 1}
+	if first, second := a.Allowances().Take(t.Context(), "k", once), b.Allowances().Take(t.Context(), "k", once); first != 0 || second != time.Minute {
+		t.Errorf("waits of %v and %v", first, second)
+	}
+}
+
+func TestOneReplicaAtATimeWorksAlone(t *testing.T) {
+	address := pgtest.Require(t)
+	a, b := replica(t, address), replica(t, address)
+	leave := join(t, a)
+	join(t, b)
+	turns := make(chan *storage.Store, 2)
+	alone := func(s *storage.Store) (stop func()) {
+		ctx, cancel := context.WithCancel(t.Context())
+		ended := make(chan struct{})
+		go func() {
+			defer close(ended)
+			s.Alone(ctx, "mailbox", func(ctx context.Context) { turns <- s; <-ctx.Done() })
+		}()
+		return func() { cancel(); <-ended }
+	}
+	stop := alone(a)
+	receive(t, turns)
+	if held, err := b.Lease(t.Context(), "mailbox"); held || err != nil {
+		t.Fatalf("a second replica got the turn: %v, %v", held, err)
+	}
+	defer alone(b)()
+	stop()
+	leave()
+	if receive(t, turns) != b {
+		t.Error("the turn did not pass on")
+	}
+}

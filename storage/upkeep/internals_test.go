@@ -1,0 +1,5 @@
+package upkeep
+
+const TallyBatch = tallyBatch
+
+var TableNames = tables
