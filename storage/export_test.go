@@ -1,6 +1,11 @@
 package storage
 
-import "context"
+import (
+	"context"
+	"database/sql"
+
+	"github.com/jmoiron/sqlx"
+)
 
 // WaitingWrites counts the writes that are in line for the next commit.
 func (s *Store) WaitingWrites() int {
@@ -11,4 +16,46 @@ func (s *Store) WaitingWrites() int {
 
 func (s *Store) Lease(ctx context.Context, name string) (bool, error) {
 	return s.cluster.lease(ctx, name)
+}
+
+// FindDue is the query that a sweep makes.
+func (w Sweep) FindDue(r Reader) ([]DueRow, error) { return w.find(r, sweepBatch) }
+
+const (
+	SweepBatch  = sweepBatch
+	SetAsideFor = setAsideFor
+)
+
+// Watched returns a Reader that shows each statement to see before it runs it.
+func (r Reader) Watched(see func(query string, args []any)) Reader {
+	r.db = watched{r.db, see}
+	return r
+}
+
+type watched struct {
+	sqlx.ExtContext
+	see func(string, []any)
+}
+
+func (w watched) QueryxContext(ctx context.Context, query string, args ...any) (*sqlx.Rows, error) {
+	w.see(query, args)
+	return w.ExtContext.QueryxContext(ctx, query, args...)
+}
+
+func (w watched) QueryRowxContext(ctx context.Context, query string, args ...any) *sqlx.Row {
+	w.see(query, args)
+	return w.ExtContext.QueryRowxContext(ctx, query, args...)
+}
+
+func (w watched) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	w.see(query, args)
+	return w.ExtContext.ExecContext(ctx, query, args...)
+}
+
+// OpenUnmigrated is Open without its migration.
+func OpenUnmigrated(ctx context.Context, at Location, o Options) (*Store, error) {
+	if at.URL == "" {
+		return openSQLite(at, o)
+	}
+	return openPostgres(ctx, at, o)
 }
