@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 )
 
@@ -38,9 +39,10 @@ func (w Sweep) find(r Reader, limit int) ([]DueRow, error) {
 // Sweep works off all that is due. With nothing to do, it never takes the write lock. A row
 // that fails stops no other: it is set aside and tried again later, and report is called the first time.
 func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueRow) error) error {
+	var unreported error
 	for {
 		if rows, err := w.find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
-			return err
+			return errors.Join(err, unreported)
 		}
 		var failed DueRow
 		err := s.Write(ctx, func(tx *Tx) error {
@@ -55,7 +57,9 @@ func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueR
 		})
 		if failed.ID != "" && !IsOutage(err) {
 			s.Log.Error("a row was set aside", "sweep", w.Name, "id", failed.ID, "error", err)
-			err = s.setAside(ctx, w, failed, report)
+			if err = s.setAside(ctx, w, failed); err == nil {
+				unreported = errors.Join(unreported, s.reportOnce(ctx, w, failed, report))
+			}
 		}
 		if err != nil {
 			return err
@@ -63,15 +67,16 @@ func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueR
 	}
 }
 
-func (s *Store) setAside(ctx context.Context, w Sweep, row DueRow, report func(*Tx, Sweep, DueRow) error) error {
-	err := s.Write(ctx, func(tx *Tx) error {
+func (s *Store) setAside(ctx context.Context, w Sweep, row DueRow) error {
+	return s.Write(ctx, func(tx *Tx) error {
 		return tx.Exec(`INSERT INTO set_aside (sweep, row_id, owner, retry_at) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (sweep, row_id) DO UPDATE SET retry_at = $4`, w.Name, row.ID, row.Owner, tx.Now.Add(setAsideFor))
 	})
-	if err != nil {
-		return err
-	}
-	return s.Write(ctx, func(tx *Tx) error { // Apart, since what broke the row may break this too.
+}
+
+// reportOnce has a transaction of its own, since what broke the row may break this too.
+func (s *Store) reportOnce(ctx context.Context, w Sweep, row DueRow, report func(*Tx, Sweep, DueRow) error) error {
+	return s.Write(ctx, func(tx *Tx) error {
 		if first, err := tx.Once("set aside:" + row.Owner + ":" + w.Name + ":" + row.ID); err != nil || !first {
 			return err
 		}
