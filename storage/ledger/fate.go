@@ -17,12 +17,16 @@ func HeldBy(r storage.Reader, a Approval) ([]Delivery, error) {
 
 // Fate says what has become of the deliveries of one message: the worst that has happened to any.
 func Fate(parts []Delivery) string {
-	arrived := slices.ContainsFunc(parts, func(d Delivery) bool { return d.State == queue.Done })
+	if len(parts) == 0 {
+		return "I no longer have a record of whether it was sent."
+	}
+	if i := slices.IndexFunc(parts, func(d Delivery) bool { return d.State == queue.Failed && d.Progress.Started }); i >= 0 {
+		return "I do not know whether it was sent. " + parts[i].Reason
+	}
+	arrived := slices.ContainsFunc(parts, func(d Delivery) bool { return d.State == queue.Done || len(d.Progress.Refs) > 0 })
 	fate := "Sent."
 	for _, d := range parts {
 		switch {
-		case d.State == queue.Failed && d.Progress.Started:
-			return "I do not know whether it was sent. " + d.Reason
 		case !d.State.Open() && d.State != queue.Done && arrived:
 			return "Not sent in full: " + words.Sentence(d.Reason)
 		case !d.State.Open() && d.State != queue.Done:
