@@ -63,9 +63,11 @@ func written(steps []agent.Step, outcome core.Outcome) string {
 	return words.Paragraphs(append(kept, answer)...)
 }
 
+const working = `(?:look|check|search|read|fetch|add|sett|creat|schedul|sav|updat|writ|prepar|draft|runn|work|open|try)ing\b`
+
 var announcement = regexp.MustCompile(`(?i)^\W*(?:(?:sure|ok(?:ay)?|alright|right|good|great|got it|of course|certainly|will do|on it|(?:just a|one) (?:moment|sec\w*)|first|now|next|then)\b\W*)*` +
-	`(?:$|let(?: me|['’]s| us)\b|I(?:['’]ll| will| need to|(?: am|['’]m) (?:now )?\w+ing)\b|` +
-	`(?:look|check|search|read|fetch|add|sett|creat|schedul|sav|updat|writ|prepar|draft|runn|work|open|try)ing\b)|(?::|…)\s*$`)
+	`(?:$|let(?: me|['’]s| us)\b|I(?:['’]ll| will| need to|(?: am|['’]m) (?:now )?(?:going to|` + working + `))\b|` +
+	working + `(?:\W*$| (?:an?|the|your|th(?:at|is|ose|ese)|it|them|up|for|on|at|into|if|whether|now|again)\b))|(?::|…)\s*$`)
 
 // announces reports whether a text says nothing but that a call is coming. In doubt it says more.
 func announces(text string) bool {
