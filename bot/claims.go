@@ -44,21 +44,34 @@ func Asserts(text string, pattern *regexp.Regexp) bool {
 }
 
 const (
-	changed = `(?:changed|moved|edited|updated|revised|renamed|paused|resumed|cancell?ed|deleted|removed|marked|ticked|added|sent|e?mailed|posted|shared|saved|noted|withdrawn)`
+	changed = `(?:changed|moved|pushed|rescheduled|postponed|snoozed|forgotten|edited|updated|revised|renamed|paused|resumed|cancell?ed|deleted|removed|marked|ticked|added|sent|e?mailed|posted|shared|saved|noted|withdrawn)`
 	// maxReport is the length beyond which an answer is taken to hold the changed text itself.
 	maxReport = 300
 )
 
 var (
 	asksForChange = regexp.MustCompile(`(?i)(?:^|[.,;:!?\n]|\b(?:please|you|and|then|also|actually|now|just)\b)\s*` +
-		`(?:change|move|push|make|set|edit|update|revise|fix|rename|reschedule|pause|resume|cancel|stop|delete|remove|drop|mark|tick|add|put|send|e?mail|post|share|save|remember|forget|withdraw|don['’]t send)\b`)
+		`(?:change|move|push|make|set|edit|update|revise|fix|rename|reschedule|postpone|snooze|pause|resume|cancel|stop|delete|remove|drop|mark|tick|add|put|send|e?mail|post|share|save|remember|forget|withdraw|don['’]t send)\b`)
 	namesAThing = regexp.MustCompile(`(?i)\b(?:reminder|task|watch|to-?do|note|document|draft)s?\b`)
 	asksForFile = regexp.MustCompile(`(?i)\b(?:pdf|docx|xlsx|csv|document|spreadsheet|chart|file)s?\b`)
 	// In a text that is written for someone else, "I" is not chief.
 	asksForWords = regexp.MustCompile(`(?i)\b(?:e?mail|message|reply|letter|translate|rewrite|reword|rephrase|proofread)\b`)
 
-	saysIDid     = regexp.MustCompile(`(?i)\bI(?:['’]ve| have)? (?:\w+ )?` + changed + `\b`)
-	saysItWas    = regexp.MustCompile(`(?i)\b(?:ha(?:s|ve) been|is now|are now) ` + changed + `\b|^\W*(?:(?:done|ok(?:ay)?)\W+)?` + changed + `\b`)
+	// Only a tool can do these, whatever "it" is.
+	asksForATool = regexp.MustCompile(`(?i)\b(?:move|reschedule|postpone|snooze|pause|resume|cancel)\b`)
+
+	// These are worded like a request for a change, but an answer alone meets them: a question, a sum, a text to work on, a report.
+	inquiry = regexp.MustCompile(`(?i)(?:^|[.,;!?\n]|\b(?:and|so|but)\b)\s*(?:(?:did|do|have|had)(?:n['’]t)? (?:you|I|we|they)|was|were|has|what|when|where|who|why|which|how did)\b[^.,?!\n]*` +
+		`|\bwhether\b[^.,?!\n]*`)
+	asksForSum  = regexp.MustCompile(`(?i)\badd (?:up\b|\W?\d[\d.,]*%?\s*(?:and|to|plus|[+,])\s*\W?\d)`)
+	givesText   = regexp.MustCompile(`(?i)\b(?:(?:make|fix|edit|revise|put this)\b.*(?::\s|["“])|grammar|typo|commas?\b|sentence|paragraph|wording|tone\b|shorter|friendlier|formal|joke)`)
+	asksForNews = regexp.MustCompile(`(?i)\b(?:update me|catch me up|summar(?:y|i[sz]e)|recap|what(?: \w+){0,2} changed)\b`)
+
+	saysIDid  = regexp.MustCompile(`(?i)\bI(?:['’]ve| have)? (?:(?:just|now|also|\w+ly|gone ahead and) )?` + changed + `\b`)
+	saysItWas = regexp.MustCompile(`(?i)(?:\bha(?:s|ve) been|['’]s been|\bis now|\bare now) ` + changed + `\b|^\W*(?:(?:done|ok(?:ay)?)\W+)?` + changed +
+		`(?:\s*(?:[^\w\s]|$)| (?:it|that|them|the|your|an?|as|in|for|off|until|(?:\w+ )?(?:to|from))\b)`)
+	// saysEarlier puts a change down to another time, or to someone else.
+	saysEarlier  = regexp.MustCompile(`(?i)\b(?:yesterday|ago|earlier today|last (?:night|week)|` + changed + ` by (?-i:[A-Z]))`)
 	saysDone     = regexp.MustCompile(`(?i)^\W*(?:all )?done\b`)
 	saysAttached = regexp.MustCompile(`(?i)\bI(?:['’]ve| have) attached\b|\b(?:is|are|find) attached\b|\battached (?:is|are)\b`)
 	holdsText    = regexp.MustCompile(`:\s+\D|\n\s*\n`)
@@ -71,17 +84,22 @@ var doneClaim = Claim{
 }
 
 func saysDoneInVain(e Exchange) bool {
+	asked := inquiry.ReplaceAllString(e.Asked, ".")
+	answer := strings.ReplaceAll(e.Answer, ", so ", ". ") // A "not" in what follows from a change does not deny it.
+	wantsNews, named := asksForNews.MatchString(e.Asked), namesAThing.MatchString(asked)
 	switch {
 	case len(e.Changed) > 0 || len(e.Refused) > 0 || e.Moved:
 		return false
-	case Asserts(e.Answer, saysAttached) && asksForFile.MatchString(e.Asked) && !asksForWords.MatchString(e.Asked):
+	case Asserts(answer, saysAttached) && asksForFile.MatchString(asked) && !asksForWords.MatchString(asked) && !wantsNews:
 		return true
-	case !asksForChange.MatchString(e.Asked) || len(e.Answer) > maxReport || holdsText.MatchString(e.Answer):
+	case !asksForChange.MatchString(asked) || asksForSum.MatchString(asked) || givesText.MatchString(asked) && !named:
 		return false
-	case !e.Run.Attended(): // A report may well say what has been changed by others.
-		return Asserts(e.Answer, saysIDid)
+	case len(answer) > maxReport || holdsText.MatchString(answer) || saysEarlier.MatchString(answer):
+		return false
+	case !e.Run.Attended() || wantsNews: // A report may well say what has been changed by others.
+		return Asserts(answer, saysIDid)
 	}
-	return Asserts(e.Answer, saysIDid) || Asserts(e.Answer, saysItWas) || Asserts(e.Answer, saysDone) && namesAThing.MatchString(e.Asked)
+	return Asserts(answer, saysIDid) || Asserts(answer, saysItWas) || Asserts(answer, saysDone) && (named || asksForATool.MatchString(asked))
 }
 
 // unfounded returns the first claim that a turn's answer makes in vain, or the zero Claim.
