@@ -76,7 +76,7 @@ func decideLetter(o bot.Request, approval ledger.Approval, decision ledger.Decis
 func bounced(b *bot.Bot, tx *storage.Tx, sent SentMail, recipients []string, cause string) error {
 	missed := strings.Join(recipients, ", ")
 	reason := words.Sentence("The mail to " + missed + " came back (" + cause + ")")
-	d, err := markBounced(tx, sent, reason)
+	d, err := markBounced(tx, sent, reason, len(recipients) < len(sent.Outline.Recipients))
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
 	} else if err != nil {

@@ -61,13 +61,13 @@ func threadOutlines(r storage.Reader, thread string) ([]Outline, error) {
 
 // markBounced marks a mail's delivery as failed after all, and corrects the cards that call it sent. The
 // bounce may be quicker than the sender's own record, which then gets ErrStale. It returns ErrNotFound if the delivery is gone.
-func markBounced(tx *storage.Tx, m SentMail, reason string) (ledger.Delivery, error) {
-	d, err := storage.One[ledger.Delivery](tx.Reader, `UPDATE deliveries SET state = 'failed', reason = $3, ended_at = $4
-		WHERE id = $1 AND token = $2 RETURNING *`, m.DeliveryID, m.Token, reason, tx.Now)
+func markBounced(tx *storage.Tx, m SentMail, reason string, partial bool) (ledger.Delivery, error) {
+	d, err := storage.One[ledger.Delivery](tx.Reader, `UPDATE deliveries SET state = 'failed', ended_at = $4,
+		reason = CASE WHEN state = 'failed' THEN reason || ' ' ELSE '' END || $3 WHERE id = $1 AND token = $2 RETURNING *`, m.DeliveryID, m.Token, reason, tx.Now)
 	if err != nil {
 		return d, err
 	}
-	d.Progress.Started = false // Its outcome is no longer unknown.
+	d.Progress.Started, d.Progress.Partial = false, partial // Its outcome is no longer unknown.
 	if err := tx.Exec(`UPDATE deliveries SET progress = $2 WHERE id = $1`, d.ID, storage.AsJSON(d.Progress)); err != nil {
 		return d, err
 	}

@@ -57,6 +57,8 @@ type Progress struct {
 	Upload string `json:"upload,omitempty"`
 	// Started is set from just before an effect that cannot be read back until it is known to have failed.
 	Started bool `json:"started,omitempty"`
+	// Partial is set if a delivery that failed has reached some of its recipients.
+	Partial bool `json:"partial,omitempty"`
 	// WholeCards is set if the messages are cut between cards. A delivery stored without it is cut wherever a
 	// message is full, and has to be cut so again to be continued or rewritten.
 	WholeCards bool `json:"whole_cards,omitempty"`

@@ -23,7 +23,7 @@ func Fate(parts []Delivery) string {
 	if i := slices.IndexFunc(parts, func(d Delivery) bool { return d.State == queue.Failed && d.Progress.Started }); i >= 0 {
 		return "I do not know whether it was sent. " + parts[i].Reason
 	}
-	arrived := slices.ContainsFunc(parts, func(d Delivery) bool { return d.State == queue.Done || len(d.Progress.Refs) > 0 })
+	arrived := slices.ContainsFunc(parts, func(d Delivery) bool { return d.State == queue.Done || len(d.Progress.Refs) > 0 || d.Progress.Partial })
 	fate := "Sent."
 	for _, d := range parts {
 		switch {
