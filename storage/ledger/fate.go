@@ -69,6 +69,8 @@ func CallBack(tx *storage.Tx, a Approval) error {
 		return err
 	case len(parts) == 0:
 		return core.Refusef("That request is already %s.", a.State)
+	case parts[0].State == queue.Cancelled || len(parts) == 1 && parts[0].State == queue.Failed:
+		return core.Refusef("There is nothing left to withdraw of %s. %s", a.Title, Fate(parts))
 	case slices.ContainsFunc(parts, underWay):
 		return core.Refusef("It is too late to withdraw %s. %s", a.Title, Fate(parts))
 	}
