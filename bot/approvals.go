@@ -26,10 +26,9 @@ func (o Request) approveAll(card ledger.Card) error {
 	waiting, err := ledger.Batch(o.Tx.Reader, card)
 	err = cmp.Or(err, ledger.Settle(o.Tx, card.Subject, "Approved "+words.Count(len(waiting), "request")+"."))
 	for i := 0; err == nil && i < len(waiting); i++ {
-		_, err = o.Decide(o.Tx, o.Actor, waiting[i].ID, ledger.Approved)
-	}
-	if core.IsRefusal(err) {
-		return core.Refusef("Nothing was approved. %s", err)
+		if _, err = o.Decide(o.Tx, o.Actor, waiting[i].ID, ledger.Approved); core.IsRefusal(err) {
+			return core.Refusef("Nothing was approved, because %s cannot be. %s Reject that one to approve the rest.", waiting[i].Title, err)
+		}
 	}
 	return err
 }

@@ -28,7 +28,7 @@ func offerBatch(tx *storage.Tx, runID int64) error {
 	}
 	memo, err := json.Marshal(ids)
 	return cmp.Or(err, addCard(tx, Card{Owner: asked[0].Owner, Subject: batchSubject(runID), RunID: runID, Memo: memo, Face: core.Face{
-		Status: "For all of the " + words.Count(len(ids), "request") + " above that still wait.", Buttons: []core.Button{{Verb: core.ApproveAll}},
+		Status: "Approve the " + words.Count(len(ids), "request") + " above at once. Any that you have decided stay as they are.", Buttons: []core.Button{{Verb: core.ApproveAll}},
 	}}))
 }
 
