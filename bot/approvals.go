@@ -14,7 +14,9 @@ import (
 func deciding(decision ledger.Decision) Handler {
 	return func(o Request, id string) (string, error) {
 		approval, err := o.Decide(o.Tx, o.Actor, id, decision)
-		if err != nil || o.shownInPlace() {
+		if core.IsRefusal(err) && approval.ID == "" {
+			return "", ledger.ErrNotYours
+		} else if err != nil || o.shownInPlace() {
 			return "", err
 		}
 		return words.Sentence(string(decision) + ": " + approval.Title), nil

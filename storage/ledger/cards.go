@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -81,15 +82,18 @@ func GetCard(r storage.Reader, id int64) (Card, error) {
 	return storage.One[Card](r, `SELECT * FROM cards WHERE id = $1`, id)
 }
 
+// ErrNotYours answers a click alike for what is gone and for what is another person's.
+const ErrNotYours = core.Refusal("That was not found among your things: the button is someone else's, or too old.")
+
 // OpenCard returns a person's own card if it still offers the verb, and a Refusal otherwise.
 func OpenCard(r storage.Reader, owner, id string, verb core.Verb) (Card, error) {
 	number, _ := strconv.ParseInt(id, 10, 64) // No card has the id zero.
 	card, err := storage.One[Card](r, `SELECT * FROM cards WHERE id = $1 AND owner = $2`, number, owner)
 	switch {
-	case err != nil:
-		return card, storage.OrMissing(err, "Item", id)
+	case err != nil && !errors.Is(err, storage.ErrNotFound):
+		return card, err
 	case !slices.Contains(card.Face.Buttons, core.Button{Verb: verb}):
-		return card, storage.OrMissing(storage.ErrNotFound, "Item", id)
+		return card, ErrNotYours
 	case card.Outcome != "":
 		return card, core.Refusef("That is already settled: %s", card.Outcome)
 	}
