@@ -84,13 +84,14 @@ func (b *Bot) stopped(tx *storage.Tx, run *ledger.Run, cause error) error {
 	}
 	outcome := tools.OutcomeOf(turn.Steps)
 	cut, _ := errors.AsType[cutOff](cause)
-	body := ledger.Body{Plain: "Stopped. I had not done anything yet."}
+	body, lead := ledger.Body{Plain: "Stopped. I had not done anything yet."}, "Stopped."
 	if text := words.Paragraphs(written(turn.Steps, outcome), strings.TrimSpace(cut.text)); text != "" {
-		body.Plain = "Stopped. What I had written is below; say “continue” for the rest."
+		lead = "Stopped. What I had written is below; say “continue” for the rest."
+		body.Plain = lead
 		body.Markdown = words.Paragraphs(slices.Insert(outcome.Corrections(), 0, guarded(tx.Reader, run, outcome, text))...)
 	}
 	if len(outcome.Did) > 0 {
-		body.Plain = words.Lines("Stopped. These steps were already done:", words.Bullets(outcome.Did...))
+		body.Plain = words.Lines(lead+" These steps were already done:", words.Bullets(outcome.Did...))
 	}
 	if err := enclose(tx.Reader, run, &body); err != nil {
 		return err
