@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -103,7 +102,10 @@ func failPlainly(tx *storage.Tx, run *ledger.Run, reason string) error {
 	if err := ledger.EndRun(tx, run, queue.Failed, reason); err != nil {
 		return err
 	}
-	if err := ledger.Tell(tx, run.Person, ledger.Body{Plain: "“" + cmp.Or(run.Firing.Title, "Your request") + "”: " + reason}); storage.IsOutage(err) {
+	if run.Firing.Title != "" {
+		reason = "“" + run.Firing.Title + "”: " + reason
+	}
+	if err := ledger.Tell(tx, run.Person, ledger.Body{Plain: reason}); storage.IsOutage(err) {
 		return err
 	}
 	return nil // With nowhere to tell them, the run must still leave its lane.

@@ -72,7 +72,7 @@ func (b *Bot) attempt(ctx context.Context, run *ledger.Run) error {
 	case !person.Active && !worker.Anyone:
 		return b.turnAway(ctx, run)
 	case !worker.Anyone && !run.Grant.Allows(core.AnyGrant):
-		return core.Refusal("That was stored without leave to do anything, so nothing was done.")
+		return core.Refusal("That request was stored with no permissions, so nothing was done. Please ask again.")
 	}
 	return worker.Work(ctx, b, run, person)
 }
