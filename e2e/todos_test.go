@@ -62,8 +62,7 @@ func TestADueTodoNudgesItsOwnerOnce(t *testing.T) {
 func TestAListIsSharedAfterApprovalAndCanBeTakenBack(t *testing.T) {
 	w := newWorld(t)
 	w.command(ana, "todo see the doctor")
-	venue, _ := w.use(ana, "todo", `{"action": "add", "text": "book venue", "list": "offsite"}`)
-	w.click(ana, venue, "Approve") // The model has read Ben's todos.
+	w.use(ana, "todo", `{"action": "add", "text": "book venue", "list": "offsite"}`)
 	w.use(ana, "todo", `{"action": "add", "text": "order food", "list": "offsite"}`)
 	card, _ := w.use(ana, "todo", `{"action": "share", "list": "offsite", "with": ["UBEN", "COPS"]}`)
 	has(t, card.Text, "Ben", "#ops", "book venue")
