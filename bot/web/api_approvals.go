@@ -19,6 +19,7 @@ type Approval struct {
 	State     ledger.Decision `json:"state" enum:"pending,approved,rejected,withdrawn,expired"`
 	Card      *Card           `json:"card,omitempty" doc:"Exactly what is to be approved. Only a pending approval has one."`
 	Files     []api.File      `json:"files,omitempty" doc:"The attachments, at the revisions that would be sent."`
+	Fate      string          `json:"fate,omitempty" doc:"What has become of an approved message, as its card says it."`
 	CreatedAt time.Time       `json:"created_at"`
 	ExpiresAt time.Time       `json:"expires_at"`
 	DecidedAt time.Time       `json:"decided_at,omitzero" required:"false"`
@@ -61,6 +62,13 @@ func getApproval(r storage.Reader, person, id string) (Approval, error) {
 
 func approvalOf(r storage.Reader, row ledger.Approval) (Approval, error) {
 	approval := Approval{ID: row.ID, Title: row.Title, State: row.State, CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, DecidedAt: row.DecidedAt}
+	if row.State == ledger.Approved {
+		parts, err := ledger.HeldBy(r, row)
+		if len(parts) > 0 {
+			approval.Fate = ledger.Fate(parts)
+		}
+		return approval, err
+	}
 	card, err := ledger.ApprovalCard(r, row)
 	if errors.Is(err, storage.ErrNotFound) {
 		return approval, nil // It has been decided.
