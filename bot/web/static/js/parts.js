@@ -15,7 +15,7 @@ export function Header({ title, back, children }) {
     ${back && html`<a class="button quiet square" href=${back} aria-label="Back"><${Icon} name="back" /></a>`}
     <h1 dir="auto">${title}</h1>
     ${children}
-    <button class="quiet square opens-sidebar" aria-label="Todos and upcoming tasks" onClick=${() => drawer.set("sidebar")}><${Icon} name="todos" /></button>
+    <button class="quiet square opens-sidebar" aria-label="Overview" onClick=${() => drawer.set("sidebar")}><${Icon} name="todos" /></button>
   </header>`;
 }
 

@@ -1,4 +1,4 @@
-// The sidebar: what waits for the person, what is coming, and their todos.
+// The sidebar: what waits for the person, what is coming, their todos, and what other features show.
 
 import { call } from "./api.js";
 import { CardView } from "./card.js";
@@ -9,17 +9,19 @@ import { Icon } from "./icons.js";
 import { AskToNotify } from "./notify.js";
 import { Dialog, drawer, More } from "./parts.js";
 import { route } from "./route.js";
+import { Sections } from "./sections.js";
 import { Todos } from "./todos.js";
 import { html, useEffect, useState } from "./ui.js";
 
 const upcomingShown = 5;
 
 export function Sidebar() {
-  return html`<aside class="sidebar" tabindex="-1" aria-label="Todos and upcoming tasks">
+  return html`<aside class="sidebar" tabindex="-1" aria-label="Overview">
     <button class="quiet square dismiss" aria-label="Close" onClick=${() => drawer.set("")}><${Icon} name="close" /></button>
     <${Approvals} />
     <${Upcoming} />
     <${Todos} />
+    <${Sections} />
     <${AskToNotify} />
   </aside>`;
 }

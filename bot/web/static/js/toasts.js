@@ -3,6 +3,7 @@
 import { asProblem, call } from "./api.js";
 import { Icon } from "./icons.js";
 import { refresh } from "./live.js";
+import { go } from "./route.js";
 import { Cell, html, useCell } from "./ui.js";
 
 /** @typedef {{text: string, bad?: boolean, action?: {label: string, run: () => void}}} Toast */
@@ -37,17 +38,25 @@ export async function attempt(action) {
 }
 
 /**
+ * Presses a button outside any chat. The answer goes to the inbox, which may not be in view, so it is said here too.
+ * @param {import("./types.js").Button} button
+ */
+export async function click(button) {
+  /** @type {import("./types.js").Reply} */
+  const { state, reason, messages } = await call("POST /clicks", button);
+  const answer = messages?.at(-1);
+  const card = answer?.cards?.[0];
+  const text = answer?.text || card?.title || card?.lines?.[0] || reason;
+  if (text) toast({ text, bad: state !== "done", action: card && { label: "Open", run: () => go("/chats/inbox") } });
+}
+
+/**
  * Says what was deleted, with a button that brings it back.
  * @param {string} what
  * @param {import("./types.js").Deleted} deleted
  */
 export function offerUndo(what, { undo }) {
-  async function run() {
-    /** @type {import("./types.js").Reply} */
-    const reply = await call("POST /clicks", undo);
-    if (reply.reason) toast({ text: reply.reason, bad: true });
-  }
-  toast({ text: `Deleted “${what}”.`, action: undo && { label: "Undo", run: () => attempt(run) } });
+  toast({ text: `Deleted “${what}”.`, action: undo && { label: "Undo", run: () => attempt(() => click(undo)) } });
 }
 
 export function Toasts() {

@@ -16,7 +16,9 @@
  * @typedef {StoredFile & {html?: string, text?: string}} Doc
  * @typedef {{id: number, chat: string, run?: number, from: "you" | "chief", text?: string, markdown?: string, html?: string,
  *   files?: StoredFile[], cards?: Card[], steps?: Step[], unread: boolean, created_at: string}} Message
- * @typedef {{chat: string, run: number, state: string, reason?: string}} Reply
+ * @typedef {{chat: string, run: number, state: string, reason?: string, messages?: Message[]}} Reply
+ * @typedef {{name: string, title: string, items: Card[], foot?: Card}} Section
+ * @typedef {{sections: Section[]}} Overview
  * @typedef {"remind" | "run" | "watch"} Mode
  * @typedef {{id: string, title: string, instructions: string, mode: Mode, state: string, schedule: string, recurring: boolean,
  *   next_at?: string, standing: string, destinations: string[], review: boolean, held?: boolean}} Task
@@ -26,7 +28,8 @@
  * @typedef {{days: string[], tasks: AgendaEntry[]}} Agenda
  * @typedef {{day: string, conversations: number, tasks: number}} DayUsage
  * @typedef {{daily_budget: number, days: DayUsage[]}} Usage
- * @typedef {{id: string, text: string, list: string, priority: string, state: string, due_at?: string, due_day?: string}} Todo
+ * @typedef {{id: string, text: string, list: string, priority: string, state: string, due_at?: string, due_day?: string,
+ *   shared: boolean, held?: string}} Todo
  * @typedef {{id: string, title: string, card?: Card, files?: StoredFile[], expires_at: string}} Approval
  * @typedef {{id: string, name: string, secret?: string, created_at: string, used_at?: string}} Token
  * @typedef {{undo?: Button}} Deleted
