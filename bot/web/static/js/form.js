@@ -38,6 +38,7 @@ export function Form({ title, verb, fields, save, close, children }) {
     event.preventDefault();
     if (saving) return;
     setSaving(true);
+    setProblem(undefined);
     const typed = new FormData(/** @type {HTMLFormElement} */ (event.target));
     const entries = initial.map((field) => [field.name, String(typed.get(field.name)).trim(), field.value ?? ""]);
     try {

@@ -1,11 +1,12 @@
 // Todos: adding, ticking off and editing them.
 
-import { call, newKey } from "./api.js";
+import { call, newKey, Problem } from "./api.js";
+import { CardView } from "./card.js";
 import { useList } from "./data.js";
 import { Form } from "./form.js";
 import { dayName, dayOf, moment, now } from "./format.js";
 import { Icon } from "./icons.js";
-import { Action, More } from "./parts.js";
+import { Action, Dialog, More } from "./parts.js";
 import { attempt, offerUndo, toast } from "./toasts.js";
 import { html, useRef, useState } from "./ui.js";
 
@@ -75,27 +76,55 @@ function Item({ todo, edit }) {
         ${todo.due_at && html`<span class=${overdue(todo) ? "error" : ""}>${overdue(todo) && "Overdue: "}${dueOf(todo)}</span>`}
         ${todo.priority !== "normal" && html`<span>${todo.priority} priority</span>`}
         ${todo.list !== defaultList && html`<span>${todo.list}</span>`}
+        ${todo.shared && html`<span class="shared">Shared</span>`}
       </small>
     </button>
   </li>`;
 }
 
+/** @typedef {{card?: import("./types.js").Card, answer: (yes: boolean) => void}} Question */
+
 /** @param {{todo: Todo, close: () => void}} props */
 function Edit({ todo, close }) {
+  const [question, setQuestion] = useState(/** @type {Question | undefined} */ (undefined));
   /** @type {import("./form.js").Field[]} */
   const fields = [
     { name: "text", label: "Todo", value: todo.text, required: true, max: 500 },
     { name: "due", label: "Due", value: dueOf(todo), placeholder: "Friday at 3pm", hint: "In everyday English. Leave it empty for no date." },
     { name: "priority", label: "Priority", value: todo.priority, choices: [["high", "High"], ["normal", "Normal"], ["low", "Low"]] },
-    { name: "list", label: "List", value: todo.list, required: true },
+    { name: "list", label: "List", value: todo.list, required: true, hint: todo.shared ? "This list is shared: others read what you save here." : undefined },
   ];
   /** @param {Record<string, string>} changed */
-  const save = (changed) => call(`PATCH /todos/${todo.id}`, changed.due === "" ? { ...changed, due: "none" } : changed);
+  async function save(changed) {
+    /** @type {Todo} */
+    const { held } = await call(`PATCH /todos/${todo.id}`, changed.due === "" ? { ...changed, due: "none" } : changed);
+    if (!held) return;
+    /** @type {import("./types.js").Approval} */
+    const { card } = await call(`GET /approvals/${held}`);
+    const yes = await new Promise((answer) => setQuestion({ card, answer }));
+    setQuestion(undefined);
+    await call(`POST /approvals/${held}/${yes ? "approve" : "reject"}`);
+    // The form stays open, with all that they typed.
+    if (!yes) throw new Problem(0, { errors: [{ location: "list", message: "Nothing was saved or shared. Name another list, or cancel." }] });
+  }
   async function remove() {
     close();
     offerUndo(todo.text, await call(`DELETE /todos/${todo.id}`));
   }
-  return html`<${Form} title="Edit the todo" verb="Save" fields=${fields} save=${save} close=${close}>
+  return html`<${Form} title=${todo.shared ? "Edit the shared todo" : "Edit the todo"} verb="Save" fields=${fields} save=${save} close=${close}>
     <${Action} class="quiet danger apart" run=${remove}>Delete<//>
+  <//>
+  ${question && html`<${AskToShare} ...${question} />`}`;
+}
+
+/** @param {Question} props */
+function AskToShare({ card, answer }) {
+  return html`<${Dialog} title="Others will read this" close=${() => answer(false)}>
+    <${CardView} card=${{ ...card, buttons: undefined }} />
+    <p>The list's owner, and everyone that it is shared with, will see these words.</p>
+    <div class="buttons">
+      <button class="primary" onClick=${() => answer(true)}>Share it</button>
+      <button onClick=${() => answer(false)}>Don't share</button>
+    </div>
   <//>`;
 }
