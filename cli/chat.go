@@ -175,12 +175,27 @@ func (t *talk) stopOnInterrupt(ctx context.Context, chat string) (release func()
 	return func() { disarm(); restore() }
 }
 
+const (
+	// sending is the fate of a message until an attempt to send it has ended.
+	sending      = "Sending…"
+	fatePatience = 15 * time.Second
+)
+
 func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 	var approval web.Approval
-	if err := t.call(ctx, "POST /approvals/"+url.PathEscape(id)+"/"+strings.ToLower(string(verb)), nil, &approval); err != nil {
+	path := "/approvals/" + url.PathEscape(id)
+	if err := t.call(ctx, "POST "+path+"/"+strings.ToLower(string(verb)), nil, &approval); err != nil {
 		return err
 	}
 	t.print(words.Sentence(string(approval.State) + ": " + approval.Title))
+	// A terminal cannot rewrite a card, so it waits a little for the first attempt to end.
+	for end := time.Now().Add(fatePatience); approval.Fate == sending && time.Now().Before(end); {
+		time.Sleep(100 * time.Millisecond)
+		if err := t.call(ctx, "GET "+path, nil, &approval); err != nil {
+			return err
+		}
+	}
+	t.print(approval.Fate)
 	return nil
 }
 
@@ -188,7 +203,7 @@ func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 func approvalsIn(messages []web.Message) (ids []string) {
 	for _, m := range messages {
 		for _, card := range m.Cards {
-			if len(card.Buttons) > 0 && card.Buttons[0].Verb == core.Approve {
+			if card.Offers(core.Approve) {
 				ids = append(ids, card.Buttons[0].Target)
 			}
 		}

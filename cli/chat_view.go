@@ -72,13 +72,20 @@ func (v *view) message(m web.Message) {
 	for _, file := range append(v.files, m.Files...) {
 		v.print("File: " + file.Name + " " + v.site + "/#/documents/" + file.ID)
 	}
-	for _, card := range m.Cards {
-		v.print(cardText(card))
+	cards := make([]string, len(m.Cards))
+	for i, card := range m.Cards {
+		cards[i] = cardText(card)
 	}
+	v.print(words.Paragraphs(cards...))
 	v.streamed, v.files = "", nil
 }
 
 func cardText(card web.Card) string {
+	if card.Offers(core.ApproveAll) {
+		return "" // It is only a button, and here each request is put to the person by itself.
+	} else if card.Offers(core.Approve) {
+		card.Status = words.Lines(card.Status, "Request "+card.Buttons[0].Target) // The question names it by its id.
+	}
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	for _, row := range card.Table {

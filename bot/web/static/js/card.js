@@ -4,6 +4,18 @@ import { Icon } from "./icons.js";
 import { Action } from "./parts.js";
 import { html } from "./ui.js";
 
+/** @param {string} verb */
+const kindOf = (verb) => (verb === "Approve" || verb === "Approve all" ? "primary" : "small");
+
+/**
+ * A message that was approved and has not arrived must not look settled.
+ * @param {string} outcome
+ */
+function toneOf(outcome) {
+  if (/^(Approved\. )?(Not sent|I do not know)/.test(outcome)) return "bad";
+  return /^(Approved\. )?Still trying/.test(outcome) ? "pending" : "";
+}
+
 /** @param {{card: import("./types.js").Card, press: (button: import("./types.js").Button) => Promise<unknown>}} props */
 export function CardView({ card, press }) {
   const asks = card.buttons?.[0]?.verb === "Approve";
@@ -15,10 +27,10 @@ export function CardView({ card, press }) {
     ${card.quote && html`<blockquote dir="auto">${card.quote}</blockquote>`}
     ${card.table && html`<${Table} rows=${card.table} />`}
     ${card.remarks?.map((remark) => html`<p dir="auto">${remark}</p>`)}
-    ${(status || card.buttons) &&
+    ${(status || !!card.buttons?.length) &&
     html`<div class="buttons">
-      ${card.buttons?.map((button) => html`<${Action} class=${button.verb === "Approve" ? "primary" : "small"} run=${() => press(button)}>${button.verb}<//>`)}
-      ${status && html`<span class="status">${status}</span>`}
+      ${card.buttons?.map((button) => html`<${Action} class=${kindOf(button.verb)} run=${() => press(button)}>${button.verb}<//>`)}
+      ${status && html`<span class="status ${toneOf(card.outcome ?? "")}">${status}</span>`}
     </div>`}
   </div>`;
 }

@@ -14,7 +14,7 @@ events.watch(({ message }) => {
   if (!message?.unread || !text) return;
   const open = () => go(`/chats/${message.chat}`);
   const watching = route.value.view === "chats" && route.value.id === message.chat;
-  if (!watching) toast({ text: text.slice(0, 140), action: { label: "Open", run: open } });
+  if (!watching) toast({ text: text.length > 140 ? `${text.slice(0, 140)}…` : text, action: { label: "Open", run: open } });
   if (permission.value !== "granted" || (watching && document.hasFocus())) return;
   try {
     // With a tag, two tabs make one notification.
