@@ -20,15 +20,20 @@ import (
 )
 
 type commands struct {
-	Serve      serveCommand `cmd:"" default:"1" help:"Run everything that is configured."`
-	Chat       chatCommand  `cmd:"" help:"Talk to the running chief."`
-	Token      tokenCommand `cmd:"" help:"Print a new API token for the local owner."`
-	Eval       evalCommand  `cmd:"" help:"Score the configured model on the bundled requests."`
-	When       whenCommand  `cmd:"" help:"Print when a schedule would fire."`
-	Table      tableCommand `cmd:"" help:"Run SQL over CSV, TSV or XLSX files."`
-	operations `embed:""`
-	Manifest   manifestCommand `cmd:"" help:"Print the Slack app manifest."`
-	Version    versionCommand  `cmd:"" help:"Print the version."`
+	Serve    serveCommand    `cmd:"" default:"1" help:"Run everything that is configured."`
+	Chat     chatCommand     `cmd:"" help:"Talk to the running chief."`
+	Token    tokenCommand    `cmd:"" help:"Print a new API token for the local owner."`
+	Eval     evalCommand     `cmd:"" help:"Score the configured model on the bundled requests."`
+	When     whenCommand     `cmd:"" help:"Print when a schedule would fire."`
+	Table    tableCommand    `cmd:"" help:"Run SQL over CSV, TSV or XLSX files."`
+	Doctor   doctorCommand   `cmd:"" help:"Try each configured service, and say what to fix."`
+	Health   healthCommand   `cmd:"" help:"Ask the running chief whether it works."`
+	Backup   backupCommand   `cmd:"" help:"Write a consistent copy of the database, also while chief runs."`
+	Restore  restoreCommand  `cmd:"" help:"Put a backup in the place of the database."`
+	Export   exportCommand   `cmd:"" help:"Print all that is stored about one person, as JSON."`
+	Erase    eraseCommand    `cmd:"" help:"Remove all that is stored about one person."`
+	Manifest manifestCommand `cmd:"" help:"Print the Slack app manifest."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 // console is where a command writes.
@@ -50,9 +55,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-type serveCommand struct{}
-
-func (serveCommand) Run(c console) error {
+// operate runs a command with the settings. An interrupt lets it clear up, and no secret gets into its error.
+func operate(command func(context.Context, config.Config) error) error {
 	cfg, err := config.Load()
 	if err != nil {
 		return err
@@ -60,17 +64,24 @@ func (serveCommand) Run(c console) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends chief at once.
-
-	log := NewLog(cfg, c.err)
-	slog.SetDefault(log)
-	app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out})
-	if err == nil {
-		err = app.Wait()
-	}
-	if err != nil {
+	if err := command(ctx, cfg); err != nil {
 		return errors.New(cfg.Redact(err.Error()))
 	}
 	return nil
+}
+
+type serveCommand struct{}
+
+func (serveCommand) Run(c console) error {
+	return operate(func(ctx context.Context, cfg config.Config) error {
+		log := NewLog(cfg, c.err)
+		slog.SetDefault(log)
+		app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out})
+		if err != nil {
+			return err
+		}
+		return app.Wait()
+	})
 }
 
 type manifestCommand struct {

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"chief/config"
 	"chief/eval"
@@ -33,25 +30,17 @@ func (e evalCommand) Run(c console) error {
 	if err != nil {
 		return err
 	}
-	cfg, err := config.Load()
-	if err != nil {
+	return operate(func(ctx context.Context, cfg config.Config) error {
+		c := console{redactor{cfg, c.out}, redactor{cfg, c.err}}
+		results, err := e.score(ctx, cfg, cases, c)
+		if len(results) > 0 {
+			err = errors.Join(err, eval.Report(c.out, results))
+		}
+		if ctx.Err() != nil {
+			return fmt.Errorf("stopped after %d of %d requests", len(results), len(cases)*e.Repeat)
+		}
 		return err
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends chief at once.
-
-	c = console{redactor{cfg, c.out}, redactor{cfg, c.err}}
-	results, err := e.score(ctx, cfg, cases, c)
-	if len(results) > 0 {
-		err = errors.Join(err, eval.Report(c.out, results))
-	}
-	if ctx.Err() != nil {
-		return fmt.Errorf("stopped after %d of %d requests", len(results), len(cases)*e.Repeat)
-	} else if err != nil {
-		return errors.New(cfg.Redact(err.Error()))
-	}
-	return nil
+	})
 }
 
 // score takes only the model and the prompts from the settings. Each request has a database and an office of its own.

@@ -17,16 +17,13 @@ type tokenCommand struct {
 }
 
 func (t tokenCommand) Run(c console) error {
-	cfg, err := config.Load()
-	if err != nil {
+	return operate(func(ctx context.Context, cfg config.Config) error {
+		secret, err := t.issue(ctx, cfg, c)
+		if err == nil {
+			_, err = fmt.Fprintln(c.out, secret)
+		}
 		return err
-	}
-	secret, err := t.issue(context.Background(), cfg, c)
-	if err != nil {
-		return errors.New(cfg.Redact(err.Error()))
-	}
-	_, err = fmt.Fprintln(c.out, secret)
-	return err
+	})
 }
 
 // issue asks the running chief, which has the database locked, or else opens that itself.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
+	"net/netip"
 	"path/filepath"
 	"time"
 
@@ -11,13 +13,17 @@ import (
 	"chief/agent/gemini"
 	"chief/agent/openai"
 	"chief/bot"
+	"chief/bot/email"
 	"chief/bot/slack"
+	"chief/bot/web"
 	"chief/config"
 	"chief/core"
 	"chief/features"
+	"chief/features/connected"
 	"chief/prompts"
 	"chief/tools"
 	"chief/tools/knowledge"
+	"chief/tools/mcp"
 	"chief/tools/page"
 	"chief/tools/search"
 )
@@ -30,8 +36,7 @@ type wiring struct {
 	options bot.Options
 	box     *tools.Box
 	engines features.Engines
-	// ready is what can be done only once there is a bot.
-	ready []func(context.Context) error
+	web     *web.Server
 }
 
 func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) error {
@@ -56,14 +61,11 @@ func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) erro
 			return err
 		}
 	}
-	w.options.Features = append(Features(w.engines), env.Features...)
-	a.Bot, err = bot.New(w.options)
-	for _, finish := range w.ready {
-		if err == nil {
-			err = finish(ctx)
-		}
+	w.options.Features = append(allFeatures(w.engines), env.Features...)
+	if a.Bot, err = bot.New(w.options); err != nil {
+		return err
 	}
-	return err
+	return w.web.UpdateOwner(ctx)
 }
 
 // newModel returns nil if no model is configured.
@@ -104,6 +106,29 @@ func (w *wiring) addKnowledge() error {
 	return nil
 }
 
+func (w *wiring) addConnectedTools() (err error) {
+	if w.Connected, err = loadConnectedTools(w.cfg, w.log); err != nil || w.Connected == nil {
+		return err
+	}
+	w.engines.Connected.Servers = w.Connected
+	w.options.Senders[connected.Surface.Name] = w.engines.Connected
+	w.Connected.Start(context.Background()) // They outlast the workers, so that a call under way can finish.
+	w.closers = append(w.closers, func() error { w.Connected.Close(); return nil })
+	return nil
+}
+
+// loadConnectedTools returns nil if none are configured.
+func loadConnectedTools(cfg config.Config, log *slog.Logger) (*mcp.Servers, error) {
+	if cfg.MCPConfig == "" {
+		return nil, nil
+	}
+	variables, err := config.Variables()
+	if err != nil {
+		return nil, err
+	}
+	return mcp.Load(cfg.MCPConfig, func(name string) string { return variables[name] }, log)
+}
+
 func (w *wiring) addSlack() error {
 	if !w.cfg.Slack.On() {
 		return nil
@@ -114,6 +139,61 @@ func (w *wiring) addSlack() error {
 	w.checks = append(w.checks, surface.Ready)
 	w.closers = append(w.closers, surface.Close)
 	return nil
+}
+
+func (w *wiring) addMail() error {
+	if w.box.Mail = w.cfg.SMTP.On(); !w.box.Mail {
+		return nil
+	}
+	surface := email.New(w.cfg, w.env.Roots, w.Store.Store, w.log)
+	// Also without IMAP: mail that was taken in earlier may still be approved.
+	w.options.Sources[core.Mail], w.options.Senders[core.Mail] = surface, surface
+	if !w.cfg.IMAP.On() {
+		return nil
+	}
+	people := email.People{Owner: core.Person{ID: web.OwnerID, Surface: core.Web, Email: w.cfg.OwnerEmail}}
+	if workspace, ok := w.options.Sources[core.Slack].(*slack.Surface); ok {
+		people.Slack = workspace
+	}
+	w.services = append(w.services, func(ctx context.Context) error {
+		w.Store.Alone(ctx, "mailbox", func(ctx context.Context) { surface.Watch(ctx, w.Bot, people) })
+		return nil
+	})
+	w.checks = append(w.checks, surface.Ready)
+	return nil
+}
+
+// addWeb comes after addSlack, whose answers to /chief web it fills in.
+func (w *wiring) addWeb() error {
+	addr, err := netip.ParseAddrPort(w.Addr.String())
+	if err != nil {
+		return err
+	}
+	w.web = web.New(web.Options{Config: w.cfg, Store: w.Store.Store, Bot: func() *bot.Bot { return w.Bot }, Addr: addr, Log: w.log})
+	w.options.Sources[core.Web], w.options.Senders[core.Web] = w.web, w.web
+	if slack, ok := w.options.Senders[core.Slack]; ok {
+		w.options.Senders[core.Slack] = w.web.WithLinks(slack)
+	}
+	w.routes.Handle("/", w.web.Handler())
+	withdraw, err := advertise(w.cfg.DataDir, w.web.Local())
+	if err != nil {
+		return err
+	}
+	w.closers = append(w.closers, withdraw)
+	return w.welcome()
+}
+
+// welcome prints the owner's sign-in link, which must stay out of the log.
+func (w *wiring) welcome() error {
+	if w.env.Out == nil {
+		return nil
+	}
+	link, err := w.web.Link(context.Background(), web.OwnerID)
+	if err == nil {
+		fmt.Fprintf(w.env.Out, "\nOpen chief in your browser:\n\n    %s\n\nThe link works once, within %.0f minutes. `chief token --link` prints another.\n\n",
+			link, web.SignInLinkLife.Minutes())
+	}
+	return err
 }
 
 func (w *wiring) addOperations() error {
