@@ -104,11 +104,8 @@ func issue[Out any](ctx context.Context, s *Server, c api.Caller, what string, i
 	if visitOf(ctx).credential.Kind == APIToken {
 		return nil, huma.Error403Forbidden("A token cannot make a " + what + ". Use the page's settings, or `chief token`.")
 	}
-	var out api.Response[Out]
-	return &out, s.Store.Write(ctx, func(tx *storage.Tx) (err error) {
-		out.Body, err = api.Once(tx, c, what, in, func() (Out, error) { return add(tx) })
-		return err
-	})
+	body, err := writeOnce(ctx, s, c, what, in, add)
+	return &api.Response[Out]{Body: body}, err
 }
 
 func (s *Server) createToken(ctx context.Context, c api.Caller, in *struct{ Body NewToken }) (*api.Response[Token], error) {

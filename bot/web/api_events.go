@@ -9,6 +9,7 @@ import (
 
 	"chief/api"
 	"chief/bot"
+	"chief/storage"
 )
 
 const (
@@ -40,7 +41,8 @@ func (s *Server) watch(ctx context.Context, c api.Caller, in *watchInput) (*huma
 	}
 	w := &watcher{Server: s, caller: visitOf(ctx), feed: newFeed(s.Store, c.Person.ID), drafts: map[int64]*draft{}}
 	context.AfterFunc(ctx, func() { w.feed.close(); done() })
-	if w.sent, err = latestMessage(s.Store.Read(ctx), c.Person.ID); err != nil {
+	w.sent, err = storage.One[int64](s.Store.Read(ctx), `SELECT coalesce(max(id), 0) FROM messages WHERE person = $1`, c.Person.ID)
+	if err != nil {
 		return nil, err
 	}
 	for _, given := range []string{in.LastEventID, in.After} {
@@ -136,7 +138,9 @@ func (w *watcher) draw(ctx context.Context) error {
 func (w *watcher) catchUp(ctx context.Context) error {
 	r := w.Store.Read(ctx)
 	for more := true; more; {
-		rows, err := messagesAfter(r, w.caller.Person.ID, w.sent, catchUpSize)
+		// Ids are committed in order, so going on from the last misses none.
+		rows, err := storage.Many[messageRow](r, `SELECT * FROM messages WHERE person = $1 AND id > $2 ORDER BY id LIMIT $3`,
+			w.caller.Person.ID, w.sent, catchUpSize)
 		if err != nil {
 			return err
 		}

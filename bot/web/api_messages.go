@@ -16,6 +16,7 @@ import (
 
 	"chief/api"
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/storage/queue"
@@ -182,7 +183,7 @@ func (s *Server) acceptMessage(ctx context.Context, c api.Caller, m *NewMessage)
 	if err != nil {
 		return Reply{}, err
 	}
-	return s.acceptOnce(ctx, c, "message", m.digested(), func(tx *storage.Tx) (reply Reply, err error) {
+	return writeOnce(ctx, s, c, "message", m.digested(), func(tx *storage.Tx) (reply Reply, err error) {
 		chat := chatRow{Person: c.Person.ID, Title: title}
 		if m.Chat == "" {
 			err = addChat(tx, &chat)
@@ -195,20 +196,42 @@ func (s *Server) acceptMessage(ctx context.Context, c api.Caller, m *NewMessage)
 		if reply, err = s.accept(tx, chat, ledger.MessageRun, input); err != nil {
 			return reply, err
 		}
-		return reply, addMessage(tx, &messageRow{Key: input.Ref, Person: c.Person.ID, Chat: chat.ID, RunID: reply.Run, Content: stored})
+		_, err = addMessage(tx, messageRow{Key: input.Ref, Person: c.Person.ID, Chat: chat.ID, RunID: reply.Run, Content: stored})
+		return reply, err
 	})
-}
-
-func (s *Server) acceptOnce(ctx context.Context, c api.Caller, what string, in any, work func(*storage.Tx) (Reply, error)) (reply Reply, err error) {
-	err = s.Store.Write(ctx, func(tx *storage.Tx) error {
-		reply, err = api.Once(tx, c, what, in, func() (Reply, error) { return work(tx) })
-		return err
-	})
-	return reply, err
 }
 
 func (s *Server) accept(tx *storage.Tx, chat chatRow, kind ledger.RunKind, input ledger.Input) (Reply, error) {
 	run := ledger.Run{Key: "web:" + rand.Text(), Kind: kind, Person: chat.Person, Place: chat.Place(), Input: input}
 	_, err := s.Bot().AcceptIn(tx, &run)
 	return Reply{Chat: chatID(chat.ID), Run: run.ID, State: queue.Running}, err
+}
+
+// Click is a press of a card's button.
+type Click struct {
+	Verb   core.Verb `json:"verb" maxLength:"40" example:"Snooze"`
+	Target string    `json:"target" pattern:"^[a-z0-9]{1,32}$" patternDescription:"an id"`
+	Chat   string    `json:"chat,omitempty" pattern:"^[a-z0-9]{0,32}$" patternDescription:"an id" doc:"Where chief says whatever there is to say. By default the inbox."`
+}
+
+type clickInput struct {
+	Waiting
+	Body Click
+}
+
+func (s *Server) addClicks(a api.API, _ *bot.Bot) {
+	api.Handle(a, api.Op("POST /clicks", "click", "Press a button of a card"), func(ctx context.Context, c api.Caller, in *clickInput) (*replyResponse, error) {
+		return s.respond(ctx, in.Waiting, func() (Reply, error) { return s.acceptClick(ctx, c, in.Body) })
+	})
+}
+
+func (s *Server) acceptClick(ctx context.Context, c api.Caller, click Click) (Reply, error) {
+	return writeOnce(ctx, s, c, "click", click, func(tx *storage.Tx) (Reply, error) {
+		chat, err := findChat(tx.Reader, c, chatID(click.Chat))
+		if err != nil {
+			return Reply{}, err
+		}
+		// With a Ref, the card itself shows the outcome.
+		return s.accept(tx, chat, ledger.ClickRun, ledger.Input{Text: bot.ClickText(core.Button{Verb: click.Verb, Target: click.Target}), Ref: "card"})
+	})
 }

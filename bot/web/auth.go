@@ -90,7 +90,8 @@ func (s *Server) authenticate(ctx context.Context, kind CredentialKind, secret s
 	r := s.Store.Read(ctx)
 	c = visit{credential: Credential{Person: OwnerID, Kind: local}, secret: secret}
 	if kind != local {
-		c.credential, err = getCredential(r, kind, secret)
+		c.credential, err = storage.One[Credential](r, selectCredentials+`hash = $1 AND kind = $2 AND (kind = 'token' OR expires_at > $3)`,
+			hashOf(secret), kind, r.Now)
 	}
 	if err == nil {
 		c.Person, err = s.vouch(ctx, c.credential.Person)
@@ -104,7 +105,9 @@ func (s *Server) authenticate(ctx context.Context, kind CredentialKind, secret s
 	case errors.Is(err, storage.ErrNotFound):
 		return c, errUnknown()
 	case err == nil && kind == APIToken && r.Now.Sub(c.credential.UsedAt) > usedWithin:
-		err = s.Store.Write(ctx, func(tx *storage.Tx) error { return useCredential(tx, c.credential.ID) })
+		err = s.Store.Write(ctx, func(tx *storage.Tx) error {
+			return tx.Exec(`UPDATE credentials SET used_at = $2 WHERE id = $1`, c.credential.ID, tx.Now)
+		})
 	}
 	return c, err
 }

@@ -38,11 +38,7 @@ type Credential struct {
 	UsedAt    time.Time      `db:"used_at"`
 }
 
-const (
-	credentialColumns = `id, person, kind, name, created_at, used_at`
-	// isCredential takes a hash, a kind and the time.
-	isCredential = `hash = $1 AND kind = $2 AND (kind = 'token' OR expires_at > $3)`
-)
+const selectCredentials = `SELECT id, person, kind, name, created_at, used_at FROM credentials WHERE `
 
 // hashOf needs no salt and no stretching: a secret is 128 random bits.
 func hashOf(secret string) string {
@@ -75,19 +71,9 @@ func AddCredential(tx *storage.Tx, c *Credential) (secret string, err error) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, c.ID, hashOf(secret), c.Person, c.Kind, c.Name, c.CreatedAt, c.UsedAt, expires)
 }
 
-// getCredential returns the unexpired credential of a kind that has the secret, or ErrNotFound.
-func getCredential(r storage.Reader, kind CredentialKind, secret string) (Credential, error) {
-	return storage.One[Credential](r, `SELECT `+credentialColumns+` FROM credentials WHERE `+isCredential, hashOf(secret), kind, r.Now)
-}
-
-// useCredential notes that a credential was used now.
-func useCredential(tx *storage.Tx, id string) error {
-	return tx.Exec(`UPDATE credentials SET used_at = $2 WHERE id = $1`, id, tx.Now)
-}
-
 // tokensOf lists a person's API tokens, newest first.
 func tokensOf(r storage.Reader, person string, offset, limit int) ([]Credential, error) {
-	return storage.Many[Credential](r, `SELECT `+credentialColumns+` FROM credentials WHERE person = $1 AND kind = 'token'
+	return storage.Many[Credential](r, selectCredentials+`person = $1 AND kind = 'token'
 		ORDER BY created_at DESC, id LIMIT $2 OFFSET $3`, person, limit, offset)
 }
 

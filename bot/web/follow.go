@@ -105,8 +105,11 @@ func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error
 	if err != nil || run.State.Open() {
 		return false, err
 	}
-	said, more, err := answersOf(r, &run)
-	if err != nil || more {
+	if more, err := r.Exists(answersOnTheWay+` AND run_id = $1`, run.ID); err != nil || more {
+		return false, err
+	}
+	said, err := storage.Many[messageRow](r, `SELECT * FROM messages WHERE run_id = $1 AND person = $2 AND delivery_id <> 0 ORDER BY id`, run.ID, run.Person)
+	if err != nil {
 		return false, err
 	}
 	reply.State, reply.Reason = run.State, run.Reason

@@ -1,19 +1,73 @@
 package web
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
 
+	"chief/api"
+	"chief/bot"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/storage/queue"
 )
 
+// Who a Message can be from.
+const (
+	FromPerson = "you"
+	FromChief  = "chief"
+)
+
+// Message is something that was said in a chat.
+type Message struct {
+	ID        int64      `json:"id"`
+	Chat      string     `json:"chat"`
+	Run       int64      `json:"run,omitempty" doc:"The same for a message and its answer."`
+	From      string     `json:"from" enum:"you,chief"`
+	Text      string     `json:"text,omitempty" doc:"Plain text: your words, a reminder, a notice or a command's answer. It goes before the Markdown."`
+	Markdown  string     `json:"markdown,omitempty" doc:"What the model wrote."`
+	HTML      string     `json:"html,omitempty" doc:"The Markdown, with no script and no remote image."`
+	Files     []api.File `json:"files,omitempty"`
+	Cards     []Card     `json:"cards,omitempty" doc:"Receipts and requests for approval, built from what is stored."`
+	Steps     []bot.Step `json:"steps,omitempty"`
+	Unread    bool       `json:"unread"`
+	CreatedAt time.Time  `json:"created_at"`
+}
+
+// Card is a receipt, a request for approval or a reminder's buttons. All of it is plain text.
+type Card struct {
+	core.Face
+	Outcome string `json:"outcome,omitempty" doc:"How the matter was settled. The card then has no buttons."`
+}
+
+func messageOf(r storage.Reader, row messageRow) (Message, error) {
+	var c content
+	if err := json.Unmarshal(row.Content, &c); err != nil {
+		return Message{}, err
+	}
+	m := Message{
+		ID: row.ID, Chat: chatID(row.Chat), Run: row.RunID, From: FromPerson, Unread: row.Unread, CreatedAt: row.CreatedAt,
+		Text: c.Text, Markdown: c.Markdown, HTML: api.Render(c.Markdown), Files: c.Files, Steps: c.Steps,
+	}
+	if row.DeliveryID == 0 {
+		return m, nil
+	}
+	m.From = FromChief
+	cards, err := ledger.Cards(r, row.DeliveryID)
+	for _, card := range cards {
+		if card.Outcome != "" {
+			card.Face.Status, card.Face.Buttons = "", nil
+		}
+		m.Cards = append(m.Cards, Card{card.Face, card.Outcome})
+	}
+	return m, err
+}
+
 // messageRow is something that was said in a chat.
 type messageRow struct {
 	ID int64 `db:"id"`
-	// Key is that of the person's run, or the token of chief's delivery.
+	// Key is the Input.Ref of the person's run, or the token of chief's delivery.
 	Key    string `db:"key"`
 	Person string `db:"person"`
 	Chat   string `db:"chat"`
@@ -25,54 +79,28 @@ type messageRow struct {
 	CreatedAt  time.Time `db:"created_at"`
 }
 
-// addMessage stores a message and completes m. If the key has been seen, m becomes the message that has it.
-func addMessage(tx *storage.Tx, m *messageRow) error {
-	if stored, err := storage.One[messageRow](tx.Reader, `SELECT * FROM messages WHERE key = $1`, m.Key); !errors.Is(err, storage.ErrNotFound) {
-		*m = stored
-		return err
+// content is what is stored of a message. Its cards are not: they change, and are read when it is shown.
+type content struct {
+	Text     string     `json:"text,omitempty"`
+	Markdown string     `json:"markdown,omitempty"`
+	Files    []api.File `json:"files,omitempty"`
+	Steps    []bot.Step `json:"steps,omitempty"`
+}
+
+// answersOnTheWay are the deliveries of answers that have yet to become messages, as a query from its FROM on.
+const answersOnTheWay = `deliveries WHERE purpose = 'answer' AND ` + queue.IsOpen + `
+	AND NOT EXISTS (SELECT 1 FROM messages WHERE key = deliveries.token)`
+
+// addMessage stores a message and returns its id. If the key has been seen, that is the id of the message that has it.
+func addMessage(tx *storage.Tx, m messageRow) (int64, error) {
+	if id, err := storage.One[int64](tx.Reader, `SELECT id FROM messages WHERE key = $1`, m.Key); !errors.Is(err, storage.ErrNotFound) {
+		return id, err
 	}
 	id, err := storage.One[int64](tx.Reader, `INSERT INTO messages (key, person, chat, run_id, delivery_id, content, unread, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, m.Key, m.Person, m.Chat, m.RunID, m.DeliveryID, m.Content, m.Unread, tx.Now)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	m.ID, m.CreatedAt = id, tx.Now
 	tx.Touch(m.Person)
-	return tx.Exec(`UPDATE chats SET latest = $2, updated_at = $3 WHERE id = $1`, m.Chat, m.ID, tx.Now)
-}
-
-// messagesBefore lists a chat's messages before the one with an id, newest first.
-func messagesBefore(r storage.Reader, c chatRow, before int64, limit int) ([]messageRow, error) {
-	return storage.Many[messageRow](r, `SELECT * FROM messages WHERE person = $1 AND chat = $2 AND id < $3 ORDER BY id DESC LIMIT $4`, c.Person, c.ID, before, limit)
-}
-
-// messagesAfter lists a person's messages after the one with an id, oldest
-// first. Ids are committed in order, so a reader that goes on from the last misses none.
-func messagesAfter(r storage.Reader, person string, after int64, limit int) ([]messageRow, error) {
-	return storage.Many[messageRow](r, `SELECT * FROM messages WHERE person = $1 AND id > $2 ORDER BY id LIMIT $3`, person, after, limit)
-}
-
-// latestMessage returns the id of a person's newest message, or zero.
-func latestMessage(r storage.Reader, person string) (int64, error) {
-	return storage.One[int64](r, `SELECT coalesce(max(id), 0) FROM messages WHERE person = $1`, person)
-}
-
-// answersOf lists what chief has said in chats for a run, and reports whether more of its answer is on the way.
-func answersOf(r storage.Reader, run *ledger.Run) (said []messageRow, more bool, err error) {
-	more, err = storage.One[bool](r, `SELECT EXISTS (SELECT 1 FROM deliveries WHERE run_id = $1 AND purpose = 'answer' AND `+queue.IsOpen+`
-		AND NOT EXISTS (SELECT 1 FROM messages WHERE key = deliveries.token))`, run.ID)
-	if err != nil {
-		return nil, false, err
-	}
-	said, err = storage.Many[messageRow](r, `SELECT * FROM messages WHERE run_id = $1 AND person = $2 AND delivery_id <> 0 ORDER BY id`, run.ID, run.Person)
-	return said, more, err
-}
-
-// markRead marks a chat's messages as read, up to and including the one with an id.
-func markRead(tx *storage.Tx, c chatRow, through int64) error {
-	changed, err := tx.Changes(`UPDATE messages SET unread = FALSE WHERE person = $1 AND chat = $2 AND unread AND id <= $3`, c.Person, c.ID, through)
-	if changed {
-		tx.Touch(c.Person)
-	}
-	return err
+	return id, tx.Exec(`UPDATE chats SET latest = $2, updated_at = $3 WHERE id = $1`, m.Chat, id, tx.Now)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/words"
 )
 
 // Person describes the local owner. Everyone else who signs in is vouched for by their own surface.
@@ -45,14 +47,6 @@ func (s *Server) Read(_ context.Context, run *ledger.Run, _ string) (bot.Reading
 	return bot.Reading{Text: run.Input.Text, Attachments: run.Input.Attachments}, nil
 }
 
-// content is what is stored of a message. Its cards are not: they change, and are read when it is shown.
-type content struct {
-	Text     string     `json:"text,omitempty"`
-	Markdown string     `json:"markdown,omitempty"`
-	Files    []api.File `json:"files,omitempty"`
-	Steps    []bot.Step `json:"steps,omitempty"`
-}
-
 // Send implements bot.Sender. A delivery becomes a message, once, by its token.
 func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 	if p.Purpose == ledger.Edit || p.Purpose == ledger.Overview {
@@ -69,15 +63,14 @@ func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 		} else if err != nil {
 			return err
 		}
-		m := messageRow{
+		id, err := addMessage(tx, messageRow{
 			Key: p.Token, Person: p.Place.Person, Chat: p.Place.Thread, RunID: p.RunID, DeliveryID: p.ID,
 			Content: said, Unread: unread,
+		})
+		if err == nil {
+			p.Progress.Refs = []string{strconv.FormatInt(id, 10)}
 		}
-		if err := addMessage(tx, &m); err != nil {
-			return err
-		}
-		p.Progress.Refs = []string{strconv.FormatInt(m.ID, 10)}
-		return nil
+		return err
 	})
 }
 
@@ -103,3 +96,70 @@ func (s *Server) contentOf(r storage.Reader, p *bot.Parcel) (said core.JSON, unr
 	said, err = json.Marshal(c)
 	return said, unread, err
 }
+
+// A signal must fit a PostgreSQL notification, though JSON can make six bytes of one character.
+const (
+	maxSignal      = 7000
+	maxPiece       = 1000
+	shortStepTitle = 40
+)
+
+// Preview implements bot.Previewer. It publishes a run's events to whoever is watching, and stores nothing.
+func (s *Server) Preview(_ context.Context, run *ledger.Run, _ bot.PreviewStore) bot.Preview {
+	p := &preview{store: s.Store, person: run.Person, chat: chatID(run.Place.Thread), run: run.ID}
+	if run.Attempt > 1 {
+		p.Show(bot.Signal{Kind: bot.Withdrew})
+	}
+	return p
+}
+
+type preview struct {
+	store        *storage.Store
+	person, chat string
+	run          int64
+	// written is how many bytes of the present step's text have been published.
+	written int
+}
+
+func (p *preview) Show(signal bot.Signal) {
+	e := Event{Kind: EventKind(signal.Kind)}
+	switch signal.Kind {
+	case bot.Wrote:
+		for piece := range slices.Chunk([]rune(signal.Text), maxPiece) {
+			e.Text, e.Offset = string(piece), p.written
+			p.publish(e)
+			p.written += len(e.Text)
+		}
+		return
+	case bot.Spent:
+		e.Usage = &signal.Usage
+		p.publish(e)
+		return
+	case bot.Called, bot.Returned:
+		e.Step = new(bot.StepOf(signal))
+	case bot.Planned:
+		e.Plan = signal.Plan
+	}
+	p.written = 0
+	p.publish(e)
+}
+
+func (p *preview) publish(e Event) {
+	e.Chat, e.Run = p.chat, p.run
+	signal, _ := json.Marshal(e) // An Event has nothing that could fail.
+	if len(signal) > maxSignal && e.Plan != nil {
+		e.Plan = shortened(*e.Plan)
+		signal, _ = json.Marshal(e)
+	}
+	p.store.Publish(p.person, signal)
+}
+
+func shortened(plan core.Plan) *core.Plan {
+	plan.Steps = slices.Clone(plan.Steps)
+	for i, step := range plan.Steps {
+		plan.Steps[i].Title = words.Cut(step.Title, shortStepTitle)
+	}
+	return &plan
+}
+
+func (p *preview) Close() ledger.Progress { return ledger.Progress{} }
