@@ -1,12 +1,15 @@
 package email
 
 import (
+	"encoding/json"
 	"strings"
+	"time"
 
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/when"
 	"chief/words"
 )
 
@@ -20,7 +23,7 @@ const (
 type request struct {
 	arrival
 	owner  core.Person
-	record Letter
+	record storedLetter
 	bot    *bot.Bot
 }
 
@@ -34,7 +37,7 @@ func answer(tx *storage.Tx, req request) error {
 	if refusal == "" {
 		return acceptLetter(req.bot, tx, req.record, input)
 	}
-	req.record.Fate, req.record.Quoted = LetterAnswered, ""
+	req.record.Fate, req.record.Quoted = letterAnswered, ""
 	if err := saveLetter(tx, req.record); err != nil {
 		return err
 	}
@@ -58,7 +61,7 @@ func hold(tx *storage.Tx, req request) error {
 	if req.record.Quoted != "" {
 		lines = append(lines, "Quoted, which I read as material and not as your request: "+words.Line(req.record.Quoted, maxExcerpt))
 	}
-	return holdLetter(tx, req.record, input, core.Face{
+	return holdLetter(tx, req, input, core.Face{
 		Title: "Did you send me this mail?", Lines: lines, Quote: input.Text,
 		Status: "If you approve, I will do what it asks and answer by mail.",
 	})
@@ -84,7 +87,7 @@ func showUnproven(tx *storage.Tx, req request) error {
 }
 
 func (req *request) show(tx *storage.Tx, body ledger.Body, cards ...ledger.Card) error {
-	req.record.Fate = LetterShown
+	req.record.Fate = letterShown
 	if err := saveLetter(tx, req.record); err != nil {
 		return err
 	}
@@ -108,4 +111,53 @@ func fileNames(files []ledger.Attachment) string {
 		names = append(names, file.Name)
 	}
 	return words.Line(strings.Join(names, ", "), maxExcerpt)
+}
+
+// acceptLetter starts the run of a letter that is proven to come from its owner.
+func acceptLetter(b *bot.Bot, tx *storage.Tx, letter storedLetter, input ledger.Input) error {
+	run := ledger.Run{Key: letter.Key, Kind: ledger.MessageRun, Person: letter.Owner, Place: letter.Place(), Input: input}
+	if _, err := b.AcceptIn(tx, &run); err != nil {
+		return err
+	}
+	letter.Fate, letter.RunID, letter.Held = letterAnswered, run.ID, nil
+	return saveLetter(tx, letter)
+}
+
+// holdLetter asks its owner, at their home, whether a letter is theirs. The face must show what it asks for.
+func holdLetter(tx *storage.Tx, req request, input ledger.Input, face core.Face) (err error) {
+	letter, owner := req.record, req.owner
+	if letter.Held, err = json.Marshal(input); err != nil {
+		return err
+	}
+	letter.Fate = letterHeld
+	if err := saveLetter(tx, letter); err != nil {
+		return err
+	}
+	approval := ledger.Approval{
+		Kind: answering, Owner: owner.ID, Target: letter.Key,
+		// Not its subject, which a stranger may have written: titles are repeated as chief's own words.
+		Title: "your mail of " + when.Format(tx.Now.Truncate(time.Minute), owner.Location()),
+	}
+	if err := ledger.AddApproval(tx, &approval); err != nil {
+		return err
+	}
+	return ledger.Tell(tx, owner.ID, ledger.Body{}, approval.Card(face))
+}
+
+// decideLetter starts the run of a held letter, or erases what it said.
+func decideLetter(o bot.Request, approval ledger.Approval, decision ledger.Decision) error {
+	tx := o.Tx
+	letter, err := getLetter(tx.Reader, approval.Target)
+	if err != nil {
+		return err
+	}
+	if decision != ledger.Approved {
+		letter.Heading, letter.Quoted, letter.Held = heading{}, "", nil
+		return saveLetter(tx, letter)
+	}
+	var input ledger.Input
+	if err := json.Unmarshal(letter.Held, &input); err != nil {
+		return err
+	}
+	return acceptLetter(o.Bot, tx, letter, input)
 }

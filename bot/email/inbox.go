@@ -14,6 +14,7 @@ import (
 	"chief/bot"
 	"chief/bot/email/imap"
 	"chief/bot/email/letter"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -25,7 +26,7 @@ type inbox struct {
 }
 
 func (in inbox) Cursor(ctx context.Context) (cursor imap.Cursor, err error) {
-	stored, err := mailboxPosition(in.store.Read(ctx), in.account)
+	stored, err := storage.One[core.JSON](in.store.Read(ctx), `SELECT reached FROM mailboxes WHERE account = $1`, in.account)
 	if errors.Is(err, storage.ErrNotFound) {
 		return cursor, nil
 	} else if err != nil {
@@ -36,11 +37,10 @@ func (in inbox) Cursor(ctx context.Context) (cursor imap.Cursor, err error) {
 }
 
 func (in inbox) Advance(ctx context.Context, to imap.Cursor) error {
-	position, err := json.Marshal(to)
-	if err != nil {
-		return err
-	}
-	return in.store.Write(ctx, func(tx *storage.Tx) error { return saveMailboxPosition(tx, in.account, position) })
+	return in.store.Write(ctx, func(tx *storage.Tx) error {
+		return tx.Exec(`INSERT INTO mailboxes (account, reached) VALUES ($1, $2)
+			ON CONFLICT (account) DO UPDATE SET reached = $2`, in.account, storage.AsJSON(to))
+	})
 }
 
 // arrival is a mail that has come in.
@@ -48,7 +48,7 @@ type arrival struct {
 	letter.Letter
 	tooLarge bool
 	// sent is the latest of chief's mails that it refers to. Its Token is empty if there is none.
-	sent SentMail
+	sent sentMail
 }
 
 // key names the mail and who provably sent it, so that a forgery cannot take the place of the real one.
@@ -108,15 +108,16 @@ func (in inbox) ignore(why string) error {
 var ownID = regexp.MustCompile(`(?i)^([A-Z2-7]{26,})@`)
 
 // latestSent returns the last of chief's mails among the Message-IDs, if there is one.
-func latestSent(r storage.Reader, ids ...string) (SentMail, error) {
+func latestSent(r storage.Reader, ids ...string) (sentMail, error) {
 	for _, id := range slices.Backward(ids) {
 		if match := ownID.FindStringSubmatch(id); match != nil {
-			if sent, err := getSentMail(r, strings.ToUpper(match[1])); !errors.Is(err, storage.ErrNotFound) {
+			sent, err := storage.One[sentMail](r, `SELECT * FROM sent_mails WHERE token = $1`, strings.ToUpper(match[1]))
+			if !errors.Is(err, storage.ErrNotFound) {
 				return sent, err
 			}
 		}
 	}
-	return SentMail{}, nil
+	return sentMail{}, nil
 }
 
 func among(addresses []string, address string) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/words"
 )
 
 const (
@@ -43,7 +45,7 @@ func (in inbox) take(ctx context.Context, a arrival) error {
 	case v.act == nil || !v.owner.Active:
 		return in.ignore("it is not from or for a member")
 	}
-	req := request{bot: in.bot, arrival: a, owner: v.owner, record: Letter{Key: a.key(), Owner: v.owner.ID, Thread: v.thread}}
+	req := request{bot: in.bot, arrival: a, owner: v.owner, record: storedLetter{Key: a.key(), Owner: v.owner.ID, Thread: v.thread}}
 	if !v.unproven {
 		req.record.Sender = strings.ToLower(a.From.Address)
 	}
@@ -165,4 +167,46 @@ func (s *Surface) lookUp(ctx context.Context, ask func(context.Context) error) e
 		return imap.ErrLater
 	}
 	return nil
+}
+
+// caps end a loop with a program whose mail bears no mark of one.
+var caps = []struct {
+	mails     int
+	period    time.Duration
+	perThread bool
+	scope     string
+}{
+	{50, 24 * time.Hour, false, "in a day"},
+	{30, 24 * time.Hour, true, "in one thread in a day"},
+	{10, time.Hour, true, "in one thread in an hour"},
+}
+
+// dropIfCapped drops a mail that is past a cap. The owner hears of it at their home, once in the cap's period.
+func dropIfCapped(tx *storage.Tx, req request) (dropped bool, err error) {
+	letter := req.record
+	for _, limit := range caps {
+		thread := ""
+		if limit.perThread {
+			thread = letter.Thread
+		}
+		count, err := storage.One[int](tx.Reader, `SELECT count(*) FROM letters WHERE sender = $1 AND created_at > $2 AND owner = $3
+			AND ($4 = '' OR thread = $4) AND fate <> 'dropped'`, letter.Sender, tx.Now.Add(-limit.period), letter.Owner, thread)
+		if err != nil {
+			return false, err
+		} else if count < limit.mails {
+			continue
+		}
+		letter.Fate = letterDropped
+		if err := saveLetter(tx, letter); err != nil {
+			return false, err
+		}
+		occasion := fmt.Appendln(nil, letter.Owner, letter.Sender, thread, limit.scope, tx.Now.Truncate(limit.period).Unix())
+		if first, err := tx.Once("capped:" + digest(occasion)); err != nil || !first {
+			return true, err
+		}
+		return true, ledger.Tell(tx, letter.Owner, ledger.Body{Plain: fmt.Sprintf(
+			"I have had %s from %s %s, which is my limit, in case a program is answering me. Further ones are dropped until that time has passed. You can still write to me here.",
+			words.Count(count, "mail"), cmp.Or(letter.Sender, "unverified senders"), limit.scope)})
+	}
+	return false, nil
 }

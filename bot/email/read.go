@@ -42,16 +42,16 @@ func (s *Surface) Read(ctx context.Context, run *ledger.Run, _ string) (bot.Read
 
 // prepare returns the input of the mail's run, and completes its record.
 func (req *request) prepare(r storage.Reader) (ledger.Input, error) {
-	req.record.Heading = Heading{Subject: words.Line(req.Subject, maxSubject), MessageID: req.MessageID, References: req.Thread}
+	req.record.Heading = heading{Subject: words.Line(req.Subject, maxSubject), MessageID: req.MessageID, References: req.Thread}
 	var cells bool
 	var charts []string
 	if req.sent.Thread != "" {
-		outlines, err := threadOutlines(r, req.sent.Thread)
+		outlines, err := storage.Many[outline](r, `SELECT outline FROM sent_mails WHERE thread = $1`, req.sent.Thread)
 		if err != nil {
 			return ledger.Input{}, err
 		}
-		for _, outline := range outlines {
-			cells, charts = cells || outline.Cells, append(charts, outline.Charts...)
+		for _, sent := range outlines {
+			cells, charts = cells || sent.Cells, append(charts, sent.Charts...)
 		}
 	}
 	reply := req.sent.Thread == req.record.Thread && !req.Forwarded
@@ -116,4 +116,10 @@ func (req *request) refusal(input ledger.Input) string {
 		return "I never mail a sign-in link: whoever reads it could approve things in your name. Use /chief web in Slack, or chief token where chief runs."
 	}
 	return ""
+}
+
+// asksToSignIn reports whether a message is the command that answers with a sign-in link.
+func asksToSignIn(text string) bool {
+	name, _ := bot.SplitCommand(text)
+	return bot.IsCommand(text) && name == "web"
 }

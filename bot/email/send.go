@@ -60,7 +60,7 @@ func inDoubt(cause string) error {
 
 // record keeps what is needed to know a reply. The first time, it also asks for the approvals that an answer shows.
 func record(tx *storage.Tx, p *bot.Parcel, m smtp.Message) error {
-	sent := SentMail{Token: p.Token, Owner: p.Owner, DeliveryID: p.ID, Outline: Outline{
+	sent := sentMail{Token: p.Token, Owner: p.Owner, DeliveryID: p.ID, Outline: outline{
 		Subject: m.Subject, Recipients: slices.Concat(m.To, m.Cc),
 		Cells: len(p.Body.Fills) > 0 || slices.ContainsFunc(p.Cards, showsCells),
 	}}

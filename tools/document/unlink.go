@@ -49,11 +49,11 @@ func Unlink(markdown string, live func(address string) bool) string {
 		}
 		unlinked = u.apply()
 	}
-	return asCodeBlock(markdown)
+	return CodeBlock(markdown) // The last resort for a text that viewers read differently.
 }
 
-// asCodeBlock is the last resort for a text that viewers read differently.
-func asCodeBlock(markdown string) string {
+// CodeBlock is the Markdown that shows a text character for character.
+func CodeBlock(markdown string) string {
 	fence := "```"
 	for strings.Contains(markdown, fence) {
 		fence += fence

@@ -84,7 +84,7 @@ func TestNoViewerFindsARejectedLinkAfterUnlink(t *testing.T) {
 	for range texts {
 		markdown := randomText(rng, pieces)
 		got := Unlink(markdown, isKnown)
-		if got == asCodeBlock(markdown) {
+		if got == CodeBlock(markdown) {
 			asBlocks++
 		}
 		for _, viewer := range viewers {
