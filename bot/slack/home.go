@@ -2,6 +2,7 @@ package slack
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -80,4 +81,17 @@ func summary(face core.Face) (block *slack.SectionBlock, whole bool) {
 		return section(cmp.Or(text, "…")), true
 	}
 	return section(cmp.Or(title, pieces[0])), false
+}
+
+// thingsToTry are for someone who is new to chief.
+var thingsToTry = []slack.AssistantThreadsPrompt{
+	{Title: "Set a reminder", Message: "Remind me tomorrow at 9am to plan the week"},
+	{Title: "Get a daily briefing", Message: "Every weekday at 8, brief me on my todos and today's tasks"},
+	{Title: "Have something researched", Message: "Research how other teams run weekly planning, and write it up in a page"},
+}
+
+func (s *Surface) suggest(channel string) {
+	s.courtesy(courtesyTimeout, func(ctx context.Context) error {
+		return s.api.SetAssistantThreadsSuggestedPromptsContext(ctx, slack.AssistantThreadsSetSuggestedPromptsParameters{ChannelID: channel, Prompts: thingsToTry})
+	})
 }

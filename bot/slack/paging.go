@@ -17,10 +17,15 @@ func before(a, b string) bool {
 }
 
 // pages yields the items of every page of a listing. page returns the next cursor, or "" after the last.
-func pages[T any](page func(cursor string) ([]T, string, error)) iter.Seq2[T, error] {
+func pages[T any](ctx context.Context, page func(cursor string) ([]T, string, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for cursor := ""; ; {
-			items, next, err := page(cursor)
+			var items []T
+			var next string
+			err := call(ctx, func() (err error) {
+				items, next, err = page(cursor)
+				return err
+			})
 			if err != nil {
 				yield(*new(T), err)
 				return
@@ -53,12 +58,9 @@ func call(ctx context.Context, do func() error) error {
 
 // replies yields a thread's parent and its replies after oldest, in order.
 func (s *Surface) replies(ctx context.Context, channel, thread, oldest string) iter.Seq2[slack.Message, error] {
-	return pages(func(cursor string) (page []slack.Message, next string, err error) {
+	return pages(ctx, func(cursor string) ([]slack.Message, string, error) {
 		params := &slack.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Oldest: oldest, Cursor: cursor, Limit: 500, IncludeAllMetadata: true}
-		err = call(ctx, func() (err error) {
-			page, _, next, err = s.api.GetConversationRepliesContext(ctx, params)
-			return err
-		})
+		page, _, next, err := s.api.GetConversationRepliesContext(ctx, params)
 		repeatedParent := func(m slack.Message) bool { return cursor != "" && m.Timestamp == thread }
 		return slices.DeleteFunc(page, repeatedParent), next, err
 	})
@@ -66,49 +68,34 @@ func (s *Surface) replies(ctx context.Context, channel, thread, oldest string) i
 
 // history yields a channel's top-level messages, newest first.
 func (s *Surface) history(ctx context.Context, channel string) iter.Seq2[slack.Message, error] {
-	return pages(func(cursor string) (page []slack.Message, next string, err error) {
+	return pages(ctx, func(cursor string) ([]slack.Message, string, error) {
 		params := &slack.GetConversationHistoryParameters{ChannelID: channel, Cursor: cursor, Limit: 200, IncludeAllMetadata: true}
-		err = call(ctx, func() error {
-			answer, err := s.api.GetConversationHistoryContext(ctx, params)
-			if err == nil {
-				page, next = answer.Messages, answer.ResponseMetaData.NextCursor
-			}
-			return err
-		})
-		return page, next, err
+		answer, err := s.api.GetConversationHistoryContext(ctx, params)
+		if err != nil {
+			return nil, "", err
+		}
+		return answer.Messages, answer.ResponseMetaData.NextCursor, nil
 	})
 }
 
 func (s *Surface) members(ctx context.Context, channel string) iter.Seq2[string, error] {
-	return pages(func(cursor string) (page []string, next string, err error) {
-		err = call(ctx, func() (err error) {
-			page, next, err = s.api.GetUsersInConversationContext(ctx, &slack.GetUsersInConversationParameters{ChannelID: channel, Cursor: cursor, Limit: 1000})
-			return err
-		})
-		return page, next, err
+	return pages(ctx, func(cursor string) ([]string, string, error) {
+		return s.api.GetUsersInConversationContext(ctx, &slack.GetUsersInConversationParameters{ChannelID: channel, Cursor: cursor, Limit: 1000})
 	})
 }
 
 // channels yields the public channels, and the private ones that chief is in.
 func (s *Surface) channels(ctx context.Context) iter.Seq2[slack.Channel, error] {
-	return pages(func(cursor string) (page []slack.Channel, next string, err error) {
+	return pages(ctx, func(cursor string) ([]slack.Channel, string, error) {
 		params := &slack.GetConversationsParameters{Cursor: cursor, Limit: 1000, ExcludeArchived: true, Types: []string{"public_channel", "private_channel"}}
-		err = call(ctx, func() (err error) {
-			page, next, err = s.api.GetConversationsContext(ctx, params)
-			return err
-		})
-		return page, next, err
+		return s.api.GetConversationsContext(ctx, params)
 	})
 }
 
 func (s *Surface) users(ctx context.Context) iter.Seq2[slack.User, error] {
-	return pages(func(cursor string) (page []slack.User, next string, err error) {
-		err = call(ctx, func() error {
-			answer, err := s.api.GetUsersPaginated(slack.GetUsersOptionLimit(500), slack.GetUsersOptionCursor(cursor)).Next(ctx)
-			page, next = answer.Users, answer.Cursor
-			return err
-		})
-		return page, next, err
+	return pages(ctx, func(cursor string) ([]slack.User, string, error) {
+		answer, err := s.api.GetUsersPaginated(slack.GetUsersOptionLimit(500), slack.GetUsersOptionCursor(cursor)).Next(ctx)
+		return answer.Users, answer.Cursor, err
 	})
 }
 

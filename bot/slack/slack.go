@@ -32,7 +32,6 @@ type Surface struct {
 	log  *slog.Logger
 
 	allowances storage.Allowances
-	working    indicators
 	link       link
 	names      memo[string]
 	dms        memo[string]
@@ -40,6 +39,8 @@ type Surface struct {
 	roster     memo[[]listed]
 
 	sessions sessions
+	// reacting has a channel for each reaction on its way, so that its removal cannot overtake it.
+	reacting sync.Map
 	// background counts the calls that nobody waits for, and closing ends them.
 	background sync.WaitGroup
 	closing    context.Context
