@@ -44,14 +44,14 @@ func Asserts(text string, pattern *regexp.Regexp) bool {
 }
 
 const (
-	changed = `(?:changed|moved|pushed|rescheduled|postponed|snoozed|forgotten|edited|updated|revised|renamed|paused|resumed|cancell?ed|deleted|removed|marked|ticked|added|sent|e?mailed|posted|shared|saved|noted|withdrawn)`
+	changed = `(?:changed|moved|pushed|rescheduled|postponed|snoozed|forgotten|edited|updated|revised|renamed|paused|resumed|cancell?ed|deleted|removed|marked|ticked|added|sent|e?mailed|posted|shared|saved|noted|withdrawn|completed|shortened)`
 	// maxReport is the length beyond which an answer is taken to hold the changed text itself.
 	maxReport = 300
 )
 
 var (
 	asksForChange = regexp.MustCompile(`(?i)(?:^|[.,;:!?\n]|\b(?:please|you|and|then|also|actually|now|just)\b)\s*` +
-		`(?:change|move|push|make|set|edit|update|revise|fix|rename|reschedule|postpone|snooze|pause|resume|cancel|stop|delete|remove|drop|mark|tick|add|put|send|e?mail|post|share|save|remember|forget|withdraw|don['’]t send)\b`)
+		`(?:change|move|push|make|set|edit|update|revise|fix|rename|reschedule|postpone|snooze|pause|resume|cancel|stop|delete|remove|drop|mark|tick|add|put|send|e?mail|post|share|save|remember|forget|complete|shorten|withdraw|don['’]t send)\b`)
 	namesAThing = regexp.MustCompile(`(?i)\b(?:reminder|task|watch|to-?do|note|document|draft)s?\b`)
 	asksForFile = regexp.MustCompile(`(?i)\b(?:pdf|docx|xlsx|csv|document|spreadsheet|chart|file)s?\b`)
 	// In a text that is written for someone else, "I" is not chief.
@@ -73,14 +73,22 @@ var (
 	// saysEarlier puts a change down to another time, or to someone else.
 	saysEarlier  = regexp.MustCompile(`(?i)\b(?:yesterday|ago|earlier today|last (?:night|week)|` + changed + ` by (?-i:[A-Z]))`)
 	saysDone     = regexp.MustCompile(`(?i)^\W*(?:all )?done\b`)
-	saysAttached = regexp.MustCompile(`(?i)\bI(?:['’]ve| have) attached\b|\b(?:is|are|find) attached\b|\battached (?:is|are)\b`)
+	saysAttached = regexp.MustCompile(`(?i)\bI(?:['’]ve| have) attached\b|\b(?:is|are|find) attached\b|\battached (?:is|are)\b|\bhere(?: is|['’]s) (?:the|your) (?:pdf|docx|xlsx)\b`)
+	saysHeldBack = regexp.MustCompile(`(?i)\b(?:won['’]t|will not) (?:be sen[dt]|send|go out)`)
+	asksToHold   = regexp.MustCompile(`(?i)\b(?:don['’]t send|do not send|withdraw|scrap|never ?mind|cancel)\b`)
 	holdsText    = regexp.MustCompile(`:\s+\D|\n\s*\n`)
 )
 
 var doneClaim = Claim{
 	Act:       core.Act{Denial: "**Nothing was changed:** nothing was stored, sent or attached for this."},
 	Objection: "nothing_changed",
-	Unfounded: func(_ storage.Reader, e Exchange) (bool, error) { return saysDoneInVain(e), nil },
+	Unfounded: func(r storage.Reader, e Exchange) (bool, error) {
+		if len(e.Changed) > 0 || !asksToHold.MatchString(e.Asked) || !saysHeldBack.MatchString(e.Answer) {
+			return saysDoneInVain(e), nil
+		}
+		drafts, err := ledger.Drafts(r, e.Run.Actor(r, core.Person{ID: e.Run.Person}), 1) // One that waits comes first.
+		return len(drafts) > 0 && drafts[0].State == ledger.Pending, err
+	},
 }
 
 func saysDoneInVain(e Exchange) bool {

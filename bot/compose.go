@@ -69,10 +69,13 @@ var announcement = regexp.MustCompile(`(?i)^\W*(?:(?:sure|ok(?:ay)?|alright|righ
 	`(?:$|let(?: me|['’]s| us)\b|I(?:['’]ll| will| need to|(?: am|['’]m) (?:now )?(?:going to|` + working + `))\b|` +
 	working + `(?:\W*$| (?:an?|the|your|th(?:at|is|ose|ese)|it|them|up|for|on|at|into|if|whether|now|again)\b))|(?::|…)\s*$`)
 
+// statement is a clause that follows what looked like an announcement.
+var statement = regexp.MustCompile(`(?i)[,:] (?:\S+ ){1,4}(?:is|are|was|were|costs?|has|have) \S`)
+
 // announces reports whether a text says nothing but that a call is coming. In doubt it says more.
 func announces(text string) bool {
 	const maxAnnouncement = 240
-	saysMore := func(s string) bool { return !announcement.MatchString(s) }
+	saysMore := func(s string) bool { return !announcement.MatchString(s) || statement.MatchString(s) }
 	return len(text) <= maxAnnouncement && !slices.ContainsFunc(sentence.FindAllString(strings.ReplaceAll(text, "...", "…"), -1), saysMore)
 }
 
