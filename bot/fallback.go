@@ -27,7 +27,7 @@ func (b *Bot) FallBack(tx *storage.Tx, failed *ledger.Delivery, reason string) e
 	if failed.Place.Aside {
 		d.Purpose = ledger.Answer // It stays out of the conversation, and needs no apology.
 	} else {
-		d.Body.Plain = words.Paragraphs(apology(failed, tx.Actor(owner), reason), d.Body.Plain)
+		d.Body.Plain, d.Body.Linked = words.Paragraphs(apology(failed, tx.Actor(owner), reason), d.Body.Plain), false
 	}
 	mailbox, refusal := b.Tools.OwnMailbox(owner)
 	canMail := refusal == nil

@@ -29,7 +29,9 @@ func keepAddresses(s *tools.Session, tx *storage.Tx, spec *Spec) (barred []strin
 		}
 	}
 	if spec.Mode == Remind {
-		return nil, nil // It opens nothing.
+		shown, err := s.ForOwner(tx.Reader, spec.Instructions)
+		spec.MadeUp = shown != spec.Instructions
+		return nil, err // It opens nothing.
 	}
 	return barred, nil
 }

@@ -66,6 +66,8 @@ type Spec struct {
 	Review bool `json:"review,omitempty"`
 	// Addresses are the pages in the instructions that its runs may open.
 	Addresses []string `json:"addresses,omitempty"`
+	// MadeUp is set if a guarded run put an address of its own into a reminder.
+	MadeUp bool `json:"made_up,omitempty"`
 }
 
 // Scan implements sql.Scanner.

@@ -20,7 +20,11 @@ import (
 // compose writes a parcel as a mail.
 func compose(r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
 	m := smtp.Message{ID: p.Token, Date: p.StartedAt, Subject: cmp.Or(p.Body.Title, "A message from chief")}
-	text := words.Paragraphs(literal(p.Content.Plain), p.Content.Markdown)
+	show := literal
+	if p.Content.Linked {
+		show = linked
+	}
+	text := words.Paragraphs(show(p.Content.Plain), p.Content.Markdown)
 	if p.Place.Person == "" {
 		addressToOthers(&m, p)
 		fill(&m, text, p)
@@ -153,11 +157,16 @@ var (
 	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 )
 
-// literal is the Markdown that shows plain text as it is, with its web addresses live.
+// literal is the Markdown that shows plain text as it is. Its addresses are not live, since the model may have made them up.
 func literal(text string) string {
+	return punctuation.ReplaceAllString(indentation.ReplaceAllString(text, ""), `\$0`)
+}
+
+// linked is literal with the web addresses live.
+func linked(text string) string {
 	return word.ReplaceAllStringFunc(indentation.ReplaceAllString(text, ""), func(w string) string {
 		address := webAddress.FindString(w)
-		rest := punctuation.ReplaceAllString(w[len(address):], `\$0`)
+		rest := literal(w[len(address):])
 		if address == "" {
 			return rest
 		}

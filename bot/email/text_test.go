@@ -18,7 +18,7 @@ func TestPlainTextNeverBecomesMarkup(t *testing.T) {
 			built.WriteString(pieces[random.IntN(len(pieces))])
 		}
 		text := built.String()
-		for name, markdown := range map[string]string{"literal": literal(text), "verbatim": verbatim(text)} {
+		for name, markdown := range map[string]string{"literal": literal(text), "linked": linked(text), "verbatim": verbatim(text)} {
 			got := document.PlainText(markdown)
 			if strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(text), " ") {
 				t.Fatalf("%s(%q) reads as %q", name, text, got)

@@ -37,13 +37,12 @@ func label(text string) *slack.TextBlockObject {
 	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
 }
 
+// bareAt finds a name after an @. The parsing that makes addresses live would notify a user group of that name.
 var bareAt = regexp.MustCompile(`(?:^|[^\w/])@\w`)
 
-// section shows escaped text. Slack makes its addresses live, unless it has a
-// name after an @: the same parsing would notify a user group of that name.
+// section shows escaped text. Its addresses are not live, since the model may have made them up.
 func section(text string) *slack.SectionBlock {
-	verbatim := bareAt.MatchString(strings.ReplaceAll(text, "<@", ""))
-	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, verbatim), nil, nil)
+	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, true), nil, nil)
 }
 
 var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/slack-go/slack"
 
@@ -41,7 +42,9 @@ func layout(body ledger.Body, cards []ledger.Card, progress ledger.Progress) []m
 		if i == 0 && body.Mention != "" {
 			piece = "<@" + body.Mention + "> " + piece
 		}
-		l.add(section(piece), 1, len(piece), piece)
+		block := section(piece)
+		block.Text.Verbatim = !body.Linked || bareAt.MatchString(strings.ReplaceAll(piece, "<@", ""))
+		l.add(block, 1, len(piece), piece)
 	}
 	for _, piece := range markdown.Split(chartImage.ReplaceAllString(body.Markdown, "*(The chart is attached.)*")) {
 		l.add(slack.NewMarkdownBlock("", piece), markdown.Blocks(piece), len(piece), escape(words.Cut(piece, maxPreview)))

@@ -39,6 +39,7 @@ func (l linker) Send(ctx context.Context, p *bot.Parcel) error {
 		if err != nil {
 			return err
 		}
+		p.Content.Linked = true
 		p.Content.Plain = words.Lines(fmt.Sprintf("This link signs you in to your things. It works once, within %.0f minutes, so keep it to yourself:",
 			SignInLinkLife.Minutes()), link)
 		if l.server.Config.PublicURL == "" {

@@ -56,7 +56,7 @@ func (Servers) Report(tx *storage.Tx, d *ledger.Delivery, failure string) error 
 	case failure != "":
 		note = d.Body.Title + " failed. " + failure
 	}
-	body := ledger.Body{Title: "The outcome of " + d.Body.Title, Plain: note, Quoted: true}
+	body := ledger.Body{Title: "The outcome of " + d.Body.Title, Plain: note, Quoted: true, Linked: true}
 	run, err := ledger.GetRun(tx.Reader, d.RunID)
 	if err != nil {
 		return err

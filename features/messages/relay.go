@@ -63,7 +63,7 @@ func passBack(ctx context.Context, b *bot.Bot, run *ledger.Run, writer core.Pers
 			return err
 		}
 		return ledger.Deliver(tx, &ledger.Delivery{Purpose: ledger.Notice, Owner: asker.ID, Place: found.Back, Body: ledger.Body{
-			Plain: writer.Name + " replied to “" + found.Title + "”:\n" + text, Quoted: true,
+			Plain: writer.Name + " replied to “" + found.Title + "”:\n" + text, Quoted: true, Linked: true,
 		}})
 	})
 }

@@ -24,6 +24,8 @@ type Body struct {
 	SignIn bool `json:"sign_in,omitempty"`
 	// Quoted marks Plain text that passes on someone else's words.
 	Quoted bool `json:"quoted,omitempty"`
+	// Linked lets the addresses in Plain be live. It is for text in which the model cannot have made one up.
+	Linked bool `json:"linked,omitempty"`
 	// RepliesTo, if set, is where replies to this message are passed back to.
 	RepliesTo core.Place `json:"replies_to,omitzero"`
 	// Title is a mail's subject, and names the delivery in a notice about it.
