@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"maps"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"chief/bot"
 	"chief/bot/slack"
 	"chief/cli"
 	"chief/config"
@@ -120,6 +122,9 @@ type world struct {
 	out     lockedBuffer // what chief prints
 	silence time.Duration
 	read    map[string]bool // the posts that the test has looked at
+	// features and prompts are added to chief's own when it next starts.
+	features []bot.Feature
+	prompts  []fs.FS
 }
 
 type settings = map[string]string
@@ -151,6 +156,7 @@ func (w *world) launch(ctx context.Context) (*cli.App, error) {
 	}
 	return cli.Start(ctx, cfg, cli.Environment{
 		Log: cli.NewLog(cfg, w.log), Out: &w.out, Now: w.clock.Now, Roots: w.smtp.Roots(), SlackSilence: w.silence, StopGrace: time.Millisecond,
+		Features: w.features, Prompts: w.prompts,
 	})
 }
 
