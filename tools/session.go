@@ -84,7 +84,7 @@ type Session struct {
 // Open begins a session.
 func (b *Box) Open(r storage.Reader, run *ledger.Run, person core.Person) *Session {
 	s := &Session{Box: b, Run: run, Actor: run.Actor(r, person), Reader: r, all: b.specs}
-	s.exposed.Store(run.Exposed)
+	s.exposed.Store(run.Exposed || !run.Audience().Private()) // A room's notes, tasks and files may be anyone's.
 	for _, find := range b.found {
 		s.all = slices.Concat(s.all, find(s))
 	}
