@@ -90,7 +90,7 @@ func Change[In, Out any](a API, o huma.Operation, fn func(*storage.Tx, core.Acto
 	})
 }
 
-// Write is change for what needs no receipt, such as chats and tokens. It answers with no content.
+// Write is Change for what needs no receipt, such as chats and tokens. It answers with no content.
 func Write[In any](a API, o huma.Operation, fn func(*storage.Tx, Caller, *In) error) {
 	Handle(a, o, func(ctx context.Context, c Caller, in *In) (*struct{}, error) {
 		return nil, a.Store.Write(ctx, func(tx *storage.Tx) error {

@@ -31,7 +31,7 @@ func PageOf[Row, T any](p Paging, rows []Row, show func(Row) (T, error)) (Page[T
 	return page, nil
 }
 
-// Surely adapts a function that cannot fail to pageOf.
+// Surely adapts a function that cannot fail to PageOf.
 func Surely[Row, T any](show func(Row) T) func(Row) (T, error) {
 	return func(row Row) (T, error) { return show(row), nil }
 }

@@ -29,7 +29,7 @@ type Options struct {
 	Tools   *tools.Box
 	// Model is nil if none is configured.
 	Model agent.Model
-	// Sources and Senders are the surfaces, by their name in a storage.Place.
+	// Sources and Senders are the surfaces, by their name in a core.Place.
 	Sources map[string]Source
 	Senders map[string]Sender
 	// Features come in the order of their tools, commands and overviews.

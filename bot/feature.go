@@ -39,7 +39,7 @@ type Feature struct {
 	Shortcut func(text string, written time.Time, person core.Person) func(Request) error
 	// Delivered follows each delivery that says something unasked.
 	Delivered func(*storage.Tx, *ledger.Delivery) error
-	// PersonChanged follows a look-up that found a known person to be different.
+	// PersonChanged follows each look-up of a known person that is stored, whether or not they differ.
 	PersonChanged func(tx *storage.Tx, before, after core.Person) error
 	// Recheck is the condition on people for those who are looked up now and then, in case news of a change was lost.
 	Recheck string

@@ -249,7 +249,7 @@ func pauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error)
 	return "Paused " + words.Count(n, "task") + " " + end + ". One-time tasks that fall due meanwhile will arrive then.", nil
 }
 
-// resumeAll undoes PauseAll, leaving alone what was paused before it. If
+// resumeAll undoes pauseAll, leaving alone what was paused before it. If
 // nothing was paused that way, it resumes every paused task.
 func resumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
 	for _, holidayOnly := range []bool{true, false} {

@@ -21,7 +21,7 @@ type form struct {
 }
 
 // apply edits one of the actor's tasks. It reports whether the change waits for
-// approval. What is wrong with one field is a storage.FieldRefusal.
+// approval. What is wrong with one field is a core.FieldRefusal.
 func (f form) apply(tx *storage.Tx, actor core.Actor, id string) (task Task, held bool, err error) {
 	task, held, err = Edit(tx, actor, id, func(spec *Spec) error {
 		spec.Title = cmp.Or(f.Title, spec.Title)

@@ -1,6 +1,6 @@
 // Package scheduler is the one implementation of tasks: making, changing and
 // firing them. Tools, commands and buttons all call it, inside a transaction
-// of their own. A request that cannot be met gets a storage.Refusal.
+// of their own. A request that cannot be met gets a core.Refusal.
 package scheduler
 
 import (

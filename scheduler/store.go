@@ -35,7 +35,7 @@ func updateTask(tx *storage.Tx, t Task) error {
 }
 
 // getTask returns any task by its id. It is for chief's own use; what a person or
-// the model names goes through FindTask or OwnTask.
+// the model names goes through findTask or ownTask.
 func getTask(r storage.Reader, id string) (Task, error) {
 	return storage.One[Task](r, selectTasks+`id = $1`, id)
 }
@@ -50,7 +50,7 @@ func findTask(r storage.Reader, a core.Audience, name string) (Task, error) {
 	}.Find(r, who, name)
 }
 
-// ownTask is FindTask for a change, which only the owner may make.
+// ownTask is findTask for a change, which only the owner may make.
 func ownTask(r storage.Reader, a core.Audience, name string) (Task, error) {
 	task, err := findTask(r, a, name)
 	if err == nil && task.Owner != a.Person {
@@ -65,7 +65,7 @@ func List(r storage.Reader, a core.Audience, offset, limit int) ([]Task, error) 
 	return storage.Many[Task](r, selectTasks+visible+` AND `+isLive+` ORDER BY state, next_at, id LIMIT $2 OFFSET $3`, who, limit, offset)
 }
 
-// countTasks counts what Tasks lists.
+// countTasks counts what List lists.
 func countTasks(r storage.Reader, a core.Audience) (int, error) {
 	visible, who := storage.Visible(a)
 	return storage.One[int](r, `SELECT count(*) FROM tasks WHERE `+visible+` AND `+isLive, who)
@@ -95,7 +95,7 @@ func latestRuns(r storage.Reader, id string, limit int) ([]ledger.Run, error) {
 	return storage.Many[ledger.Run](r, `SELECT * FROM runs WHERE task_id = $1 ORDER BY id DESC LIMIT $2`, id, limit)
 }
 
-// summarisedRuns is TaskRuns for the runs that left a summary.
+// summarisedRuns is latestRuns for the runs that left a summary.
 func summarisedRuns(r storage.Reader, id string, limit int) ([]ledger.Run, error) {
 	return storage.Many[ledger.Run](r, `SELECT * FROM runs WHERE task_id = $1 AND summary <> '' ORDER BY id DESC LIMIT $2`, id, limit)
 }

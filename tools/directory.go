@@ -7,7 +7,7 @@ import (
 	"chief/core"
 )
 
-// Directory is the team's workspace, as tools need it. What cannot be done for the asker is a storage.Refusal.
+// Directory is the team's workspace, as tools need it. What cannot be done for the asker is a core.Refusal.
 type Directory interface {
 	// Place returns the channel or the person's DM with the given id, if the asker can have chief post there.
 	Place(ctx context.Context, asker, id string) (core.Place, error)

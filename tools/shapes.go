@@ -10,7 +10,7 @@ import (
 	"chief/tools/table"
 )
 
-// StoredShape is a table file's storage.FileInfo.Shape.
+// StoredShape is a table file's ledger.FileInfo.Shape.
 type StoredShape struct {
 	table.Shape
 	// Hidden are the names of columns that came from cells.

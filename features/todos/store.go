@@ -103,7 +103,7 @@ func Read(r storage.Reader, a core.Audience, f Filter) ([]Todo, error) {
 		ORDER BY priority DESC, due_at = $4, due_at, created_at, text_key, id LIMIT $5 OFFSET $6`, who, f.State, f.ListID, time.Time{}, f.Limit, f.Offset)
 }
 
-// countTodos counts what Todos would list without a limit.
+// countTodos counts what Read would list without a limit.
 func countTodos(r storage.Reader, a core.Audience, f Filter) (int, error) {
 	visible, who := visibleTodos(a)
 	return storage.One[int](r, `SELECT count(*) FROM todos WHERE `+visible+` AND state = $2 AND $3 IN ('', list_id)`, who, f.State, f.ListID)

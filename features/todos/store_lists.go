@@ -36,7 +36,7 @@ type ListReader struct {
 	Name string `db:"name"   json:"name"`
 }
 
-// visibleLists is Audience.filter for lists, which are seen by their owner and where they are shared.
+// visibleLists is storage.Visible for lists, which are seen by their owner and where they are shared.
 func visibleLists(a core.Audience) (condition, value string) {
 	const shared = `id IN (SELECT list_id FROM shares WHERE reader = $1)`
 	if a.Private() {
