@@ -53,7 +53,9 @@ func (b *Bot) decide(tx *storage.Tx, approval ledger.Approval, decision ledger.D
 		return fmt.Errorf("approval %s is of the unknown kind %q", approval.ID, approval.Kind)
 	}
 	owner, err := ledger.ActorOf(tx.Reader, approval.Owner)
-	if err = cmp.Or(err, ledger.Decide(tx, approval, decision)); err == nil && decider != nil {
+	if err != nil {
+		return err
+	} else if err = ledger.Decide(tx, approval, decision); err == nil && decider != nil {
 		err = decider(Request{Bot: b, Tx: tx, Actor: owner}, approval, decision)
 	}
 	if err == nil {

@@ -48,7 +48,10 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 		return err
 	}
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
-		return cmp.Or(ledger.CheckStop(tx.Reader, run), b.conclude(tx, run, queue.Done, body))
+		if err := ledger.CheckStop(tx.Reader, run); err != nil {
+			return err
+		}
+		return b.conclude(tx, run, queue.Done, body)
 	})
 }
 

@@ -133,10 +133,11 @@ func editTodo(tx *storage.Tx, actor core.Actor, in *todoEditInput) (TodoView, er
 	view, err := onTodo(func(tx *storage.Tx, actor core.Actor, id string) (Todo, error) {
 		t, err := getTodo(tx.Reader, actor.Audience(), id)
 		shelf, failure := Lists(tx.Reader, actor)
-		if list, ok := shelf.Find(in.Body.List); ok && list.ID != t.ListID {
-			held, failure = propose(tx, actor, id, Fields(in.Body))
+		err = cmp.Or(err, failure)
+		if list, ok := shelf.Find(in.Body.List); err == nil && ok && list.ID != t.ListID {
+			held, err = propose(tx, actor, id, Fields(in.Body))
 		}
-		if err = cmp.Or(err, failure); err != nil || held != "" {
+		if err != nil || held != "" {
 			return t, err
 		}
 		return Edit(tx, actor, id, Fields(in.Body))
