@@ -134,7 +134,7 @@ func Invalid(location, why string) error {
 
 // OrMissing gives one answer for what does not exist and for what is someone else's.
 func OrMissing(err error, what string) error {
-	if _, refused := errors.AsType[core.Refusal](err); refused || errors.Is(err, storage.ErrNotFound) {
+	if core.IsRefusal(err) || errors.Is(err, storage.ErrNotFound) {
 		return huma.Error404NotFound("That " + what + " was not found.")
 	}
 	return err

@@ -6,9 +6,7 @@ package bot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -150,14 +148,4 @@ const maxCrashes = 30
 // waiting will not mend. The work must then be closed barely, or it would block its lane for good.
 func broken(err error) bool {
 	return err != nil && !errors.Is(err, storage.ErrStale) && !storage.IsOutage(err)
-}
-
-// contain turns a panic into an error, so that one piece of work cannot end all the others.
-func contain(work func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
-	return work()
 }

@@ -36,8 +36,7 @@ func (m meter) Generate(ctx context.Context, req agent.Request, onText func(stri
 }
 
 func (m meter) check(r storage.Reader) error {
-	start := core.DayStart(r.Now, m.person, 0)
-	spending, err := ledger.SpendingSince(r, m.person.ID, start)
+	spending, err := ledger.SpendingOn(r, m.person, 0, 0)
 	if err != nil {
 		return err
 	}

@@ -87,10 +87,6 @@ func (b *Bot) Do(ctx context.Context, person core.Person, change func(*storage.T
 		if err != nil || !slices.ContainsFunc(receipts, asks) {
 			return err
 		}
-		d := ledger.Delivery{Purpose: ledger.Answer, Owner: person.ID, RunID: run.ID, Place: run.Place}
-		if err := ledger.Deliver(tx, &d); err != nil {
-			return err
-		}
-		return ledger.AttachReceipts(tx, run.ID, d.ID)
+		return ledger.DeliverReceipts(tx, run.ID, ledger.Delivery{Purpose: ledger.Answer, Owner: person.ID, RunID: run.ID, Place: run.Place})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/storage/queue"
@@ -22,7 +23,7 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 	} else if err != nil {
 		return err
 	}
-	sendErr := contain(func() error { return b.send(ctx, &d) })
+	sendErr := core.Contain(func() error { return b.send(ctx, &d) })
 	err = b.Store.Insist(ctx, func(tx *storage.Tx) error {
 		if sendErr == nil {
 			return b.delivered(tx, &d)

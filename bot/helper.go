@@ -43,7 +43,7 @@ func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, co
 		ctx, cancel := context.WithTimeout(ctx, maxHelperTime)
 		defer cancel()
 		turn := agent.Turn{Prompt: agent.Text(agent.User, instructions)}
-		err := contain(func() (err error) {
+		err := core.Contain(func() (err error) {
 			turn, err = loop.Run(ctx, turn)
 			return err
 		})

@@ -44,7 +44,7 @@ func (b *Bot) Overview(r storage.Reader, person core.Person, page int) (Overview
 			o.Sections = append(o.Sections, section)
 		}
 	}
-	today, err := ledger.SpendingSince(r, person.ID, core.DayStart(r.Now, person, 0))
+	today, err := ledger.SpendingOn(r, person, 0, 0)
 	o.Usage = b.usageToday(today, person)
 	return o, err
 }

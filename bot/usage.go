@@ -10,11 +10,11 @@ import (
 
 func (o Request) usage(string) (string, error) {
 	person := o.Actor.Person
-	today, err := ledger.SpendingSince(o.Tx.Reader, person.ID, core.DayStart(o.Tx.Now, person, 0))
+	today, err := ledger.SpendingOn(o.Tx.Reader, person, 0, 0)
 	if err != nil {
 		return "", err
 	}
-	week, err := ledger.SpendingSince(o.Tx.Reader, person.ID, core.DayStart(o.Tx.Now, person, -6))
+	week, err := ledger.SpendingOn(o.Tx.Reader, person, -6, 0)
 	if err != nil {
 		return "", err
 	}

@@ -49,7 +49,7 @@ func (b *Bot) attemptUntilStopped(ctx context.Context, run *ledger.Run) error {
 	defer halt(nil)
 	b.atWork.Store(run.ID, halt)
 	defer b.atWork.Delete(run.ID)
-	err := contain(func() error { return b.attempt(ctx, run) })
+	err := core.Contain(func() error { return b.attempt(ctx, run) })
 	if cause := context.Cause(ctx); err != nil && errors.Is(cause, ledger.ErrStopped) {
 		return errors.Join(cause, err)
 	}
@@ -94,8 +94,5 @@ func answer(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body
 		body.Answers = run.Input.Ref
 	}
 	d := ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
-	if err := ledger.Deliver(tx, &d); err != nil {
-		return err
-	}
-	return ledger.AttachReceipts(tx, run.ID, d.ID)
+	return ledger.DeliverReceipts(tx, run.ID, d)
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Refusal is an error that says why a request cannot be met, in words that are
@@ -31,3 +32,13 @@ func (r Repeat) Unwrap() error { return r.Refusal }
 
 // IsRefusal reports whether an error is, or wraps, a Refusal.
 func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
+
+// Contain turns a panic into an error, so that one piece of work cannot end all the others.
+func Contain(work func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return work()
+}

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"chief/bot"
@@ -40,40 +39,24 @@ func propose(tx *storage.Tx, actor core.Actor, task Task, spec Spec) error {
 
 // withdrawEarlierDraft drops an unapproved task of the same title that an earlier request in the conversation made.
 func withdrawEarlierDraft(tx *storage.Tx, next ledger.Approval) error {
-	pending, err := ledger.PendingApprovals(tx.Reader, next.Owner)
-	if err != nil {
-		return err
+	earlier, err := ledger.Withdraw(tx, next.Owner, func(a ledger.Approval) bool {
+		return a.Conversation == next.Conversation && a.Topic == next.Topic && a.RunID != next.RunID
+	})
+	for i := 0; err == nil && i < len(earlier); i++ {
+		err = decided(bot.Request{Tx: tx}, earlier[i], ledger.Withdrawn)
 	}
-	for _, a := range pending {
-		if a.Conversation == next.Conversation && a.Topic == next.Topic && a.RunID != next.RunID {
-			if err := errors.Join(ledger.Decide(tx, a, ledger.Withdrawn), decided(bot.Request{Tx: tx}, a, ledger.Withdrawn)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return err
 }
 
 // takeDraft withdraws the proposal that waits for a task, if there is one, and
 // returns the spec that a further edit starts from: that proposal, if it was
 // made in this conversation, and otherwise the task's own.
 func takeDraft(tx *storage.Tx, actor core.Actor, task Task) (Spec, error) {
-	pending, err := ledger.PendingApprovals(tx.Reader, task.Owner)
-	if err != nil {
+	drafts, err := ledger.Withdraw(tx, task.Owner, func(a ledger.Approval) bool { return a.Target == task.ID })
+	if err != nil || len(drafts) == 0 || drafts[0].Conversation != actor.Conversation() {
 		return task.Spec, err
 	}
-	for _, a := range pending {
-		if a.Target != task.ID {
-			continue
-		}
-		if a.Conversation == actor.Conversation() {
-			if task.Spec, err = proposed(a); err != nil {
-				return task.Spec, err
-			}
-		}
-		return task.Spec, ledger.Decide(tx, a, ledger.Withdrawn)
-	}
-	return task.Spec, nil
+	return proposed(drafts[0])
 }
 
 func proposed(a ledger.Approval) (spec Spec, err error) {

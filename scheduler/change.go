@@ -180,14 +180,10 @@ func Delete(tx *storage.Tx, actor core.Actor, name string) (Task, error) {
 	})
 }
 
-// End finishes the task that a scheduled run belongs to. The run's result is still delivered.
-func End(tx *storage.Tx, run *ledger.Run) error {
+// end finishes the task that a scheduled run belongs to. The run's result is still delivered.
+func end(tx *storage.Tx, run *ledger.Run, owner core.Person) error {
 	task, err := getTask(tx.Reader, run.TaskID)
 	if err != nil || task.State == Deleted || task.State == Finished {
-		return err
-	}
-	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
-	if err != nil {
 		return err
 	}
 	before := task

@@ -142,7 +142,9 @@ func endOwnTask(s *tools.Session, in manageInput) (tools.Commit, error) {
 	if in.Action != "delete" || !own {
 		return nil, core.Refusef("A scheduled run can change no task, except to end its own with delete (%s).", s.Run.TaskID)
 	}
-	return func(tx *storage.Tx) (any, error) { return "This is the task's last run.", End(tx, s.Run) }, nil
+	return func(tx *storage.Tx) (any, error) {
+		return "This is the task's last run.", end(tx, s.Run, s.Actor.Person)
+	}, nil
 }
 
 func pauseTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Commit, error) {

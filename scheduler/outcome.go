@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"chief/core"
@@ -34,7 +35,7 @@ func withdrawn(r storage.Reader, run *ledger.Run) (string, error) {
 }
 
 // succeed ends a task's run and delivers its result. A watch with no news passes false for speak.
-func succeed(tx *storage.Tx, run *ledger.Run, body ledger.Body, speak bool) error {
+func succeed(tx *storage.Tx, run *ledger.Run, owner core.Person, body ledger.Body, speak bool) error {
 	task, err := getTask(tx.Reader, run.TaskID)
 	if err != nil {
 		return err
@@ -51,10 +52,6 @@ func succeed(tx *storage.Tx, run *ledger.Run, body ledger.Body, speak bool) erro
 			return err
 		}
 		return ledger.EndRun(tx, run, queue.Done, "")
-	}
-	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
-	if err != nil {
-		return err
 	}
 	if err := showReceipts(tx, run, owner, 0); err != nil {
 		return err
@@ -120,11 +117,5 @@ func pauseFor(tx *storage.Tx, task Task, cause string) error {
 // earlierRuns returns the last runs of the same task that left a summary and had the same audience, newest first.
 func earlierRuns(r storage.Reader, run *ledger.Run) ([]ledger.Run, error) {
 	runs, err := summarisedRuns(r, run.TaskID, summariesGiven)
-	var same []ledger.Run
-	for _, earlier := range runs {
-		if earlier.Grant.Room == run.Grant.Room {
-			same = append(same, earlier)
-		}
-	}
-	return same, err
+	return slices.DeleteFunc(runs, func(earlier ledger.Run) bool { return earlier.Grant.Room != run.Grant.Room }), err
 }

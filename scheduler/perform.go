@@ -50,11 +50,11 @@ func perform(ctx context.Context, b *bot.Bot, run *ledger.Run, owner core.Person
 	}
 	return b.Store.Write(ctx, func(tx *storage.Tx) error {
 		if watch && outcome.Ending.ConditionMet {
-			if err := End(tx, run); err != nil {
+			if err := end(tx, run, owner); err != nil {
 				return err
 			}
 		}
-		return succeed(tx, run, body, !watch || outcome.Ending.Notify)
+		return succeed(tx, run, owner, body, !watch || outcome.Ending.Notify)
 	})
 }
 

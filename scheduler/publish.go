@@ -131,11 +131,7 @@ func showReceipts(tx *storage.Tx, run *ledger.Run, owner core.Person, deliveryID
 		return err
 	}
 	if deliveryID == 0 {
-		d := ledger.Delivery{Purpose: ledger.Notice, Owner: owner.ID, Place: owner.Home()}
-		if err := ledger.Deliver(tx, &d); err != nil {
-			return err
-		}
-		deliveryID = d.ID
+		return ledger.DeliverReceipts(tx, run.ID, ledger.Delivery{Purpose: ledger.Notice, Owner: owner.ID, Place: owner.Home()})
 	}
 	return ledger.AttachReceipts(tx, run.ID, deliveryID)
 }

@@ -128,7 +128,7 @@ func scheduleTask(ctx context.Context, s *tools.Session, in scheduleInput) (tool
 		if s.Run.Attended() {
 			task, err = Create(tx, s.Actor, spec)
 		} else {
-			task, err = followUp(tx, s.Run, spec)
+			task, err = followUp(tx, s.Actor, s.Run, spec)
 		}
 		if err != nil {
 			return nil, err

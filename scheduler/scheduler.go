@@ -45,7 +45,7 @@ func Create(tx *storage.Tx, actor core.Actor, spec Spec) (Task, error) {
 
 // followUp stores the one later task that a scheduled run may set. It goes
 // where the run's own result goes, and so needs no new approval.
-func followUp(tx *storage.Tx, run *ledger.Run, spec Spec) (Task, error) {
+func followUp(tx *storage.Tx, actor core.Actor, run *ledger.Run, spec Spec) (Task, error) {
 	parent, err := getTask(tx.Reader, run.TaskID)
 	if err != nil {
 		return parent, err
@@ -68,11 +68,7 @@ func followUp(tx *storage.Tx, run *ledger.Run, spec Spec) (Task, error) {
 	if err := add(tx, &task); err != nil {
 		return task, err
 	}
-	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
-	if err != nil {
-		return task, err
-	}
-	return task, receipt(tx, run.Actor(tx.Reader, owner), "Follow-up scheduled", nil, task)
+	return task, receipt(tx, actor, "Follow-up scheduled", nil, task)
 }
 
 func add(tx *storage.Tx, task *Task) error {

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/jmoiron/sqlx"
+
+	"chief/core"
 )
 
 // Tx is a write transaction. It is valid only inside the function given to Write.
@@ -177,14 +178,7 @@ func (w *pendingWrite) apply(tx *Tx, shared bool) error {
 	return tx.Exec(`RELEASE one`)
 }
 
-func (w *pendingWrite) run(tx *Tx) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
-	return w.fn(tx)
-}
+func (w *pendingWrite) run(tx *Tx) error { return core.Contain(func() error { return w.fn(tx) }) }
 
 func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
 	if err := tx.markHomesStale(); err != nil {

@@ -162,12 +162,11 @@ type usageInput struct {
 func (s *Server) getUsage(r storage.Reader, c api.Caller, in *usageInput) (Spending, error) {
 	usage := Spending{DailyBudget: s.Bot().DailyTokens}
 	for n := 1 - in.Days; n <= 0; n++ {
-		start := core.DayStart(r.Now, c.Person, n)
-		spending, err := ledger.SpendingBetween(r, c.Person.ID, start, core.DayStart(r.Now, c.Person, n+1))
+		spending, err := ledger.SpendingOn(r, c.Person, n, n)
 		if err != nil {
 			return usage, err
 		}
-		day := DayUsage{Day: start.In(c.Person.Location()).Format(time.DateOnly)}
+		day := DayUsage{Day: core.DayStart(r.Now, c.Person, n).In(c.Person.Location()).Format(time.DateOnly)}
 		for _, spent := range spending {
 			if day.ModelCalls += spent.Calls; spent.TaskID == "" {
 				day.Conversations += spent.Tokens

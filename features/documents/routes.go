@@ -3,7 +3,6 @@ package documents
 import (
 	"cmp"
 	"context"
-	"errors"
 	"mime"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -75,7 +74,7 @@ func getDocument(r storage.Reader, c api.Caller, in *fileInput) (Document, error
 		return doc, nil
 	}
 	refs, err := ledger.Placeholders(r, c.Audience(), file.Markdown)
-	if _, unknown := errors.AsType[core.Refusal](err); err != nil && !unknown {
+	if err != nil && !core.IsRefusal(err) {
 		return doc, err
 	}
 	filled, err := ledger.Fill(r, file.Markdown, refs)

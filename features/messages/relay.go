@@ -50,7 +50,7 @@ func passBack(ctx context.Context, b *bot.Bot, run *ledger.Run, writer core.Pers
 	if err == nil && run.Place.Room() != "" {
 		_, err = b.Tools.Directory.Place(ctx, found.Back.Person, run.Place.Channel) // They may have left a private channel.
 	}
-	_, unseen := errors.AsType[core.Refusal](err)
+	unseen := core.IsRefusal(err)
 	if err != nil && !unseen {
 		return err
 	}

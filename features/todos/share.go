@@ -39,7 +39,7 @@ func share(tx *storage.Tx, actor core.Actor, name string, with []ListReader) err
 	if err != nil {
 		return err
 	}
-	if err := withdraw(tx, list, func(a ledger.Approval) bool { return a.Topic == names(with) }); err != nil {
+	if _, err := ledger.Withdraw(tx, list.Owner, func(a ledger.Approval) bool { return a.Target == list.ID && a.Topic == names(with) }); err != nil {
 		return err
 	}
 	approval := ledger.Approval{
@@ -72,16 +72,6 @@ func names(readers []ListReader) string {
 	return strings.Join(all, ", ")
 }
 
-func withdraw(tx *storage.Tx, list List, match func(ledger.Approval) bool) error {
-	pending, err := ledger.PendingApprovals(tx.Reader, list.Owner)
-	for _, a := range pending {
-		if err == nil && a.Target == list.ID && match(a) {
-			err = ledger.Decide(tx, a, ledger.Withdrawn)
-		}
-	}
-	return err
-}
-
 // decideShare settles an approval to share a list.
 func decideShare(o bot.Request, a ledger.Approval, decision ledger.Decision) error {
 	if decision != ledger.Approved {
@@ -111,7 +101,7 @@ func unshare(tx *storage.Tx, actor core.Actor, name string, from []string) error
 	if err != nil {
 		return err
 	}
-	if err := withdraw(tx, list, func(ledger.Approval) bool { return true }); err != nil {
+	if _, err := ledger.Withdraw(tx, list.Owner, func(a ledger.Approval) bool { return a.Target == list.ID }); err != nil {
 		return err
 	}
 	kept := slices.DeleteFunc(slices.Clone(list.Readers), func(r ListReader) bool { return len(from) == 0 || slices.Contains(from, r.ID) })

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"chief/core"
@@ -127,6 +128,16 @@ func Decide(tx *storage.Tx, a Approval, decision Decision) error {
 	}
 	return errors.Join(Settle(tx, a.Subject(), decisionWords[decision]), tx.Exec(`UPDATE deliveries SET state = 'cancelled', reason = $2, ended_at = $3
 		WHERE approval_id = $1 AND state = 'held'`, a.ID, decision, tx.Now))
+}
+
+// Withdraw withdraws those of a person's pending approvals that match, and returns them.
+func Withdraw(tx *storage.Tx, owner string, match func(Approval) bool) ([]Approval, error) {
+	pending, err := PendingApprovals(tx.Reader, owner)
+	pending = slices.DeleteFunc(pending, func(a Approval) bool { return !match(a) })
+	for i := 0; err == nil && i < len(pending); i++ {
+		err = Decide(tx, pending[i], Withdrawn)
+	}
+	return pending, err
 }
 
 func release(tx *storage.Tx, a Approval, lanes []string) error {

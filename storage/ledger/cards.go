@@ -59,6 +59,14 @@ func AttachReceipts(tx *storage.Tx, runID, deliveryID int64) error {
 	return tx.Exec(`UPDATE cards SET delivery_id = $2 WHERE delivery_id = 0 AND run_id = $1`, runID, deliveryID)
 }
 
+// DeliverReceipts stores a delivery with the cards that wait for a run's answer under it.
+func DeliverReceipts(tx *storage.Tx, runID int64, d Delivery) error {
+	if err := Deliver(tx, &d); err != nil {
+		return err
+	}
+	return AttachReceipts(tx, runID, d.ID)
+}
+
 // MoveCards hands the cards of one delivery to another.
 func MoveCards(tx *storage.Tx, from, to int64) error {
 	return tx.Exec(`UPDATE cards SET delivery_id = $2 WHERE delivery_id = $1`, from, to)

@@ -2,8 +2,8 @@ package ledger
 
 import (
 	"cmp"
-	"time"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -32,21 +32,16 @@ type Spending struct {
 	Tokens int    `db:"tokens"`
 }
 
-// SpendingSince sums a person's model calls by task, the dearest first.
-func SpendingSince(r storage.Reader, person string, since time.Time) ([]Spending, error) {
+// SpendingOn sums a person's model calls by task, the dearest first. The days are their own, with today as zero.
+func SpendingOn(r storage.Reader, person core.Person, firstDay, lastDay int) ([]Spending, error) {
 	return storage.Many[Spending](r, `SELECT task_id, count(*) AS calls, sum(input + output) AS tokens FROM usage
-		WHERE person = $1 AND used_at >= $2 GROUP BY task_id ORDER BY tokens DESC`, person, since)
+		WHERE person = $1 AND used_at >= $2 AND used_at < $3 GROUP BY task_id ORDER BY tokens DESC`,
+		person.ID, core.DayStart(r.Now, person, firstDay), core.DayStart(r.Now, person, lastDay+1))
 }
 
 // RunSpending sums the model calls of one run.
 func RunSpending(r storage.Reader, runID int64) (Spending, error) {
 	return storage.One[Spending](r, `SELECT count(*) AS calls, coalesce(sum(input + output), 0) AS tokens FROM usage WHERE run_id = $1`, runID)
-}
-
-// SpendingBetween is SpendingSince for the calls before a time.
-func SpendingBetween(r storage.Reader, person string, from, to time.Time) ([]Spending, error) {
-	return storage.Many[Spending](r, `SELECT task_id, count(*) AS calls, sum(input + output) AS tokens FROM usage
-		WHERE person = $1 AND used_at >= $2 AND used_at < $3 GROUP BY task_id`, person, from, to)
 }
 
 // TaskTitle returns what a task that has run was last called.
