@@ -48,7 +48,7 @@ func succeed(tx *storage.Tx, run *ledger.Run, owner core.Person, body ledger.Bod
 		return err
 	}
 	if speak {
-		if err := publish(tx, run, task, body); err != nil {
+		if err := publish(tx, run, fired(run), task, body); err != nil {
 			return err
 		}
 		return ledger.EndRun(tx, run, queue.Done, "")

@@ -20,13 +20,13 @@ const (
 	runGrace      = 10 * time.Minute
 )
 
-// publish writes a run's result to each of its destinations.
-func publish(tx *storage.Tx, run *ledger.Run, task Task, body ledger.Body) error {
+// publish writes a run's result to each of its destinations. The spec is the task's as it was fired.
+func publish(tx *storage.Tx, run *ledger.Run, spec Spec, task Task, body ledger.Body) error {
 	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
 	if err != nil {
 		return err
 	}
-	places := destinationsNow(run, task)
+	places := destinationsNow(spec, task)
 	if len(places) == 0 {
 		places = []core.Place{owner.Home()}
 	}
@@ -36,7 +36,7 @@ func publish(tx *storage.Tx, run *ledger.Run, task Task, body ledger.Body) error
 	}
 	var ownersCopy int64
 	for _, place := range places {
-		d := ledger.Delivery{Purpose: ledger.Result, Owner: owner.ID, RunID: run.ID, Place: place, Body: address(run, owner, place, body)}
+		d := ledger.Delivery{Purpose: ledger.Result, Owner: owner.ID, RunID: run.ID, Place: place, Body: address(run, spec, owner, place, body)}
 		if place.Person != owner.ID && approvalID != "" {
 			d.ApprovalID, d.Body.Late = approvalID, ""
 		}
@@ -50,16 +50,16 @@ func publish(tx *storage.Tx, run *ledger.Run, task Task, body ledger.Body) error
 	return showReceipts(tx, run, owner, ownersCopy)
 }
 
-// destinationsNow returns where the run was meant to go, less any place that an edit has since removed.
-func destinationsNow(run *ledger.Run, task Task) []core.Place {
-	return slices.DeleteFunc(slices.Clone(fired(run).Destinations), func(p core.Place) bool {
+// destinationsNow returns where a firing was meant to go, less any place that an edit has since removed.
+func destinationsNow(spec Spec, task Task) []core.Place {
+	return slices.DeleteFunc(slices.Clone(spec.Destinations), func(p core.Place) bool {
 		return !slices.ContainsFunc(task.Spec.Destinations, func(q core.Place) bool { return p.Key() == q.Key() })
 	})
 }
 
 // address fits a result to a place: what it is, whom it is from, and when it was due.
-func address(run *ledger.Run, owner core.Person, place core.Place, body ledger.Body) ledger.Body {
-	spec, grace := fired(run), runGrace
+func address(run *ledger.Run, spec Spec, owner core.Person, place core.Place, body ledger.Body) ledger.Body {
+	grace := runGrace
 	body.Title = spec.Title
 	toOther := place.Person != "" && place.Person != owner.ID
 	ownSubject := place.Surface == core.Mail && place.Thread == "" // A mail in a thread has the thread's.
@@ -104,7 +104,7 @@ func review(tx *storage.Tx, run *ledger.Run, task Task, owner core.Person, place
 	if len(others) == 0 || !fired(run).Review && !task.Spec.Review {
 		return "", nil
 	}
-	title := fired(run).Title
+	title := run.Firing.Title
 	approval := ledger.Approval{Kind: ledger.Outgoing, Owner: owner.ID, RunID: run.ID, Title: "the result of “" + title + "”"}
 	if err := ledger.AddApproval(tx, &approval); err != nil {
 		return "", err

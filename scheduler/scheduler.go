@@ -63,7 +63,7 @@ func followUp(tx *storage.Tx, actor core.Actor, run *ledger.Run, spec Spec) (Tas
 	case parent.State == Deleted:
 		return parent, core.Refusal("The owner has deleted this task.")
 	}
-	spec.Destinations, spec.Review = destinationsNow(run, parent), fired(run).Review || parent.Spec.Review
+	spec.Destinations, spec.Review = destinationsNow(fired(run), parent), fired(run).Review || parent.Spec.Review
 	task := Task{Owner: parent.Owner, Room: run.Grant.Room, RunID: run.ID, Spec: spec, Chain: parent.Chain + 1, State: Active}
 	if err := add(tx, &task); err != nil {
 		return task, err
