@@ -20,14 +20,14 @@ import (
 // Surfaces are all that chief has, whether or not they are set up.
 var Surfaces = core.Surfaces{slack.Traits, email.Traits, web.Traits, connected.Surface}
 
-// allFeatures are all that chief can do, with what its surfaces keep.
-func allFeatures(engines features.Engines) []bot.Feature {
+// Features are all that chief can do, with what its surfaces keep.
+func Features(engines features.Engines) []bot.Feature {
 	return append(features.All(engines), email.Feature(), web.Feature())
 }
 
 // Tables lists the tables of all features, and of any more.
 func Tables(more ...bot.Feature) (all []storage.Table) {
-	for _, f := range append(allFeatures(features.Engines{}), more...) {
+	for _, f := range append(Features(features.Engines{}), more...) {
 		all = append(all, f.Tables...)
 	}
 	return all

@@ -61,7 +61,7 @@ func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) erro
 			return err
 		}
 	}
-	w.options.Features = append(allFeatures(w.engines), env.Features...)
+	w.options.Features = append(Features(w.engines), env.Features...)
 	if a.Bot, err = bot.New(w.options); err != nil {
 		return err
 	}
