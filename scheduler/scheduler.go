@@ -114,6 +114,8 @@ func check(spec *Spec, now time.Time) error {
 		return core.FieldRefusal{Field: "title", Refusal: "A task needs a title."}
 	case spec.Instructions == "" || utf8.RuneCountInString(spec.Instructions) > MaxInstructions:
 		return core.FieldRefusal{Field: "instructions", Refusal: core.Refusal("A task needs instructions of at most " + words.Number(MaxInstructions) + " characters.")}
+	case modeWords[spec.Mode] == "":
+		return core.Refusef("There is no mode %q.", spec.Mode)
 	case len(spec.Destinations) > MaxDestinations:
 		return core.Refusef("A task can go to at most %d places.", MaxDestinations)
 	case !spec.Schedule.Recurring():

@@ -118,9 +118,10 @@ func changeTodo(s *tools.Session, tx *storage.Tx, in todoInput) (Todo, error) {
 		return complete(tx, s.Actor, name)
 	case "reopen":
 		return reopen(tx, s.Actor, name)
-	default:
+	case "delete":
 		return Delete(tx, s.Actor, name)
 	}
+	return Todo{}, core.Refusef("There is no action %q.", in.Action)
 }
 
 type todoList struct {
