@@ -99,6 +99,7 @@ func (c Config) validate() error {
 
 // Generate implements agent.Model.
 func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(delta string)) (agent.Reply, error) {
+	ctx, req.Messages = remote.WithStandIns(ctx, req.Messages)
 	return m.route.Generate(ctx, req, onText)
 }
 

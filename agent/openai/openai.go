@@ -95,6 +95,7 @@ func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(del
 	if m.invalid != nil {
 		return agent.Reply{}, m.invalid
 	}
+	ctx, req.Messages = remote.WithStandIns(ctx, req.Messages)
 	if err := checkFiles(req.Messages); err != nil {
 		return agent.Reply{}, err
 	}

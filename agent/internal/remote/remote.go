@@ -22,7 +22,7 @@ func NewClient() *http.Client {
 	// Runs share an HTTP/2 connection, so a dead one must be noticed before each has timed out on it.
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second}
 	return &http.Client{
-		Transport: transport,
+		Transport: splicer{transport},
 		// A redirect would carry the key's header to another host.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
