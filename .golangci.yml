@@ -87,7 +87,7 @@ linters:
           allow: [chief/storage, chief/core, chief/words]
           deny: [{ pkg: chief/ }]
         vocabulary:
-          files: ["**/core/**", "**/when/**", "**/words/**", "**/config/**", "**/prompts/**", "!$test"]
+          files: ["**/core/**", "**/when/**", "**/words/**", "**/memory/**", "**/config/**", "**/prompts/**", "!$test"]
           list-mode: lax
           allow: [chief/when, chief/words]
           deny: [{ pkg: chief/ }]

@@ -43,18 +43,14 @@ type attached struct {
 
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
 func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachment) ([]attached, error) {
-	rank := map[bool]int{true: 1}
-	slices.SortStableFunc(attachments, func(a, b ledger.Attachment) int { return rank[a.Earlier] - rank[b.Earlier] })
+	ownFirst(attachments)
 	var all []attached
 	media, tables := 0, 0
-	for i, a := range attachments {
+	for _, a := range attachments[:min(len(attachments), MaxFiles)] {
 		if a.Rows != nil {
 			a.Name, a.MIME, a.Data = "pasted table.csv", "text/csv", table.FromRows(a.Rows)
 		}
 		a.Name = words.Line(cmp.Or(a.Name, "file"), 200)
-		if i >= MaxFiles {
-			a.Problem = fmt.Sprintf("I read at most %d files with one message.", MaxFiles)
-		}
 		taken := examineOne(ctx, actor, a, table.SourceName(tables))
 		if taken.media {
 			if media += len(a.Data); media > maxMediaPerMessage {
@@ -68,7 +64,20 @@ func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachm
 			all = append(all, taken)
 		}
 	}
-	return all, ctx.Err()
+	return append(all, surplus(attachments)...), ctx.Err()
+}
+
+// surplus is the one complaint about all of a message's own attachments beyond MaxFiles, if there are any.
+func surplus(attachments []ledger.Attachment) []attached {
+	unread := slices.DeleteFunc(slices.Clone(attachments[min(len(attachments), MaxFiles):]), func(a ledger.Attachment) bool { return a.Earlier })
+	if len(unread) == 0 {
+		return nil
+	}
+	name := words.Number(len(unread)) + " of the files and tables"
+	if len(unread) == 1 {
+		name = words.Line(cmp.Or(unread[0].Name, "the last table"), 200)
+	}
+	return []attached{{Name: name, Problem: fmt.Sprintf("I read at most %d files and tables with one message.", MaxFiles)}}
 }
 
 func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, source string) attached {

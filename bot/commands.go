@@ -22,11 +22,13 @@ func SplitCommand(text string) (name, argument string) {
 }
 
 func command(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
-	reading, attachments, err := b.read(ctx, run, person, "")
-	if err != nil {
-		return err
-	}
-	name, argument := SplitCommand(reading.Text)
+	return b.read(ctx, run, person, "", func(ctx context.Context, reading Reading, attachments []attached) error {
+		return b.runCommand(ctx, run, person, reading.Text, attachments)
+	})
+}
+
+func (b *Bot) runCommand(ctx context.Context, run *ledger.Run, person core.Person, text string, attachments []attached) error {
+	name, argument := SplitCommand(text)
 	c, ok := b.commands[name]
 	if !ok {
 		return core.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(name, 40))

@@ -58,6 +58,11 @@ func (b *Bot) send(ctx context.Context, d *ledger.Delivery) error {
 	if d.Body.Late != "" && len(d.Progress.Refs) == 0 && r.Now.After(d.Body.LateAfter) {
 		d.Body.Plain, d.Body.Late = words.Lines(d.Body.Plain, d.Body.Late), ""
 	}
+	share, err := shareFor(ctx, r, d.Body.Files)
+	if err != nil {
+		return err
+	}
+	defer share.Release()
 	parcel, err := b.pack(r, d)
 	if err != nil {
 		return err

@@ -64,7 +64,7 @@ func filesForOwner(tx *storage.Tx, failed *ledger.Delivery, body *ledger.Body) e
 		return nil
 	}
 	if !tx.Surfaces.Of(failed.Place).Letters { // An upload failed, and another would too. Text will not.
-		file, err := ledger.GetFile(tx.Reader, body.Files[0])
+		file, err := ledger.GetText(tx.Reader, body.Files[0])
 		body.Files, body.Markdown = nil, file.Markdown
 		if file.Kind != ledger.Document { // This text joins the history, which a result's cells must not.
 			body.Markdown, body.Fills = "{{table:"+file.ID+"}}", []ledger.FileRef{file.FileRef}

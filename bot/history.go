@@ -87,7 +87,7 @@ func (b *Bot) describeMail(r storage.Reader, body ledger.Body) (string, error) {
 		Files   []attached
 	}{Subject: body.Title}
 	for _, ref := range body.Files {
-		file, err := ledger.GetFile(r, ref)
+		file, err := ledger.GetText(r, ref)
 		if err != nil {
 			return "", err
 		}

@@ -5,16 +5,18 @@ import (
 	"slices"
 
 	"chief/agent"
+	"chief/memory"
+	"chief/storage"
 	"chief/storage/ledger"
 )
 
 // Images, PDFs and audio are sent again with every request, so those of earlier turns go along only up to this size.
 const maxEarlierMedia = 10 << 20
 
-// attachMedia puts the content back into a turn's files, which are stored by id.
-func (b *Bot) attachMedia(ctx context.Context, run *ledger.Run, turn *agent.Turn) error {
-	r, room := b.Store.Read(ctx), maxMediaPerMessage
-	load := func(message agent.Message) error {
+// chooseMedia decides which of a turn's files, which are stored by id, go along with its requests.
+func (b *Bot) chooseMedia(ctx context.Context, run *ledger.Run, turn *agent.Turn) (map[string]ledger.FileInfo, error) {
+	r, room, chosen := b.Store.Read(ctx), maxMediaPerMessage, map[string]ledger.FileInfo{}
+	choose := func(message agent.Message) error {
 		for i, part := range message.Parts {
 			if part.File == nil {
 				continue
@@ -27,24 +29,68 @@ func (b *Bot) attachMedia(ctx context.Context, run *ledger.Run, turn *agent.Turn
 				}
 				continue
 			}
-			file, err := ledger.GetFile(r, info.FileRef)
-			if err != nil {
-				return err
-			}
-			part.File.Data, room = file.Data, room-info.Size
+			chosen[part.File.ID], room = info, room-info.Size
 		}
 		return nil
 	}
-	if err := load(turn.Prompt); err != nil {
-		return err
+	if err := choose(turn.Prompt); err != nil {
+		return nil, err
 	}
 	room = min(room, maxEarlierMedia)
 	for _, message := range slices.Backward(turn.History) {
-		if err := load(message); err != nil {
-			return err
+		if err := choose(message); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return chosen, nil
+}
+
+// withMedia is a model whose requests get the content of their files. That is in
+// memory only during a call, and not while tools work, which need memory of their own.
+type withMedia struct {
+	agent.Model
+	store *storage.Store
+	files map[string]ledger.FileInfo
+}
+
+func (m withMedia) Generate(ctx context.Context, req agent.Request, onText func(string)) (agent.Reply, error) {
+	if len(m.files) == 0 {
+		return m.Model.Generate(ctx, req, onText)
+	}
+	var sizes []int
+	total := 0
+	for _, info := range m.files {
+		sizes, total = append(sizes, info.Size), total+info.Size
+	}
+	ctx, share, err := memory.Take(ctx, memory.Content, memory.Stored(sizes...))
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	defer share.Release()
+	if req.Messages, err = m.filled(m.store.Read(ctx), req.Messages); err != nil {
+		return agent.Reply{}, err
+	}
+	share.Keep(total)
+	return m.Model.Generate(ctx, req, onText)
+}
+
+// filled returns a copy of the messages, whose files have their content.
+func (m withMedia) filled(r storage.Reader, messages []agent.Message) ([]agent.Message, error) {
+	messages = slices.Clone(messages)
+	for i := range messages {
+		messages[i].Parts = slices.Clone(messages[i].Parts)
+		for j, part := range messages[i].Parts {
+			if part.File == nil {
+				continue
+			}
+			file, err := ledger.GetFile(r, m.files[part.File.ID].FileRef)
+			if err != nil {
+				return nil, err
+			}
+			messages[i].Parts[j].File = &agent.File{ID: part.File.ID, MIME: part.File.MIME, Data: file.Data}
+		}
+	}
+	return messages, nil
 }
 
 // withoutMedia is for the history of a run that failed. If a file was the cause, it would fail every later run too.

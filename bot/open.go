@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,10 +26,14 @@ func (b *Bot) open(ctx context.Context, run *ledger.Run, person core.Person, tur
 	for _, turn := range turns {
 		seen = cmp.Or(turn.Ref, seen)
 	}
-	reading, attachments, err := b.read(ctx, run, person, seen)
-	if err != nil {
-		return false, err
-	}
+	err = b.read(ctx, run, person, seen, func(ctx context.Context, reading Reading, attachments []attached) (err error) {
+		done, err = b.storePrompt(ctx, run, person, reading, attachments)
+		return err
+	})
+	return done, err
+}
+
+func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Person, reading Reading, attachments []attached) (done bool, err error) {
 	opened := *run // The run must not look opened unless the transaction commits.
 	opened.Place.Name, opened.Input.Attachments = cmp.Or(reading.RoomName, run.Place.Name), nil
 	opened.Exposed = len(attachments) > 0 || len(reading.Earlier) > 0
@@ -36,7 +41,7 @@ func (b *Bot) open(ctx context.Context, run *ledger.Run, person core.Person, tur
 	shortcut := b.shortcut(reading.Text, cmp.Or(run.Input.WrittenAt, run.CreatedAt), person)
 	plain := shortcut != nil && len(attachments) == 0
 	err = b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
-		if err := store(tx, actor, attachments); err != nil {
+		if err := cmp.Or(store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
 			return err
 		}
 		if opened.Prompt, err = b.prompt(actor, reading, attachments); err != nil {
@@ -59,19 +64,29 @@ func (b *Bot) open(ctx context.Context, run *ledger.Run, person core.Person, tur
 	return plain, err
 }
 
-// read gets a run's message from its surface, and examines what came with it.
-func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, since string) (Reading, []attached, error) {
+// read gets a run's message from its surface, examines what came with it, and hands both to use.
+// The attachments have their share of memory until that returns.
+func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, since string, use func(context.Context, Reading, []attached) error) error {
 	source, ok := b.Sources[run.Place.Surface]
 	if !ok {
-		return Reading{}, nil, notConfigured(run.Place.Surface)
+		return notConfigured(run.Place.Surface)
 	}
 	reading, err := source.Read(ctx, run, since)
 	if err != nil {
-		return reading, nil, err
+		return err
 	}
+	reading.Attachments = slices.Clone(reading.Attachments) // The run must not keep their content.
+	ctx, share, err := b.load(ctx, run, reading.Attachments)
+	if err != nil {
+		return err
+	}
+	defer share.Release()
 	liftTables(&reading)
 	attachments, err := examine(ctx, run.Actor(b.Store.Read(ctx), person), liftTextFiles(ctx, reading.Attachments))
-	return reading, attachments, err
+	if err != nil {
+		return err
+	}
+	return use(ctx, reading, attachments)
 }
 
 // byPeople is all in a reading that people, not programs, wrote.

@@ -18,6 +18,12 @@ type Source interface {
 	Read(ctx context.Context, run *ledger.Run, since string) (Reading, error)
 }
 
+// Fetcher is a Source whose attachments must be downloaded. That is asked for once there is memory for them.
+type Fetcher interface {
+	// Fetch gives each attachment that has a Source its content, or a Problem. It fails only if trying again might help.
+	Fetch(ctx context.Context, attachments []ledger.Attachment) error
+}
+
 // Reading is a message with the surface's markup resolved, and its surroundings.
 type Reading struct {
 	Text     string
@@ -27,7 +33,7 @@ type Reading struct {
 	Cut, Unreadable bool
 	// RoomName is what people call the channel.
 	RoomName string
-	// Attachments have their content, or a Problem.
+	// Attachments are as they were stored, or have a Source for a Fetcher.
 	Attachments []ledger.Attachment
 }
 

@@ -36,7 +36,8 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	if turn.History = history; err != nil {
 		return turn, err
 	}
-	if err := b.attachMedia(ctx, run, &turn); err != nil {
+	media, err := b.chooseMedia(ctx, run, &turn)
+	if err != nil {
 		return turn, err
 	}
 	session := b.Tools.Open(r, run, person)
@@ -44,7 +45,7 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	view := b.watch(ctx, session, turn.Steps)
 	defer view.close()
 	loop := agent.Agent[*storage.Tx]{
-		Model:       meter{b, run, person},
+		Model:       withMedia{meter{b, run, person}, b.Store, media},
 		System:      b.system,
 		Tools:       session.Tools(false),
 		Stop:        agent.Any(steered, agent.MaxTokens(maxRunTokens), agent.Repeated(maxRepeats)),

@@ -19,6 +19,7 @@ import (
 
 	"chief/bot"
 	"chief/config"
+	"chief/memory"
 	"chief/storage/queue"
 	"chief/storage/upkeep"
 	"chief/tools/knowledge"
@@ -37,6 +38,8 @@ type Environment struct {
 	SlackSilence time.Duration
 	// StopGrace is how long work in hand may go on once chief is told to stop.
 	StopGrace time.Duration
+	// LimitHeap is told how far the heap may grow, if chief has the process to itself.
+	LimitHeap func(bytes int64)
 	// Features are added to chief's own, and Prompts describe their tools.
 	Features []bot.Feature
 	Prompts  []fs.FS
@@ -53,6 +56,8 @@ type App struct {
 	// Knowledge and Connected are nil unless they are configured.
 	Knowledge *knowledge.Index
 	Connected *mcp.Servers
+	// Memory is the budget that all large work shares.
+	Memory *memory.Budget
 	// Addr is where HTTP is served.
 	Addr net.Addr
 
@@ -77,6 +82,8 @@ func Start(ctx context.Context, cfg config.Config, env Environment) (_ *App, err
 		env.Now = time.Now
 	}
 	app := &App{log: env.Log, grace: cmp.Or(env.StopGrace, defaultStopGrace), routes: http.NewServeMux()}
+	app.Memory = memory.New(cfg.Memory, env.LimitHeap)
+	ctx = memory.With(ctx, app.Memory)
 	if app.queue, err = openStore(ctx, cfg, env.Now, env.Log); err != nil {
 		return nil, err
 	}
@@ -106,13 +113,14 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 	if a.clock, err = a.newClock(ctx); err != nil {
 		return err
 	}
-	if err := a.queue.Start(ctx, a.Bot.Workers()); err != nil {
+	if err := a.queue.Start(ctx, a.workers()); err != nil {
 		return errors.Join(err, a.clock.Shutdown())
 	}
 	a.clock.Start()
 
 	a.addProbes()
 	server := &http.Server{Handler: a.routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	server.BaseContext = func(net.Listener) context.Context { return memory.With(context.Background(), a.Memory) }
 	context.AfterFunc(ctx, func() { _ = server.Close() }) // Its error would only repeat Serve's.
 	a.group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -76,7 +76,7 @@ func (serveCommand) Run(c console) error {
 	return operate(func(ctx context.Context, cfg config.Config) error {
 		log := NewLog(cfg, c.err)
 		slog.SetDefault(log)
-		app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out})
+		app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out, LimitHeap: heapLimiter()})
 		if err != nil {
 			return err
 		}

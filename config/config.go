@@ -39,6 +39,7 @@ type Config struct {
 	Zone            *time.Location // always has an IANA name, so that it can be stored
 	DailyTokens     int            // per person
 	TaskDailyTokens int
+	Memory          int // bytes, for the whole process and its children
 	LogLevel        slog.Level
 	LogFormat       string // LogText or LogJSON
 }

@@ -43,6 +43,7 @@ func (r *reader) config() Config {
 		Zone:            r.zone(),
 		DailyTokens:     r.count("CHIEF_DAILY_TOKENS", 2_000_000),
 		TaskDailyTokens: r.count("CHIEF_TASK_DAILY_TOKENS", 500_000),
+		Memory:          r.memory(),
 		LogLevel:        r.logLevel(),
 		LogFormat:       cmp.Or(r.choice("CHIEF_LOG_FORMAT", LogText, LogJSON), LogText),
 	}
@@ -179,4 +180,14 @@ func machineZone(tz, localtimeLink, timezoneFile string) *time.Location {
 		}
 	}
 	return time.UTC
+}
+
+// memory is given in MiB. With less than the least, the largest file that chief accepts would not fit.
+func (r *reader) memory() int {
+	const usual, least, most = 1024, 512, 1 << 20
+	mib := r.count("CHIEF_MEMORY_MB", usual)
+	if mib > 0 && mib < least || mib > most {
+		r.fail("CHIEF_MEMORY_MB", "must be a number of megabytes, and at least 512")
+	}
+	return mib << 20
 }

@@ -378,10 +378,10 @@ func TestAnUploadThatWaitsForItsAnswerHoldsUpNoOther(t *testing.T) {
 	w := newWorld(t, withoutSlack)
 	me := w.localOwner().sending("Idempotency-Key", "one")
 	message := func(data string) string {
-		return me.toJSON(web.NewMessage{Files: []web.Upload{{Name: "a.txt", Data: []byte(data)}}})
+		return me.toJSON(web.NewMessage{Files: []web.Upload{{Name: "a.txt", Data: []byte(strings.Repeat(data, 30_000))}}})
 	}
 	reached, _ := w.hold(0, func(request) reply { return say("Read.") })
-	// A body of unknown length takes all the room that there is.
+	// A large body of unknown length takes all the room that there is.
 	for range 2 {
 		req, err := http.NewRequestWithContext(w.deadline(), http.MethodPost, "http://"+w.app.Addr.String()+api.Prefix+"/messages/stream", strings.NewReader(message("one")))
 		w.must(err)

@@ -98,9 +98,9 @@ func attachmentsOf(m slack.Message) []ledger.Attachment {
 	return c.attachments()
 }
 
-// fetch gives each of Slack's files its content, or a Problem. It fails only if trying again might help.
-func (s *Surface) fetch(ctx context.Context, attachments []ledger.Attachment) error {
-	for i := range attachments[:min(len(attachments), bot.MaxFiles)] {
+// Fetch implements bot.Fetcher.
+func (s *Surface) Fetch(ctx context.Context, attachments []ledger.Attachment) error {
+	for i := range attachments {
 		a := &attachments[i]
 		if a.Source == "" {
 			continue
@@ -129,7 +129,7 @@ func (s *Surface) download(ctx context.Context, a *ledger.Attachment) error {
 	if a.Name, a.MIME = file.Name, file.Mimetype; file.IsExternal {
 		return core.Refusal("It is kept outside Slack. Please attach a copy.")
 	}
-	content := &capped{room: bot.MaxFileSize}
+	content := &capped{data: make([]byte, 0, min(max(file.Size, 0), bot.MaxFileSize)), room: bot.MaxFileSize}
 	err = s.api.GetFileContext(ctx, cmp.Or(file.URLPrivateDownload, file.URLPrivate), content)
 	status, answered := errors.AsType[slack.StatusCodeError](err)
 	_, unanswered := errors.AsType[net.Error](err)

@@ -41,7 +41,7 @@ func (s *Surface) Read(ctx context.Context, run *ledger.Run, since string) (bot.
 		}
 	}
 	reading.Earlier, reading.Mentions = append(reading.Earlier, forwarded...), t.mentions
-	return reading, s.fetch(ctx, reading.Attachments)
+	return reading, nil
 }
 
 // readThread adds what others wrote between the message since and the run's own.

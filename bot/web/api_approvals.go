@@ -84,10 +84,10 @@ func heldFiles(r storage.Reader, approval ledger.Approval) (files []api.File, er
 	deliveries, err := ledger.HeldBy(r, approval)
 	for _, d := range deliveries {
 		for _, ref := range d.Body.Files {
-			file, err := ledger.GetFile(r, ref)
+			file, err := ledger.GetFileInfo(r, ref)
 			if err != nil {
 				return nil, err
-			} else if shown := api.FileOf(file.FileInfo); !slices.Contains(files, shown) {
+			} else if shown := api.FileOf(file); !slices.Contains(files, shown) {
 				files = append(files, shown)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -166,10 +165,6 @@ func (m NewMessage) digested() NewMessage {
 // It then lets go of the files, which a request that waits for its answer would otherwise keep in memory.
 func (s *Server) acceptMessage(ctx context.Context, c api.Caller, m *NewMessage) (Reply, error) {
 	defer visitOf(ctx).bodyStored()
-	if slices.ContainsFunc(m.Files, func(file Upload) bool { return len(file.Data) > smallBody }) {
-		debug.FreeOSMemory() // Decoding and storing each leave several copies behind, which must not add up.
-		defer debug.FreeOSMemory()
-	}
 	defer clear(m.Files)
 	input, err := m.input()
 	if err != nil {

@@ -54,16 +54,13 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 			err = requestRate.take(s.visitors.of(c.Person.ID).requests)
 		}
 		if err == nil {
-			c.bodyStored, err = s.uploads.enter(r)
+			c.bodyStored, err = awaitRoom(w, r)
 		}
 		if err != nil {
 			writeProblem(w, s.problem(r.Context(), err))
 			return
 		}
 		defer c.bodyStored()
-		if r.Method == http.MethodGet {
-			c.bodyStored() // Its body is not read, and it may be a stream that never ends.
-		}
 		caller := api.Caller{Actor: core.Actor{Person: c.Person, Here: chatRow{Person: c.Person.ID}.Place(), Surfaces: s.Store.Surfaces}}
 		if r.Method == http.MethodPost {
 			caller.IdempotencyKey = r.Header.Get(api.IdempotencyHeader)

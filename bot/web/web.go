@@ -66,12 +66,11 @@ type Server struct {
 	// localKey lets the commands on this machine in as the owner. It dies with the process.
 	localKey string
 	visitors visitors
-	uploads  uploadRoom
 }
 
 // New returns a Server.
 func New(options Options) *Server {
-	return &Server{Options: options, localKey: rand.Text(), uploads: newUploadRoom()}
+	return &Server{Options: options, localKey: rand.Text()}
 }
 
 // Handler serves the page, the API and its description.

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"mime"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"chief/api"
 	"chief/bot"
 	"chief/core"
+	"chief/memory"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/words"
@@ -50,21 +52,25 @@ func addRoutes(a api.API, _ *bot.Bot) {
 	get := api.Op("GET /documents/{id}/content", "downloadDocument", "Download a document")
 	get.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: map[string]*huma.MediaType{"*/*": {}}}}
 	api.Handle(a, get, func(ctx context.Context, c api.Caller, in *fileInput) (*download, error) {
-		return content(a.Store.Read(ctx), c, in)
+		return content(ctx, a.Store.Read(ctx), c, in)
 	})
 }
 
-func findFile(r storage.Reader, c api.Caller, in *fileInput) (ledger.File, error) {
+func findFile(r storage.Reader, c api.Caller, in *fileInput) (ledger.FileInfo, error) {
 	info, err := ledger.FindFile(r, c.Audience(), in.ID)
 	if err != nil {
-		return ledger.File{}, api.OrMissing(err, "document")
+		return info, api.OrMissing(err, "document")
 	}
-	file, err := ledger.GetFile(r, ledger.FileRef{ID: info.ID, Revision: cmp.Or(in.Revision, info.Revision)})
-	return file, api.OrMissing(err, "revision")
+	info, err = ledger.GetFileInfo(r, ledger.FileRef{ID: info.ID, Revision: cmp.Or(in.Revision, info.Revision)})
+	return info, api.OrMissing(err, "revision")
 }
 
 func getDocument(r storage.Reader, c api.Caller, in *fileInput) (Document, error) {
-	file, err := findFile(r, c, in)
+	info, err := findFile(r, c, in)
+	if err != nil {
+		return Document{}, err
+	}
+	file, err := ledger.GetText(r, info.FileRef)
 	if err != nil {
 		return Document{}, err
 	}
@@ -82,9 +88,23 @@ func getDocument(r storage.Reader, c api.Caller, in *fileInput) (Document, error
 	return doc, err
 }
 
+// downloadPatience is how long a slow client may keep others waiting for memory.
+const downloadPatience = 5 * time.Minute
+
 // content never lets a browser treat a file as a page or a script of chief's, whatever it says it is.
-func content(r storage.Reader, c api.Caller, in *fileInput) (*download, error) {
-	file, err := findFile(r, c, in)
+func content(ctx context.Context, r storage.Reader, c api.Caller, in *fileInput) (*download, error) {
+	info, err := findFile(r, c, in)
+	if err != nil {
+		return nil, err
+	}
+	_, share, err := memory.Take(ctx, memory.Content, memory.Stored(info.Size))
+	if err != nil {
+		return nil, err
+	}
+	stalled := time.AfterFunc(downloadPatience, share.Release)
+	context.AfterFunc(ctx, func() { stalled.Stop(); share.Release() }) // It ends once the answer is written.
+	defer share.Keep(info.Size)
+	file, err := ledger.GetFile(r, info.FileRef)
 	if err != nil {
 		return nil, err
 	}

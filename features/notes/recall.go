@@ -113,7 +113,7 @@ func recallFiles(s *tools.Session, r storage.Reader, terms []string) ([]recalled
 	for _, info := range infos {
 		entry := recalled{ID: info.ID, Title: info.Title}
 		if info.Kind == ledger.Document && len(terms) > 0 {
-			file, err := ledger.GetFile(r, info.FileRef)
+			file, err := ledger.GetText(r, info.FileRef)
 			if err != nil {
 				return nil, err
 			}
@@ -170,7 +170,7 @@ func (l Library) recallOne(ctx context.Context, s *tools.Session, id string) (re
 		whole.Text = tools.ShapeOf(info).Text()
 		return whole, nil
 	}
-	file, err := ledger.GetFile(r, info.FileRef)
+	file, err := ledger.GetText(r, info.FileRef)
 	if whole.Text = file.Markdown; err == nil && whole.Text == "" {
 		err = core.Refusef("%s has no text to read again. Ask for it to be attached once more.", info.Name)
 	}

@@ -36,7 +36,7 @@ func runOn(ctx context.Context, job table.Job, files []ledger.File) (transformed
 		job.Inputs, shapes = append(job.Inputs, input), append(shapes, shape.Shape)
 	}
 	result, err := table.Run(ctx, job)
-	job.Expect = shapes
+	job.Expect, job.Inputs = shapes, nil
 	return transformed{result, job}, err
 }
 

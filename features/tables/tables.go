@@ -63,7 +63,7 @@ func shareResult(o bot.Request, card ledger.Card) error {
 	if err != nil {
 		return err
 	}
-	file, fileErr := ledger.GetFile(o.Tx.Reader, info.FileRef)
+	file, fileErr := ledger.GetText(o.Tx.Reader, info.FileRef)
 	shown, err := ledger.GetDelivery(o.Tx.Reader, card.DeliveryID)
 	if err = cmp.Or(fileErr, err); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chief/core"
+	"chief/memory"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
@@ -106,19 +107,31 @@ func sourceChoices(s *tools.Session, r storage.Reader, ids []string) ([][]ledger
 func runOnFirstFit(ctx context.Context, r storage.Reader, job table.Job, choices [][]ledger.FileInfo) (transformed, error) {
 	var first error
 	for _, infos := range choices {
-		var files []ledger.File
-		for _, info := range infos {
-			file, err := ledger.GetFile(r, info.FileRef)
-			if err != nil {
-				return transformed{}, err
-			}
-			files = append(files, file)
-		}
-		done, err := runOn(ctx, job, files)
+		done, err := runOnStored(ctx, r, job, infos)
 		if failure, ok := errors.AsType[*table.Error](err); !ok || !failure.MissingColumn {
 			return done, err
 		}
 		first = cmp.Or(first, err)
 	}
 	return transformed{}, first
+}
+
+// runOnStored loads files, once there is memory for them, and runs a job on them.
+func runOnStored(ctx context.Context, r storage.Reader, job table.Job, infos []ledger.FileInfo) (transformed, error) {
+	var sizes []int
+	for _, info := range infos {
+		sizes = append(sizes, info.Size)
+	}
+	ctx, share, err := memory.Take(ctx, memory.Content, memory.Stored(sizes...))
+	if err != nil {
+		return transformed{}, err
+	}
+	defer share.Release()
+	files := make([]ledger.File, len(infos))
+	for i, info := range infos {
+		if files[i], err = ledger.GetFile(r, info.FileRef); err != nil {
+			return transformed{}, err
+		}
+	}
+	return runOn(ctx, job, files)
 }

@@ -105,6 +105,17 @@ func GetFile(r storage.Reader, ref FileRef) (File, error) {
 	return storage.One[File](r, `SELECT `+fileColumns+`, markdown, data FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
 }
 
+// GetFileInfo is GetFile for those who need none of the content.
+func GetFileInfo(r storage.Reader, ref FileRef) (FileInfo, error) {
+	return storage.One[FileInfo](r, selectFileInfo+`id = $1 AND revision = $2`, ref.ID, ref.Revision)
+}
+
+// GetText is GetFile without the Data, which may be large. A chart, which is small, keeps it.
+func GetText(r storage.Reader, ref FileRef) (File, error) {
+	return storage.One[File](r, `SELECT `+fileColumns+`, markdown, CASE WHEN kind = 'chart' THEN data END AS data
+		FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
+}
+
 // Files lists the files that the audience may see, newest first.
 func Files(r storage.Reader, a core.Audience, offset, limit int) ([]FileInfo, error) {
 	visible, who := storage.Visible(a)

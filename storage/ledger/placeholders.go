@@ -41,7 +41,7 @@ func Fill(r storage.Reader, markdown string, refs []FileRef) (Filled, error) {
 	var filled Filled
 	content := map[string]string{}
 	for _, ref := range refs {
-		file, err := GetFile(r, ref)
+		file, err := GetText(r, ref)
 		if err != nil {
 			return filled, err
 		}

@@ -90,10 +90,11 @@ type Attachment struct {
 	Name string `json:"name"`
 	MIME string `json:"mime,omitempty"`
 	Size int    `json:"size,omitempty"`
-	// Source is how the surface finds the content. Without it, the content is Rows or Data.
-	Source string     `json:"source,omitempty"`
-	Rows   [][]string `json:"rows,omitempty"`
-	Data   []byte     `json:"data,omitempty"`
+	// Source is how the surface finds the content. Without it, the content is Rows or Data, or is stored at Position.
+	Source   string     `json:"source,omitempty"`
+	Rows     [][]string `json:"rows,omitempty"`
+	Data     []byte     `json:"data,omitempty"`
+	Position int        `json:"position,omitempty"`
 	// Quote is the text of a message that was forwarded along.
 	Quote string `json:"quote,omitempty"`
 	// Problem says why the content could not be had.
@@ -144,13 +145,16 @@ func AddRun(tx *storage.Tx, run *Run) (bool, error) {
 	id, err := storage.One[int64](tx.Reader, `INSERT INTO runs
 		(key, alias, kind, person, place, input, prompt, task_id, firing, granted, exposed, lane, queue, state, reason, created_at, started_at, ended_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $17) ON CONFLICT DO NOTHING RETURNING id`,
-		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, storage.AsJSON(run.Place), storage.AsJSON(run.Input), run.Prompt,
+		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, storage.AsJSON(run.Place), storage.AsJSON(run.Input.withoutContent()), run.Prompt,
 		run.TaskID, storage.AsJSON(run.Firing), storage.AsJSON(run.Grant), run.Exposed,
 		run.Lane, cmp.Or(run.Queue, queue.Live), cmp.Or(run.State, queue.Waiting), run.Reason, tx.Now, run.EndedAt)
 	if errors.Is(err, storage.ErrNotFound) {
 		return false, nil
 	} else if run.ID = id; err != nil || run.State != "" {
 		return err == nil, err
+	}
+	if err := addContent(tx, run); err != nil {
+		return false, err
 	}
 	return true, queue.Runs.Advance(tx, run.Lane)
 }
@@ -220,6 +224,9 @@ func DelayRun(tx *storage.Tx, run *Run, until time.Time, reason string) error {
 func EndRun(tx *storage.Tx, run *Run, state queue.State, reason string) error {
 	if len(run.Prompt) > 0 || run.TaskID != "" || run.Kind == MessageRun {
 		tx.Touch(run.Person) // Their last outcome and their usage have changed.
+	}
+	if err := DropContent(tx, run); err != nil {
+		return err
 	}
 	if run.Summary != "" {
 		if err := queue.Runs.Update(tx, &run.Ticket, `summary = $3`, run.Summary); err != nil {

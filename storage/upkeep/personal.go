@@ -26,6 +26,7 @@ func (db Database) personal(sharedTurns []int64) []storage.Table {
 		{Name: "turns", Theirs: storage.NamesPerson("conversation") + ` OR ` + turns, Documents: []string{"messages"}},
 		{Name: "steps", Theirs: `run_id IN (SELECT id` + theirRuns, Documents: body},
 		{Name: "results", Theirs: `run_id IN (SELECT id` + theirRuns, Documents: body},
+		{Name: "attachments", Theirs: `run_id IN (SELECT id` + theirRuns},
 		{Name: "runs", Theirs: `person = $1`, Documents: []string{"place", "input", "prompt", "firing", "preview", "granted"}},
 		{Name: "usage", Theirs: `person = $1`},
 		{Name: "cards", Theirs: storage.Owned, Documents: []string{"face", "memo"}},

@@ -32,10 +32,26 @@ func readDOCX(ctx context.Context, from source) (Content, error) {
 	if bytes.HasPrefix(from.data, []byte(compoundFile)) {
 		return Content{}, errDOCXLocked
 	}
-	return within(ctx, errDOCXDamaged, func(context.Context) (Content, error) {
+	return within(ctx, docxNeed(from.data), errDOCXDamaged, func(context.Context) (Content, error) {
 		text, err := docxText(from.data)
 		return Content{Text: text}, err
 	})
+}
+
+// docxNeed estimates the memory for a document's XML as a tree. No part unpacks to more than the archive says.
+func docxNeed(data []byte) int {
+	const perByte = 16
+	files, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return 0
+	}
+	unpacked := 0
+	for _, file := range files.File {
+		if !strings.Contains(file.Name, "/media/") {
+			unpacked += int(min(file.UncompressedSize64, maxUnpackedBytes)) //nolint:gosec // It is capped.
+		}
+	}
+	return perByte * min(unpacked, maxUnpackedBytes)
 }
 
 func docxText(data []byte) (string, error) {

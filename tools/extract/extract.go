@@ -12,6 +12,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"chief/memory"
 )
 
 // MaxBytes is the size of the largest PDF or DOCX file. Text and HTML, and the text of any file, may have MaxTextBytes.
@@ -148,8 +150,12 @@ func readerForType(mediaType string) (reader, error) {
 }
 
 // within gives up on read when ctx ends or time runs out, and answers a panic with broken, since the libraries that
-// are fed a stranger's file take no deadline.
-func within(ctx context.Context, broken error, read func(context.Context) (Content, error)) (Content, error) {
+// are fed a stranger's file take no deadline. It first waits for the memory that read needs.
+func within(ctx context.Context, need int, broken error, read func(context.Context) (Content, error)) (Content, error) {
+	ctx, share, err := memory.Take(ctx, memory.Parsing, need)
+	if err != nil {
+		return Content{}, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	type outcome struct {
@@ -158,6 +164,7 @@ func within(ctx context.Context, broken error, read func(context.Context) (Conte
 	}
 	done := make(chan outcome, 1)
 	go func() {
+		defer share.Release() // Only now, even if nobody waits for it any more.
 		defer func() {
 			if recover() != nil {
 				done <- outcome{err: broken}

@@ -27,11 +27,13 @@ var (
 )
 
 func readHTML(ctx context.Context, from source) (Content, error) {
-	markup, err := decode(from)
-	if err != nil {
-		return Content{}, err
-	}
-	return within(ctx, errTangled, func(ctx context.Context) (Content, error) { return convert(ctx, markup, from.address) })
+	return within(ctx, htmlNeed(from.data), errTangled, func(ctx context.Context) (Content, error) {
+		markup, err := decode(from)
+		if err != nil {
+			return Content{}, err
+		}
+		return convert(ctx, markup, from.address)
+	})
 }
 
 func convert(ctx context.Context, source string, address *url.URL) (Content, error) {

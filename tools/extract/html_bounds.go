@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -23,6 +24,12 @@ const (
 )
 
 var errTangled = errors.New("the HTML is too deeply nested or has too many elements to be read")
+
+// htmlNeed estimates the memory for converting a page: copies of its text, and trees of its tags.
+func htmlNeed(markup []byte) int {
+	const perByte, perTag = 16, 600
+	return perByte*min(len(markup), MaxTextBytes) + perTag*min(bytes.Count(markup, []byte("<")), 2*maxElements)
+}
 
 func parseBounded(ctx context.Context, source string) (*goquery.Document, error) {
 	if !affordable(source) {

@@ -11,6 +11,8 @@ import (
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
+
+	"chief/memory"
 )
 
 const (
@@ -25,6 +27,11 @@ var (
 )
 
 func readPDF(ctx context.Context, from source) (Content, error) {
+	_, share, err := memory.Take(ctx, memory.Parsing, pdfNeed)
+	if err != nil {
+		return Content{}, err
+	}
+	defer share.Release()
 	pool, err := pdfEngine.acquire()
 	if err != nil {
 		return Content{}, fmt.Errorf("the PDF reader cannot start: %w", err)
@@ -36,7 +43,7 @@ func readPDF(ctx context.Context, from source) (Content, error) {
 	}
 	// Kill, unlike Close, runs no more code in an instance that the file may have broken.
 	defer func() { _ = engine.Kill() }()
-	return within(ctx, errPDFDamaged, func(context.Context) (Content, error) { return pdfContent(engine, from.data) })
+	return within(ctx, 0, errPDFDamaged, func(context.Context) (Content, error) { return pdfContent(engine, from.data) })
 }
 
 func pdfContent(engine pdfium.Pdfium, data []byte) (Content, error) {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"context"
 	"io"
 	"runtime/debug"
 	"sync"
@@ -14,7 +15,10 @@ import (
 )
 
 const (
-	maxPDFMemory    = 256 << 20
+	maxPDFMemory   = 256 << 20
+	usualPDFMemory = 32 << 20
+	// pdfNeed is the same for any file, since a small one can unpack to anything. It also covers the engine's start.
+	pdfNeed         = maxPDFMemory + 64<<20
 	maxPDFsAtOnce   = 2
 	wasmMemoryChunk = 64 << 10
 	keepEngineFor   = time.Minute
@@ -26,6 +30,7 @@ var pdfEngine = onDemand{start: startPDFium}
 // and can be stopped at any point.
 func startPDFium() (pdfium.Pool, error) {
 	return webassembly.Init(webassembly.Config{
+		Context:  experimental.WithMemoryAllocator(context.Background(), experimental.MemoryAllocatorFunc(newInstanceMemory)),
 		MaxTotal: maxPDFsAtOnce,
 		FSConfig: wazero.NewFSConfig(),
 		Stdout:   io.Discard,
@@ -36,6 +41,23 @@ func startPDFium() (pdfium.Pool, error) {
 			WithCloseOnContextDone(true),
 	})
 }
+
+// instanceMemory grows at most once. Growing bit by bit would leave several times its size behind in copies.
+type instanceMemory struct{ bytes []byte }
+
+func newInstanceMemory(uint64, uint64) experimental.LinearMemory {
+	return &instanceMemory{make([]byte, 0, usualPDFMemory)}
+}
+
+func (m *instanceMemory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.bytes)) {
+		m.bytes = append(make([]byte, 0, maxPDFMemory), m.bytes...)
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (*instanceMemory) Free() {}
 
 // onDemand runs the engine only while PDFs are being read, and for a while after: it takes seconds to start, and
 // holds more memory than the rest of chief.

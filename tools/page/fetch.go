@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,7 +19,10 @@ const (
 	userAgent    = "Mozilla/5.0 (compatible; chief)"
 )
 
-var errRedirects = fmt.Errorf("the page redirects more than %d times: try another source", maxRedirects)
+var (
+	errRedirects = fmt.Errorf("the page redirects more than %d times: try another source", maxRedirects)
+	errBrokenOff = errors.New("the site could not be reached or broke off its answer: try again later, or try another source")
+)
 
 // download is a page as its server sent it.
 type download struct {
@@ -48,7 +50,23 @@ func newClient(g guard) *http.Client {
 	}
 }
 
-func (r *Reader) fetch(ctx context.Context, address *url.URL) (download, error) {
+// fetch downloads a page, which has its share of memory until release is called.
+func (r *Reader) fetch(ctx context.Context, address *url.URL) (_ download, release func(), err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	t := newTransfer(func() { cancel(context.DeadlineExceeded) })
+	defer t.clock.Stop()
+	fetched, err := r.get(ctx, address, t)
+	if errors.Is(err, errBrokenOff) && t.waited { // The server may have tired of the wait.
+		fetched, err = r.get(ctx, address, t)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = explain(context.Cause(ctx))
+	}
+	return fetched, t.release, err
+}
+
+func (r *Reader) get(ctx context.Context, address *url.URL, t *transfer) (download, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return download{}, errNotAddress
@@ -64,7 +82,7 @@ func (r *Reader) fetch(ctx context.Context, address *url.URL) (download, error) 
 	if err := checkResponse(resp); err != nil {
 		return download{}, err
 	}
-	body, err := readLimited(resp)
+	body, err := t.read(ctx, resp)
 	if err != nil {
 		return download{}, err
 	}
@@ -86,26 +104,6 @@ func checkResponse(resp *http.Response) error {
 		return errors.New("the page is compressed in a way that cannot be read: try another source")
 	}
 	return nil
-}
-
-// readLimited counts bytes after decompression.
-func readLimited(resp *http.Response) ([]byte, error) {
-	limit, err := extract.DownloadLimit(resp.Header.Get("Content-Type"))
-	if err != nil {
-		return nil, fmt.Errorf("%w: look for a web page instead", err)
-	}
-	tooLarge := fmt.Errorf("the page is larger than the limit of %d MB: try another source", limit>>20)
-	if resp.ContentLength > limit {
-		return nil, tooLarge
-	}
-	body, err := io.ReadAll(io.LimitReader(resp.Body, limit+1))
-	if err != nil {
-		return nil, explain(err)
-	}
-	if int64(len(body)) > limit {
-		return nil, tooLarge
-	}
-	return body, nil
 }
 
 func (d download) content(ctx context.Context) (extract.Content, error) {
@@ -140,5 +138,5 @@ func explain(err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return errors.New("the site's certificate cannot be trusted: try another source")
 	}
-	return errors.New("the site could not be reached or broke off its answer: try again later, or try another source")
+	return errBrokenOff
 }

@@ -50,9 +50,8 @@ func (r *Reader) Read(ctx context.Context, url string, offset int) (Page, error)
 	if err != nil {
 		return Page{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	fetched, err := r.fetch(ctx, address)
+	fetched, release, err := r.fetch(ctx, address)
+	defer release()
 	if err != nil {
 		return Page{}, err
 	}

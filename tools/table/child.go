@@ -9,8 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,20 +18,8 @@ import (
 // childFlag is a flag so that a program that forgot ServeIfChild stops at it.
 const childFlag = "--table-child"
 
-// children bounds the processes that run at once, and with them the memory.
-var children = make(chan struct{}, 2)
-
 // inChild has a process of this binary, with an empty environment, answer the request.
 func inChild(ctx context.Context, req request) (Result, error) {
-	if err := checkSize(req.Job.Inputs); err != nil {
-		return Result{}, err
-	}
-	select {
-	case children <- struct{}{}:
-		defer func() { <-children }()
-	case <-ctx.Done():
-		return Result{}, ctx.Err()
-	}
 	limited, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	last, err := converse(limited, req)
@@ -114,7 +100,7 @@ func ServeIfChild() {
 			os.Exit(0)
 		}
 	}
-	go watchMemory(func() { send(reply{Error: errTooHungry}) })
+	go watchMemory(req.Memory, func() { send(reply{Error: errTooHungry}) })
 	var latest atomic.Pointer[Progress]
 	req.Job.Progress = func(p Progress) {
 		latest.Store(&p)
@@ -130,21 +116,11 @@ func ServeIfChild() {
 	send(reply{Result: result, Error: explain(err)})
 }
 
-// watchMemory calls exceeded once Go's heap is past its limit. SQLite keeps to a limit of its own.
-func watchMemory(exceeded func()) {
-	debug.SetGCPercent(40)
-	debug.SetMemoryLimit(maxGoHeap)
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for range time.Tick(20 * time.Millisecond) {
-		if metrics.Read(live); live[0].Value.Uint64() > maxGoHeap {
-			exceeded()
-		}
-	}
-}
-
 type request struct {
 	Job       Job
 	ShapeOnly bool
+	// Memory is how many bytes the child may use. Zero leaves it to the fixed limits.
+	Memory int
 }
 
 // reply is one message from the child. All but the last hold Progress.

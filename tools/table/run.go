@@ -37,7 +37,7 @@ func answer(req request) (Result, error) {
 		return Result{}, err
 	}
 	var err error
-	if w.db, err = query.Open(maxSQLiteHeap); err != nil {
+	if w.db, err = query.Open(within(req.Memory, maxSQLiteHeap)); err != nil {
 		return Result{}, err
 	}
 	outputs, err := w.compile()

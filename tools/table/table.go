@@ -107,13 +107,13 @@ func plain(text string) *Error { return &Error{ForModel: text, ForPerson: text} 
 
 // Describe reads a file for its shape.
 func Describe(ctx context.Context, in Input) (Shape, error) {
-	result, err := inChild(ctx, request{Job: Job{Inputs: []Input{in}}, ShapeOnly: true})
+	result, err := withinBudget(ctx, request{Job: Job{Inputs: []Input{in}}, ShapeOnly: true})
 	return result.Shape, err
 }
 
 // Run carries out a job.
 func Run(ctx context.Context, job Job) (Result, error) {
-	return inChild(ctx, request{Job: job})
+	return withinBudget(ctx, request{Job: job})
 }
 
 var (

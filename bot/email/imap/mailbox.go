@@ -2,12 +2,15 @@ package imap
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	goimap "github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
+
+	"chief/memory"
 )
 
 // mailbox is INBOX at one moment.
@@ -84,6 +87,17 @@ func (s *session) list(set goimap.NumSet) ([]entry, error) {
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.uid, b.uid) })
 	return entries, nil
+}
+
+// mailCopies is how many times its size a mail takes while it is downloaded, decoded and stored.
+const mailCopies = 5
+
+// awaitRoom waits for the memory that a mail needs. Of one that is too large, only the header is read.
+func (s *session) awaitRoom(ctx context.Context, e entry) (context.Context, *memory.Share, error) {
+	if e.size > s.limits.bytes {
+		e.size = 0
+	}
+	return memory.Take(ctx, memory.Content, mailCopies*int(e.size))
 }
 
 // download does not find a mail that was deleted after it was listed.

@@ -169,6 +169,11 @@ func (c *Client) offerAgain(ctx context.Context, s *session, inbox Inbox) error 
 
 // handOver gives inbox a mail, or notes in the cursor that it is set aside.
 func (s *session) handOver(ctx context.Context, inbox Inbox, e entry, cursor *Cursor) error {
+	ctx, share, err := s.awaitRoom(ctx, e)
+	if err != nil {
+		return err
+	}
+	defer share.Release()
 	mail, found, err := s.download(e)
 	if err != nil || !found {
 		return err
