@@ -36,6 +36,9 @@ var scenarios = []struct {
 	{"limited", limitedBurst},
 	{"latency", latency},
 	{"idle", idle},
+	{"attachments", largeAttachments},
+	{"pages", largePages},
+	{"mixed", everythingLarge},
 }
 
 func main() {

@@ -51,7 +51,7 @@ func (r *rig) start() {
 		"SLACK_BOT_TOKEN=" + fakeslack.BotToken, "SLACK_APP_TOKEN=" + fakeslack.AppToken, "SLACK_API_URL=" + r.slack.APIURL(),
 		"GEMINI_API_KEY=" + fakegemini.Key, "GOOGLE_GEMINI_BASE_URL=" + r.gemini.URL,
 		"SMTP_HOST=" + r.smtp.Host, fmt.Sprint("SMTP_PORT=", r.smtp.Port), "SMTP_FROM=chief@team.example", "SMTP_TLS=none",
-		"DUCKDUCKGO_URL=" + r.web.URL, "TAVILY_URL=" + r.web.URL,
+		"DUCKDUCKGO_URL=" + r.web.URL, "TAVILY_URL=" + r.web.URL, "CHIEF_FETCH_ALLOW=127.0.0.1/32",
 		"CHIEF_DATA_DIR=" + r.dir, "CHIEF_HTTP_ADDR=127.0.0.1:0", "CHIEF_TIMEZONE=UTC", "CHIEF_LOG_LEVEL=warn",
 	}
 	must(r.process.Start())
