@@ -51,6 +51,7 @@ func newInstanceMemory(uint64, uint64) experimental.LinearMemory {
 
 func (m *instanceMemory) Reallocate(size uint64) []byte {
 	if size > uint64(cap(m.bytes)) {
+		debug.FreeOSMemory() // So much at once would outrun the collector.
 		m.bytes = append(make([]byte, 0, maxPDFMemory), m.bytes...)
 	}
 	m.bytes = m.bytes[:size]

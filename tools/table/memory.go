@@ -30,7 +30,9 @@ func withinBudget(ctx context.Context, req request) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		req.Memory = share.Lend()
+		if req.Memory = share.Lend(); req.Memory > 4*leastMemory {
+			debug.FreeOSMemory() // What the child is about to use may still be this process's garbage.
+		}
 		result, err := inChild(ctx, req)
 		share.Release()
 		if failure, ok := errors.AsType[*Error](err); !ok || *failure != *errTooHungry || req.Memory < need {
