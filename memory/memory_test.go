@@ -99,18 +99,7 @@ func TestAnyCrowdFinishesWithinTheBudget(t *testing.T) {
 				}
 				crowd.Go(func() {
 					defer stop()
-					for use, size := range sizes {
-						held, share, err := Take(ctx, Use(use), size)
-						if err != nil {
-							return
-						}
-						defer share.Release()
-						if taken, _ := budget.Load(); taken > 1200 {
-							t.Errorf("seed %d: %d are taken", seed, taken)
-						}
-						ctx = held
-						time.Sleep(pause)
-					}
+					work(ctx, t, budget, sizes, pause)
 				})
 			}
 			crowd.Wait()
@@ -118,5 +107,21 @@ func TestAnyCrowdFinishesWithinTheBudget(t *testing.T) {
 				t.Errorf("seed %d: at the end %d are taken and %d wait", seed, taken, waiting)
 			}
 		})
+	}
+}
+
+// work takes a share for each use in turn, and holds them all until it ends.
+func work(ctx context.Context, t *testing.T, budget *Budget, sizes [2]int, pause time.Duration) {
+	for use, size := range sizes {
+		held, share, err := Take(ctx, Use(use), size)
+		if err != nil {
+			return
+		}
+		defer share.Release()
+		if taken, _ := budget.Load(); taken > 1200 {
+			t.Errorf("%d are taken", taken)
+		}
+		ctx = held
+		time.Sleep(pause)
 	}
 }
