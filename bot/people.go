@@ -23,36 +23,74 @@ const (
 	recheckBatch = 25
 )
 
-// identify asks the surface who someone is now, and stores what has changed.
-func (b *Bot) identify(ctx context.Context, id, surface string) (core.Person, error) {
+// certainty is how sure a surface must be of what it says of a person.
+type certainty int
+
+const (
+	remembered certainty = iota // its memory will do
+	atHome                      // its memory will do only if the person came through it
+	afresh
+)
+
+// certaintyFor is strictest with those who come another way: a closed account cannot write on its own surface, but can by mail.
+func certaintyFor(run *ledger.Run) certainty {
+	switch {
+	case run.Kind == ledger.ProfileRun:
+		return afresh
+	case run.Attended():
+		return atHome
+	}
+	return remembered
+}
+
+// identify asks the surface who someone is, and stores what has changed.
+func (b *Bot) identify(ctx context.Context, id, surface string, sure certainty) (core.Person, error) {
 	r := b.Store.Read(ctx)
 	known, err := ledger.GetPerson(r, id)
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return known, err
+	}
+	if sure == atHome && known.Surface != "" && known.Surface != surface {
+		sure = afresh
 	}
 	surface = cmp.Or(known.Surface, surface) // Wherever they write from, only their own surface can vouch for them.
 	source, ok := b.Sources[surface]
 	if !ok {
 		return known, notConfigured(surface)
 	}
-	person, err := source.Person(ctx, id)
+	lookUp := source.Person
+	memory, remembers := source.(Rememberer)
+	if remembers && sure == afresh {
+		lookUp, remembers = memory.PersonNow, false
+	}
+	person, err := lookUp(ctx, id)
+	// A memory never overrules what is stored, which another replica may have learnt since.
+	disputed := err == nil && remembers && person.Active && known.ID != "" && b.asStored(person, known) != known
+	if disputed {
+		person, err = memory.PersonNow(ctx, id)
+	}
 	if err != nil {
-		if !known.Active || r.Now.Sub(known.CheckedAt) > trustFor {
+		if !known.Active || !disputed && r.Now.Sub(known.CheckedAt) > trustFor {
 			return known, err
 		}
 		known.Active = b.allowed(known)
 		return known, nil
 	}
-	person.Active = person.Active && b.allowed(person)
+	if person = b.asStored(person, known); person == known && r.Now.Sub(known.CheckedAt) < recheckAfter {
+		return person, nil
+	}
+	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return b.UpdatePerson(tx, person) })
+}
+
+// asStored returns a surface's word on a person in the form that compares with their row.
+func (b *Bot) asStored(person, known core.Person) core.Person {
+	person.Active, person.CheckedAt = person.Active && b.allowed(person), known.CheckedAt
 	if zone, err := when.Zone(person.Zone); err == nil {
 		person.Zone = zone.String()
 	} else {
 		person.Zone = b.Zone.String()
 	}
-	if person.CheckedAt = known.CheckedAt; person == known && r.Now.Sub(known.CheckedAt) < recheckAfter {
-		return person, nil
-	}
-	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return b.UpdatePerson(tx, person) })
+	return person
 }
 
 // UpdatePerson stores what a surface now says of a person, and has the features follow.
@@ -86,7 +124,7 @@ func (b *Bot) RecheckPeople(ctx context.Context) error {
 	people, err := storage.Many[core.Person](b.Store.Read(ctx), ledger.SelectPeople+`checked_at < $1 AND (`+strings.Join(wanted, " OR ")+`) ORDER BY checked_at LIMIT $2`,
 		b.Store.Now().Add(-recheckAfter), recheckBatch)
 	for i := 0; err == nil && i < len(people); i++ {
-		_, err = b.identify(ctx, people[i].ID, people[i].Surface)
+		_, err = b.identify(ctx, people[i].ID, people[i].Surface, remembered)
 	}
 	return err
 }
@@ -96,7 +134,15 @@ const ErrNotAllowed = core.Refusal("Sorry, I work only for full members of this 
 
 // Authorise returns a person of a surface as they are now, or ErrNotAllowed.
 func (b *Bot) Authorise(ctx context.Context, surface, id string) (core.Person, error) {
-	person, err := b.identify(ctx, id, surface)
+	return admitted(b.identify(ctx, id, surface, afresh))
+}
+
+// Admit is Authorise for someone who is acting on that very surface, whose memory of them will do.
+func (b *Bot) Admit(ctx context.Context, surface, id string) (core.Person, error) {
+	return admitted(b.identify(ctx, id, surface, atHome))
+}
+
+func admitted(person core.Person, err error) (core.Person, error) {
 	if err == nil && !person.Active {
 		err = ErrNotAllowed
 	}

@@ -24,6 +24,12 @@ type Fetcher interface {
 	Fetch(ctx context.Context, attachments []ledger.Attachment) error
 }
 
+// Rememberer is a Source whose Person may answer from a memory that is some minutes old.
+type Rememberer interface {
+	// PersonNow is Person without that memory.
+	PersonNow(ctx context.Context, id string) (core.Person, error)
+}
+
 // Reading is a message with the surface's markup resolved, and its surroundings.
 type Reading struct {
 	Text     string

@@ -65,7 +65,7 @@ func (b *Bot) attempt(ctx context.Context, run *ledger.Run) error {
 	case run.Crashes >= maxCrashes:
 		return core.Refusal("I was restarted again and again while working on it, so I have given it up.")
 	}
-	person, err := b.identify(ctx, run.Person, run.Place.Surface)
+	person, err := b.identify(ctx, run.Person, run.Place.Surface, certaintyFor(run))
 	switch {
 	case err != nil:
 		return err

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"chief/bot"
+	"chief/bot/slack"
 	"chief/config"
 	"chief/memory"
 	"chief/storage/queue"
@@ -53,7 +54,8 @@ type App struct {
 	// Store is the database, with the tables of all features.
 	Store upkeep.Database
 	Bot   *bot.Bot
-	// Knowledge and Connected are nil unless they are configured.
+	// Slack, Knowledge and Connected are nil unless they are configured.
+	Slack     *slack.Surface
 	Knowledge *knowledge.Index
 	Connected *mcp.Servers
 	// Memory is the budget that all large work shares.

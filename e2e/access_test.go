@@ -38,7 +38,7 @@ func TestAClickIsAuthorisedAgain(t *testing.T) {
 	card, _ := w.use(ana, "send_email", `{"to": ["bob@client.example"], "subject": "S", "markdown": "m"}`)
 	demoted := ana
 	demoted.Guest = true
-	w.slack.AddUser(demoted)
+	w.slack.UpdateUser(demoted)
 	has(t, w.only(w.click(ana, card, "Approve")).Text, "only for full members")
 	w.mails(0)
 }

@@ -178,6 +178,7 @@ func (w *world) start() {
 	})
 	if w.env["SLACK_BOT_TOKEN"] != "" {
 		w.await("the socket", func() bool { open, total := w.slack.Connections(); return open == 1 && total > before })
+		w.awaitRoster()
 	}
 }
 

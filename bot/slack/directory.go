@@ -1,79 +1,14 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"regexp"
-	"slices"
 
 	"github.com/slack-go/slack"
 
 	"chief/core"
 	"chief/tools"
-	"chief/words"
 )
-
-// Person implements bot.Source. It asks Slack each time, since the answer decides access.
-func (s *Surface) Person(ctx context.Context, id string) (core.Person, error) {
-	person := core.Person{ID: id, Surface: core.Slack}
-	self, err := s.identity(ctx)
-	if err != nil {
-		return person, fault(err)
-	}
-	user, err := s.api.GetUserInfoContext(ctx, id)
-	if name := code(err); name == "user_not_found" || name == "user_not_visible" {
-		return person, nil
-	} else if err != nil {
-		return person, fault(err)
-	}
-	person.Name, person.Email, person.Zone = displayName(user), user.Profile.Email, user.TZ
-	person.Active = isMember(user, self)
-	s.names.put(id, person.Name, s.now())
-	return person, nil
-}
-
-// isMember reports whether a user is a full, human member of the installing workspace.
-func isMember(user *slack.User, self *slack.AuthTestResponse) bool {
-	ours := user.TeamID == self.TeamID || slices.Contains(user.Enterprise.Teams, self.TeamID)
-	return ours && !user.Deleted && !user.IsBot && !user.IsAppUser && user.ID != "USLACKBOT" &&
-		!user.IsRestricted && !user.IsUltraRestricted && !user.IsStranger
-}
-
-func displayName(user *slack.User) string {
-	return words.Line(cmp.Or(user.RealName, user.Profile.RealName, user.Profile.DisplayName, user.Name, user.ID), 80)
-}
-
-// userName falls back on the id: a name is not worth failing for.
-func (s *Surface) userName(ctx context.Context, id string) string {
-	name, _ := s.names.get(id, s.now(), func() (string, error) {
-		user, err := s.api.GetUserInfoContext(ctx, id)
-		if err != nil {
-			return id, err
-		}
-		return displayName(user), nil
-	})
-	return name
-}
-
-func (s *Surface) channel(ctx context.Context, id string) (*slack.Channel, error) {
-	return s.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
-}
-
-// knownChannel is channel for when a slightly old answer, or none, will do.
-func (s *Surface) knownChannel(ctx context.Context, id string) *slack.Channel {
-	channel, _ := s.rooms.get(id, s.now(), func() (*slack.Channel, error) { return s.channel(ctx, id) })
-	return channel
-}
-
-func channelName(channel *slack.Channel) string {
-	switch {
-	case channel == nil:
-		return "a channel"
-	case channel.IsMpIM:
-		return "a group DM"
-	}
-	return "#" + channel.Name
-}
 
 var slackID = regexp.MustCompile(`^<?[@#]?([UWCG][A-Z0-9]+)(?:\|[^>]*)?>?$`)
 
@@ -90,23 +25,24 @@ func (s *Surface) Place(ctx context.Context, asker, name string) (core.Place, er
 	if err != nil {
 		return core.Place{}, err
 	}
+	name = roomOf(channel).label()
 	switch {
 	case channel.IsArchived:
-		err = core.Refusef("%s is archived.", channelName(channel))
+		err = core.Refusef("%s is archived.", name)
 	case !channel.IsMember && !channel.IsMpIM:
-		err = core.Refusef("chief is not in %s. Someone there must invite it first.", channelName(channel))
+		err = core.Refusef("chief is not in %s. Someone there must invite it first.", name)
 	}
-	return core.Place{Surface: core.Slack, Channel: channel.ID, Name: channelName(channel)}, err
+	return core.Place{Surface: core.Slack, Channel: channel.ID, Name: name}, err
 }
 
 func (s *Surface) personPlace(ctx context.Context, id string) (core.Place, error) {
-	user, err := s.api.GetUserInfoContext(ctx, id)
-	if lasting(err) || err == nil && (user.Deleted || user.IsBot) {
+	c, err := s.colleague(ctx, id)
+	if lasting(err) || err == nil && (c.Absent || c.Unknown) {
 		return core.Place{}, core.Refusef("No person who can get messages has the id %s.", id)
 	} else if err != nil {
 		return core.Place{}, fault(err)
 	}
-	return core.Place{Surface: core.Slack, Person: id, Name: displayName(user)}, nil
+	return core.Place{Surface: core.Slack, Person: id, Name: c.Name}, nil
 }
 
 // channelOf returns a channel, unless it is a private one that the person is not in: to them, that does not exist.
@@ -147,7 +83,7 @@ func (s *Surface) Membership(ctx context.Context, asker, name string) (tools.Mat
 	if err != nil {
 		return tools.Match{}, err
 	}
-	match := channelMatch(channel)
+	match := roomOf(channel).match()
 	if !match.Private { // channelOf has checked the others.
 		if in, err := s.isIn(ctx, asker, id); err != nil {
 			return match, fault(err)
@@ -158,7 +94,7 @@ func (s *Surface) Membership(ctx context.Context, asker, name string) (tools.Mat
 	return match, nil
 }
 
-// Insiders implements tools.Directory. It asks Slack each time, since the answer decides access.
+// Insiders implements tools.Directory. It asks Slack each time who is in a channel, since the answer decides access.
 func (s *Surface) Insiders(ctx context.Context, place core.Place) (bool, error) {
 	if place.Person != "" {
 		person, err := s.Person(ctx, place.Person)
@@ -180,23 +116,20 @@ func (s *Surface) onlyMembersIn(ctx context.Context, id string) (bool, error) {
 	if err != nil || channel.IsExtShared || channel.IsPendingExtShared {
 		return false, err
 	}
-	unproven := map[string]bool{}
+	if err := s.roster.people.renew(ctx, believeFor); err != nil {
+		return false, err
+	}
 	for member, err := range s.members(ctx, id) {
 		if err != nil {
 			return false, err
+		} else if member == self.UserID {
+			continue
 		}
-		unproven[member] = true
-	}
-	for user, err := range s.users(ctx) {
-		if err != nil {
+		if c, err := s.colleague(ctx, member); err != nil || !c.Member && !c.Absent {
 			return false, err
 		}
-		if isMember(&user, self) || user.IsBot || user.Deleted || user.ID == "USLACKBOT" {
-			delete(unproven, user.ID)
-		}
 	}
-	delete(unproven, self.UserID)
-	return len(unproven) == 0, nil
+	return true, nil
 }
 
 // channelID returns the id that every method accepts for a place. Only posting can do without.

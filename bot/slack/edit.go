@@ -46,7 +46,7 @@ func (in intake) openEditor(user, trigger, id string) {
 }
 
 func (in intake) editor(ctx context.Context, user, id string) (view slack.ModalViewRequest, err error) {
-	person, err := in.inbox.Authorise(ctx, core.Slack, user)
+	person, err := in.inbox.Admit(ctx, core.Slack, user)
 	form, unknown := in.inbox.FormFor(id)
 	if err = cmp.Or(err, unknown); err != nil {
 		return view, err
@@ -93,7 +93,7 @@ func (in intake) submitEdit(envelope, user string, view submittedView) {
 		for name, block := range view.State.Values {
 			values[name], last = strings.TrimSpace(block[name].Value), max(last, name)
 		}
-		person, err := in.inbox.Authorise(ctx, core.Slack, user)
+		person, err := in.inbox.Admit(ctx, core.Slack, user)
 		form, unknown := in.inbox.FormFor(view.ID)
 		if err = cmp.Or(err, unknown); err == nil {
 			err = in.inbox.Do(ctx, person, func(tx *storage.Tx, actor core.Actor) error { return form.Save(tx, actor, view.ID, values) })

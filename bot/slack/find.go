@@ -7,17 +7,16 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/slack-go/slack"
 	"golang.org/x/text/unicode/norm"
 
 	"chief/core"
 	"chief/tools"
 )
 
-// listed is a person or a channel, with the names that it can be found by.
+// listed is a person or a channel, with its folded name.
 type listed struct {
 	tools.Match
-	names []string
+	name string
 }
 
 // Find implements tools.Directory.
@@ -27,19 +26,18 @@ func (s *Surface) Find(ctx context.Context, asker, name string) ([]tools.Match, 
 	if wanted == "" {
 		return nil, core.Refusal("Give a name to look for.")
 	}
-	candidates, err := s.fitting(withPatience(ctx), wanted)
+	candidates, err := s.fitting(ctx, wanted, name[0] != '#', name[0] != '@')
 	if err != nil {
+		return nil, fault(err)
+	}
+	if candidates, err = s.visibleTo(withPatience(ctx), asker, candidates); err != nil {
 		return nil, fault(err)
 	}
 	var exact, partial []tools.Match
 	for _, l := range candidates {
-		switch visible, err := s.visibleTo(ctx, asker, l); {
-		case err != nil:
-			return nil, fault(err)
-		case !visible, name[0] == '#' && !l.Channel, name[0] == '@' && l.Channel:
-		case wanted == l.names[0]:
+		if wanted == l.name {
 			exact = append(exact, l.Match)
-		default:
+		} else {
 			partial = append(partial, l.Match)
 		}
 	}
@@ -50,37 +48,65 @@ func (s *Surface) Find(ctx context.Context, asker, name string) ([]tools.Match, 
 	return append(exact, partial...), nil
 }
 
-// fitting looks in a recent list of everything, and in a new one if nothing fits.
-func (s *Surface) fitting(ctx context.Context, wanted string) ([]listed, error) {
-	pick := func(roster []listed) []listed {
-		return slices.DeleteFunc(slices.Clone(roster), func(l listed) bool { return !l.fits(wanted) })
+// fitting looks among the roster's people, its channels or both, and has them renewed if nothing fits.
+func (s *Surface) fitting(ctx context.Context, wanted string, people, rooms bool) ([]listed, error) {
+	var loads, renewals []func(context.Context) error
+	if people {
+		loads, renewals = append(loads, s.roster.people.load), append(renewals, s.roster.people.renewForMiss)
 	}
-	fresh := false
-	roster, err := s.roster.get("", s.now(), func() ([]listed, error) { fresh = true; return s.listAll(ctx) })
-	if found := pick(roster); err != nil || fresh || len(found) > 0 {
-		return found, err
+	if rooms {
+		loads, renewals = append(loads, s.roster.rooms.load), append(renewals, s.roster.rooms.renewForMiss)
 	}
-	if roster, err = s.listAll(ctx); err == nil {
-		s.roster.put("", roster, s.now())
+	if err := together(ctx, loads...); err != nil {
+		return nil, err
+	} else if found := s.pick(wanted, people, rooms); len(found) > 0 {
+		return found, nil
 	}
-	return pick(roster), err
+	err := together(ctx, renewals...)
+	return s.pick(wanted, people, rooms), err
 }
 
-func (s *Surface) visibleTo(ctx context.Context, asker string, l listed) (bool, error) {
-	if !l.Private {
-		return true, nil
+// pick returns what fits, people first, and then by name.
+func (s *Surface) pick(wanted string, people, rooms bool) []listed {
+	var found, channels []listed
+	words := strings.Fields(wanted)
+	for c := range s.roster.people.all() {
+		if people && c.Ours && !c.Absent && fits(words, c.Names[:]...) {
+			found = append(found, listed{tools.Match{ID: c.ID, Name: c.Name, Title: c.Title, Email: c.Email, Guest: !c.Member}, c.Names[0]})
+		}
 	}
-	in, err := s.isIn(ctx, asker, l.ID)
-	if lasting(err) {
-		return false, nil
+	for r := range s.roster.rooms.all() {
+		if rooms && fits(words, r.Folded) {
+			channels = append(channels, listed{r.match(), r.Folded})
+		}
 	}
-	return in, err
+	byName := func(a, b listed) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.ID, b.ID)) }
+	slices.SortFunc(found, byName)
+	slices.SortFunc(channels, byName)
+	return append(found, channels...)
+}
+
+// visibleTo leaves out the private channels that Slack does not say the asker is in.
+func (s *Surface) visibleTo(ctx context.Context, asker string, found []listed) ([]listed, error) {
+	if !slices.ContainsFunc(found, func(l listed) bool { return l.Private }) {
+		return found, nil
+	}
+	theirs := map[string]bool{}
+	for channel, err := range s.privateChannelsOf(ctx, asker) {
+		if lasting(err) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		theirs[channel.ID] = true
+	}
+	return slices.DeleteFunc(found, func(l listed) bool { return l.Private && !theirs[l.ID] }), nil
 }
 
 // fits reports whether each wanted word begins a word of one of the names.
-func (l listed) fits(wanted string) bool {
-	return slices.ContainsFunc(l.names, func(name string) bool {
-		return !slices.ContainsFunc(strings.Fields(wanted), func(word string) bool { return !strings.Contains(" "+name, " "+word) })
+func fits(wanted []string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(" "+name, " "+word) })
 	})
 }
 
@@ -96,34 +122,6 @@ func fold(name string) string {
 		return ' '
 	}, norm.NFD.String(name))
 	return strings.Join(strings.Fields(bare), " ")
-}
-
-func (s *Surface) listAll(ctx context.Context) ([]listed, error) {
-	self, err := s.identity(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var all []listed
-	for user, err := range s.users(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if !user.Deleted && !user.IsBot && user.ID != "USLACKBOT" {
-			match := tools.Match{ID: user.ID, Name: displayName(&user), Title: user.Profile.Title, Email: user.Profile.Email, Guest: !isMember(&user, self)}
-			all = append(all, listed{match, []string{fold(match.Name), fold(user.Profile.DisplayName), fold(user.Name)}})
-		}
-	}
-	for channel, err := range s.channels(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, listed{channelMatch(&channel), []string{fold(channel.Name)}})
-	}
-	return all, nil
-}
-
-func channelMatch(channel *slack.Channel) tools.Match {
-	return tools.Match{ID: channel.ID, Name: channelName(channel), Channel: true, Private: channel.IsPrivate || channel.IsMpIM}
 }
 
 // channelNamed returns the id of the channel that an id or an exact name means.

@@ -78,6 +78,9 @@ const maxEventDelay = 25 * time.Hour
 func (in intake) decode(request *socketmode.Request) (*ledger.Run, error) {
 	switch request.Type {
 	case socketmode.RequestTypeEventsAPI:
+		if in.updateRoster(request.Payload) {
+			return nil, nil
+		}
 		run, err := decoded(request, in.event)
 		if run != nil && request.RetryAttempt > 0 {
 			if written := timeOf(run.Input.Ref); in.now().Sub(written) < maxEventDelay && written.Before(in.now()) {

@@ -40,8 +40,8 @@ func (t *translator) token(ctx context.Context, target, label string) string {
 	case '#':
 		if label == "" {
 			label = id // Anyone can type an id, so a private channel's name is not looked up for them.
-			if channel := t.knownChannel(ctx, id); channel != nil && !channel.IsPrivate && !channel.IsMpIM && !channel.IsIM {
-				label = channel.Name
+			if r := t.knownRoom(ctx, id); r.Name != "" && !r.Private {
+				label = r.Name
 			}
 		}
 		return t.mention("#"+label, id)

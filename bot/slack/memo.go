@@ -10,7 +10,7 @@ const (
 	memoSize = 5000
 )
 
-// memo remembers look-ups that decide nothing about access, such as names.
+// memo remembers look-ups that decide nothing about access, such as a DM's id.
 type memo[V any] struct {
 	mu      sync.Mutex
 	entries map[string]memoEntry[V]

@@ -87,8 +87,16 @@ func (s *Surface) members(ctx context.Context, channel string) iter.Seq2[string,
 // channels yields the public channels, and the private ones that chief is in.
 func (s *Surface) channels(ctx context.Context) iter.Seq2[slack.Channel, error] {
 	return pages(ctx, func(cursor string) ([]slack.Channel, string, error) {
-		params := &slack.GetConversationsParameters{Cursor: cursor, Limit: 1000, ExcludeArchived: true, Types: []string{"public_channel", "private_channel"}}
+		params := &slack.GetConversationsParameters{Cursor: cursor, Limit: 999, ExcludeArchived: true, Types: []string{"public_channel", "private_channel"}}
 		return s.api.GetConversationsContext(ctx, params)
+	})
+}
+
+// privateChannelsOf yields the private channels that both a person and chief are in.
+func (s *Surface) privateChannelsOf(ctx context.Context, person string) iter.Seq2[slack.Channel, error] {
+	return pages(ctx, func(cursor string) ([]slack.Channel, string, error) {
+		params := &slack.GetConversationsForUserParameters{UserID: person, Cursor: cursor, Limit: 999, ExcludeArchived: true, Types: []string{"private_channel"}}
+		return s.api.GetConversationsForUserContext(ctx, params)
 	})
 }
 

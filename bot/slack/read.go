@@ -31,7 +31,7 @@ func (s *Surface) Read(ctx context.Context, run *ledger.Run, since string) (bot.
 	var forwarded []bot.Remark
 	reading.Attachments, forwarded = t.quotes(ctx, run.Input.Attachments)
 	if room := run.Place.Room(); room != "" {
-		reading.RoomName = channelName(s.knownChannel(ctx, room))
+		reading.RoomName = s.knownRoom(ctx, room).label()
 		if run.Place.Thread != run.Input.Ref {
 			if err := t.readThread(ctx, run, since, &reading); lasting(err) {
 				reading.Unreadable = true

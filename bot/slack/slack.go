@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -33,10 +34,10 @@ type Surface struct {
 
 	allowances storage.Allowances
 	link       link
-	names      memo[string]
 	dms        memo[string]
-	rooms      memo[*slack.Channel]
-	roster     memo[[]listed]
+	roster     roster
+	// refusal is set while Slack refuses the bot token.
+	refusal atomic.Pointer[error]
 
 	sessions sessions
 	// reacting has a channel for each reaction on its way, so that its removal cannot overtake it.
@@ -59,6 +60,7 @@ func New(cfg config.Slack, silence time.Duration, allowances storage.Allowances,
 	s.link.silence = silence
 	s.sessions.live = map[thread]int{}
 	s.closing, s.close = context.WithCancel(context.Background())
+	s.openRoster()
 	s.api = slack.New(cfg.BotToken.Reveal(),
 		slack.OptionAppLevelToken(cfg.AppToken.Reveal()), slack.OptionAPIURL(cfg.APIURL), slack.OptionHTTPClient(s.http))
 	return s

@@ -24,6 +24,7 @@ func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
+	s.keepRoster(ctx, inbox)
 	socket := socketmode.New(s.api, socketmode.OptionPingInterval(s.link.silence), socketmode.OptionDialer(s.link.dialer()))
 	ended := make(chan struct{})
 	var socketErr error
@@ -123,6 +124,8 @@ func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmod
 		}
 	}
 	if request := event.Request; request != nil && request.Type == socketmode.RequestTypeHello {
+		in.roster.begun.Store(true)
+		in.catchUpRoster()
 		in.link.up.Store(true)
 		in.log.Info("connected to Slack", "connections", request.NumConnections)
 		if request.NumConnections > 1 {
@@ -140,8 +143,11 @@ type link struct {
 	heard   atomic.Pointer[time.Time]
 }
 
-// Ready returns why events cannot arrive just now, or nil if they can.
+// Ready returns why messages cannot arrive or be answered just now, or nil if they can.
 func (s *Surface) Ready() error {
+	if refusal := s.refusal.Load(); refusal != nil {
+		return *refusal
+	}
 	if !s.link.up.Load() {
 		return errors.New("not connected to Slack")
 	}

@@ -50,6 +50,31 @@ func (s *Server) AddChannel(c Channel) {
 	s.putChannel(c)
 }
 
+// UpdateChannel is AddChannel with the event for a new public channel, a new name, or a change of Archived.
+// An event gives the channel as an object or as an id, depending on its type.
+func (s *Server) UpdateChannel(c Channel) {
+	s.mu.Lock()
+	defer s.commit()
+	old, existed := s.channels[c.ID]
+	family := map[bool]string{false: "channel", true: "group"}[c.Private]
+	object := map[string]any{"id": c.ID, "name": c.Name, "created": s.now().Unix()}
+	tell := func(event string, channel any) {
+		s.publish(event, nil, map[string]any{"type": event, "channel": channel, "event_ts": s.nextStamp().String()})
+	}
+	switch {
+	case c.Private && c.BotAbsent, c.Private && !existed:
+	case !existed:
+		tell("channel_created", object)
+	case old.Name != c.Name:
+		tell(family+"_rename", object)
+	case c.Archived && !old.Archived:
+		tell(family+"_archive", c.ID)
+	case old.Archived && !c.Archived:
+		tell(family+"_unarchive", c.ID)
+	}
+	s.putChannel(c)
+}
+
 // DM returns the id of the bot's direct conversation with a user.
 func (s *Server) DM(userID string) string {
 	s.mu.Lock()

@@ -79,10 +79,20 @@ func (s *Server) dispatch(c Call) (answer, error) {
 	if err := cmp.Or(c.err, authenticate(c)); err != nil {
 		return answer{}, err
 	}
+	if s.revoked && c.Method != openSocketMethod {
+		return answer{}, refuse("token_revoked")
+	}
 	if err := cmp.Or(s.need(m.scope), s.throttle(c, m.perMinute)); err != nil {
 		return answer{}, err
 	}
 	return m.handle(s, c)
+}
+
+// RevokeBotToken has the bot token refused, or taken again. The app token, and so the socket, goes on working.
+func (s *Server) RevokeBotToken(revoked bool) {
+	s.mu.Lock()
+	defer s.commit()
+	s.revoked = revoked
 }
 
 func authenticate(c Call) error {

@@ -42,6 +42,7 @@ type Server struct {
 	usedScopes map[string]bool
 	limiters   map[string]*rate.Limiter // nil while rate limits are off
 	agentView  bool
+	revoked    bool
 
 	calls     map[string]int
 	faults    map[string][]Fault
@@ -49,6 +50,7 @@ type Server struct {
 	afterCall func(Call)
 
 	users     map[string]User
+	updated   map[string]int64  // when each user last changed, in seconds
 	emails    map[string]string // lower-case address to user id
 	channels  map[string]*channel
 	posts     []*message
@@ -74,6 +76,7 @@ func New(now func() time.Time) *Server {
 		calls:      map[string]int{},
 		faults:     map[string][]Fault{},
 		users:      map[string]User{},
+		updated:    map[string]int64{},
 		emails:     map[string]string{},
 		channels:   map[string]*channel{},
 		files:      map[string]*file{},

@@ -22,20 +22,25 @@ func (s *Server) AddUser(u User) {
 }
 
 // UpdateUser replaces a user and sends user_change.
-func (s *Server) UpdateUser(u User) {
+func (s *Server) UpdateUser(u User) { s.announceUser("user_change", u) }
+
+// Join adds a user and sends team_join.
+func (s *Server) Join(u User) { s.announceUser("team_join", u) }
+
+func (s *Server) announceUser(event string, u User) {
 	s.mu.Lock()
 	defer s.commit()
 	s.putUser(u)
-	s.publish("user_change", nil, struct {
+	s.publish(event, nil, struct {
 		Type    string   `json:"type"`
 		User    wireUser `json:"user"`
 		EventTS string   `json:"event_ts"`
-	}{"user_change", s.wireUser(u.ID), s.nextStamp().String()})
+	}{event, s.wireUser(u.ID), s.nextStamp().String()})
 }
 
 func (s *Server) putUser(u User) {
 	delete(s.emails, strings.ToLower(s.users[u.ID].Email))
-	s.users[u.ID] = u
+	s.users[u.ID], s.updated[u.ID] = u, s.now().Unix()
 	if u.Email != "" && s.teamOf(u.ID) == Team {
 		s.emails[strings.ToLower(u.Email)] = u.ID
 	}
@@ -53,6 +58,7 @@ type wireUser struct {
 	Restricted bool   `json:"is_restricted"`
 	Zone       string `json:"tz,omitempty"`
 	Offset     int    `json:"tz_offset"`
+	Updated    int64  `json:"updated"`
 	Profile    struct {
 		RealName    string `json:"real_name"`
 		DisplayName string `json:"display_name"` // empty, as for all who have not chosen one
@@ -64,7 +70,7 @@ func (s *Server) wireUser(id string) wireUser {
 	u := s.users[id]
 	w := wireUser{
 		ID: id, TeamID: s.teamOf(id), Name: strings.ToLower(strings.ReplaceAll(u.Name, " ", ".")), RealName: u.Name,
-		Deleted: u.Deleted, Bot: u.Bot, Restricted: u.Guest, Zone: u.Zone,
+		Deleted: u.Deleted, Bot: u.Bot, Restricted: u.Guest, Zone: u.Zone, Updated: s.updated[id],
 	}
 	if zone, err := time.LoadLocation(u.Zone); err == nil {
 		_, w.Offset = s.now().In(zone).Zone()
