@@ -123,12 +123,18 @@ func (b *Bot) Workers() queue.Workers {
 // Tick starts whatever has fallen due: retries, stops, and the sweeps of all features.
 func (b *Bot) Tick(ctx context.Context) error {
 	err := errors.Join(queue.Wake(ctx, b.Store), b.haltStopped(ctx))
-	for _, f := range b.Features {
-		for _, sweep := range f.Due {
-			err = errors.Join(err, b.Store.Sweep(ctx, sweep, reportSetAside))
-		}
+	for _, sweep := range b.Sweeps() {
+		err = errors.Join(err, b.Store.Sweep(ctx, sweep, reportSetAside))
 	}
 	return err
+}
+
+// Sweeps lists those of all features.
+func (b *Bot) Sweeps() (all []storage.Sweep) {
+	for _, f := range b.Features {
+		all = append(all, f.Due...)
+	}
+	return all
 }
 
 func reportSetAside(tx *storage.Tx, sweep storage.Sweep, row storage.DueRow) error {

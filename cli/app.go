@@ -14,7 +14,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-co-op/gocron/v2"
 	"golang.org/x/sync/errgroup"
 
 	"chief/bot"
@@ -74,7 +73,6 @@ type App struct {
 	queue *queue.Queue
 	log   *slog.Logger
 	grace time.Duration
-	clock gocron.Scheduler
 	group *errgroup.Group
 }
 
@@ -110,15 +108,12 @@ func Start(ctx context.Context, cfg config.Config, env Environment) (_ *App, err
 }
 
 // run starts the workers first and the intake last.
-func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
+func (a *App) run(ctx context.Context, listener net.Listener) error {
 	a.group, ctx = errgroup.WithContext(ctx)
-	if a.clock, err = a.newClock(ctx); err != nil {
+	if err := a.queue.Start(ctx, a.workers()); err != nil {
 		return err
 	}
-	if err := a.queue.Start(ctx, a.workers()); err != nil {
-		return errors.Join(err, a.clock.Shutdown())
-	}
-	a.clock.Start()
+	a.startClock(ctx)
 
 	a.addProbes()
 	server := &http.Server{Handler: a.routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
@@ -141,7 +136,7 @@ func (a *App) run(ctx context.Context, listener net.Listener) (err error) {
 func (a *App) Wait() error {
 	err := a.group.Wait()
 	a.log.Info("stopping")
-	return errors.Join(err, a.clock.Shutdown(), a.queue.Stop(a.grace), a.close())
+	return errors.Join(err, a.queue.Stop(a.grace), a.close())
 }
 
 func (a *App) close() (err error) {
@@ -149,36 +144,4 @@ func (a *App) close() (err error) {
 		err = errors.Join(err, closer())
 	}
 	return err
-}
-
-// chore is periodic work.
-type chore struct {
-	name  string
-	every time.Duration
-	run   func(context.Context) error
-}
-
-// newClock returns the scheduler that drives everything periodic. It holds a
-// few jobs, however many tasks there are: their times are in the database.
-func (a *App) newClock(ctx context.Context) (gocron.Scheduler, error) {
-	clock, err := gocron.NewScheduler()
-	if err != nil {
-		return nil, err
-	}
-	for _, job := range append(a.chores,
-		chore{"tick", 250 * time.Millisecond, a.Bot.Tick},
-		chore{"recheck people", time.Minute, a.Bot.RecheckPeople},
-	) {
-		task := gocron.NewTask(func() {
-			if err := job.run(ctx); err != nil && ctx.Err() == nil {
-				a.log.Error("periodic work failed", "job", job.name, "error", err)
-			}
-		})
-		_, err := clock.NewJob(gocron.DurationJob(job.every), task,
-			gocron.WithSingletonMode(gocron.LimitModeReschedule), gocron.WithStartAt(gocron.WithStartImmediately()))
-		if err != nil {
-			return nil, errors.Join(err, clock.Shutdown())
-		}
-	}
-	return clock, nil
 }

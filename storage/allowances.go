@@ -35,8 +35,8 @@ func (s *Store) Allowances() Allowances {
 
 type allowances struct {
 	mu     sync.Mutex
-	clear  map[string]time.Time
-	pruned time.Time
+	clear  map[string]time.Duration // by Store.Steady
+	pruned time.Duration
 }
 
 type localAllowances struct{ *Store }
@@ -46,16 +46,16 @@ func (l localAllowances) change(key string, change func(owed time.Duration) time
 	a := &l.allowances
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	now := l.Now() // Under the lock, or another caller's later time would look like a debt.
+	now, _ := l.Steady() // Under the lock, or another caller's later time would look like a debt.
 	if a.clear == nil {
-		a.clear = map[string]time.Time{}
+		a.clear = map[string]time.Duration{}
 	}
-	if now.Sub(a.pruned) > time.Minute {
-		maps.DeleteFunc(a.clear, func(_ string, t time.Time) bool { return t.Before(now) })
+	if now-a.pruned > time.Minute {
+		maps.DeleteFunc(a.clear, func(_ string, t time.Duration) bool { return t < now })
 		a.pruned = now
 	}
-	if owed := change(max(0, a.clear[key].Sub(now))); owed > 0 {
-		a.clear[key] = now.Add(owed)
+	if owed := change(max(0, a.clear[key]-now)); owed > 0 {
+		a.clear[key] = now + owed
 	}
 }
 
@@ -82,15 +82,22 @@ func (l localAllowances) Barred(_ context.Context, key string) (wait time.Durati
 
 type sharedAllowances struct{ *cluster }
 
-// change runs one statement that need not wait for the disk.
-func (a sharedAllowances) change(ctx context.Context, key string, first int64, update string, args ...any) (bool, error) {
-	return a.outside(ctx).Changes(`INSERT INTO allowances (key, clear_at) SELECT $1, $2 FROM set_config('synchronous_commit', 'off', true)
-		ON CONFLICT (key) DO UPDATE SET clear_at = `+update, append([]any{key, first}, args...)...)
+// Replicas share no monotonic clock. Instead a row says when it was set, and one
+// that was set in the future is void: the clock has since been stepped back.
+// mostSkew is how far ahead another replica's clock may be without that.
+const mostSkew = 2 * time.Second
+
+// change runs one statement that need not wait for the disk. Unless the key is new or void, it is cleared at the time then, if the condition holds.
+func (a sharedAllowances) change(ctx context.Context, key string, now time.Time, owed time.Duration, then, condition string, args ...any) (bool, error) {
+	const void = `allowances.set_at > $4`
+	return a.outside(ctx).Changes(`INSERT INTO allowances (key, clear_at, set_at) SELECT $1, $2, $3 FROM set_config('synchronous_commit', 'off', true)
+		ON CONFLICT (key) DO UPDATE SET set_at = $3, clear_at = CASE WHEN `+void+` THEN $2 ELSE greatest(`+then+`, $2) END WHERE `+void+` OR `+condition,
+		append([]any{key, now.Add(owed).UnixMicro(), now.UnixMicro(), now.Add(mostSkew).UnixMicro()}, args...)...)
 }
 
 func (a sharedAllowances) Take(ctx context.Context, key string, rate Rate) time.Duration {
 	now := a.Now()
-	taken, err := a.change(ctx, key, now.Add(rate.Every).UnixMicro(), `greatest(allowances.clear_at + $3, $2) WHERE allowances.clear_at <= $4`,
+	taken, err := a.change(ctx, key, now, rate.Every, `allowances.clear_at + $5`, `allowances.clear_at <= $6`,
 		rate.Every.Microseconds(), now.Add(rate.credit()).UnixMicro())
 	if taken || err != nil {
 		return 0
@@ -99,10 +106,11 @@ func (a sharedAllowances) Take(ctx context.Context, key string, rate Rate) time.
 }
 
 func (a sharedAllowances) Bar(ctx context.Context, key string, wait time.Duration) {
-	_, _ = a.change(ctx, key, a.Now().Add(wait).UnixMicro(), `greatest(allowances.clear_at, $2)`)
+	_, _ = a.change(ctx, key, a.Now(), wait, `allowances.clear_at`, `TRUE`)
 }
 
 func (a sharedAllowances) Barred(ctx context.Context, key string) time.Duration {
-	clearAt, _ := One[int64](a.Read(ctx), `SELECT clear_at FROM allowances WHERE key = $1`, key)
+	r := a.Read(ctx)
+	clearAt, _ := One[int64](r, `SELECT clear_at FROM allowances WHERE key = $1 AND set_at <= $2`, key, r.Now.Add(mostSkew).UnixMicro())
 	return max(0, time.UnixMicro(clearAt).Sub(a.Now()))
 }

@@ -71,6 +71,7 @@ func (c *cluster) listen(ctx context.Context) error {
 	if _, err := conn.Exec(ctx, `LISTEN `+c.channel()); err != nil {
 		return err
 	}
+	c.heardOfChange()
 	c.feeds.publishToAll() // Whatever changed until now went unheard.
 	for {
 		heard, err := conn.WaitForNotification(ctx)
@@ -79,6 +80,7 @@ func (c *cluster) listen(ctx context.Context) error {
 		}
 		var n notice
 		if json.Unmarshal([]byte(heard.Payload), &n) == nil && n.From != c.Replica {
+			c.heardOfChange()
 			c.feeds.publish(n.Person, core.JSON(n.Signal))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,7 +32,7 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	s := newStore(at, o, connectPostgres(writing, 1), connectPostgres(config, postgresReaders))
-	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer)}
+	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1)}
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
 	}
@@ -52,6 +53,9 @@ type cluster struct {
 	// scope keeps the locks and notices of installations apart that use different schemas of one database.
 	scope    int32
 	outgoing chan notice
+	// changesHeard counts the notices of other replicas, and news signals them.
+	changesHeard atomic.Int64
+	news         chan struct{}
 }
 
 // The advisory locks of a scope.

@@ -46,6 +46,7 @@ type Store struct {
 	writes     writeQueue
 	feeds      feeds
 	allowances allowances
+	steady     steadyClock
 
 	mu      sync.Mutex
 	changed chan struct{}

@@ -30,10 +30,14 @@ type Sweep struct {
 // DueRow is a row that a sweep has found.
 type DueRow struct{ ID, Owner string }
 
+// due is the query for the rows to work on, from its FROM on. It takes the placeholder for the sweep's name.
+func (w Sweep) due(name string) string {
+	return w.Table + ` WHERE ` + w.Due + `
+		AND NOT EXISTS (SELECT 1 FROM set_aside WHERE sweep = ` + name + ` AND row_id = ` + w.Table + `.id AND retry_at > $1)`
+}
+
 func (w Sweep) find(r Reader, limit int) ([]DueRow, error) {
-	return Many[DueRow](r, `SELECT id, `+w.Owner+` AS owner FROM `+w.Table+` WHERE `+w.Due+`
-		AND NOT EXISTS (SELECT 1 FROM set_aside WHERE sweep = $2 AND row_id = `+w.Table+`.id AND retry_at > $1)
-		ORDER BY `+cmp.Or(w.Order, "1")+` LIMIT $3`, r.Now, w.Name, limit)
+	return Many[DueRow](r, `SELECT id, `+w.Owner+` AS owner FROM `+w.due("$2")+` ORDER BY `+cmp.Or(w.Order, "1")+` LIMIT $3`, r.Now, w.Name, limit)
 }
 
 // Sweep works off all that is due. With nothing to do, it never takes the write lock. A row

@@ -68,7 +68,7 @@ func (s *Surface) adopt(ctx context.Context, p *parcel) error {
 	if err != nil {
 		return err
 	}
-	settled := s.now().Sub(stream.OpenedAt) >= queue.SettleTime
+	settled := s.now().Sub(stream.OpenedAt).Abs() >= queue.SettleTime // The clock may have been set back.
 	for m, err := range s.replies(ctx, p.Place.Channel, p.Place.Thread, p.Body.Answers) {
 		if lasting(err) {
 			break

@@ -42,6 +42,7 @@ var scenarios = []struct {
 	{"attachments", largeAttachments},
 	{"pages", largePages},
 	{"mixed", everythingLarge},
+	{"asleep", asleep},
 }
 
 func main() {

@@ -11,7 +11,7 @@ import (
 // listenFor is how long River may poll in vain before it has to wait for a commit.
 const listenFor = 125 * time.Millisecond
 
-// dozingDriver spares an idle chief River's polling of SQLite for notifications, which is twenty
+// dozingDriver spares a chief with little to do River's polling of SQLite for notifications, which is twenty
 // times a second and not a setting. A job that another process adds waits for the slow fetch poll.
 type dozingDriver struct {
 	*riversqlite.Driver

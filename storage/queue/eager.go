@@ -25,11 +25,12 @@ func (e *eager) open() {
 	e.room = map[string]int{Live: Sizes[Live], Clicks: Sizes[Clicks], Answers: Sizes[Answers]}
 }
 
-func (e *eager) start(queue string, work func(context.Context)) {
+// start reports whether there was room.
+func (e *eager) start(queue string, work func(context.Context)) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.room[queue] <= 0 || e.ctx.Err() != nil {
-		return
+		return false
 	}
 	if e.active == 0 {
 		e.idle = make(chan struct{})
@@ -43,6 +44,7 @@ func (e *eager) start(queue string, work func(context.Context)) {
 			close(e.idle)
 		}
 	}()
+	return true
 }
 
 // windDown starts no more runs. The answers of those in hand still go out.

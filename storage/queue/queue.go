@@ -15,6 +15,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 
 	"chief/storage"
 )
@@ -43,7 +44,10 @@ type Queue struct {
 	river   *river.Client[*sql.Tx]
 	workers Workers
 	eager   eager
+	rest    rest
 	leave   func()
+	// followed is how much of the wall clock's steps back the stored waits allow for.
+	followed time.Duration
 }
 
 type job storage.Job
@@ -70,6 +74,7 @@ func OpenExisting(ctx context.Context, at storage.Location, o storage.Options) (
 
 func dispatch(ctx context.Context, s *storage.Store, migrate bool) (*Queue, error) {
 	q, log := &Queue{Store: s, leave: func() {}}, slog.New(warningsOnly{s.Log.Handler()})
+	q.rest.alarm, q.rest.end = make(chan struct{}, 1), func() {}
 	driver, err := newDriver(ctx, s)
 	if err == nil && migrate {
 		err = s.Migrating(ctx, func() error {
@@ -111,6 +116,7 @@ func (q *Queue) config(log *slog.Logger) *river.Config {
 		FetchPollInterval:           time.Second,
 		JobTimeout:                  -1, // Runs and deliveries set their own limits.
 		CompletedJobRetentionPeriod: time.Minute,
+		Hooks:                       []rivertype.Hook{dueAtOnce},
 		Logger:                      log,
 	}
 	for name, size := range Sizes {
@@ -120,7 +126,7 @@ func (q *Queue) config(log *slog.Logger) *river.Config {
 		if queued, err := q.Read(ctx).Exists(j.Args.Table+` WHERE id = $1 AND state = 'queued'`, j.Args.ID); err == nil && !queued {
 			return nil
 		}
-		return q.work(ctx, storage.Job(j.Args))
+		return q.rest.during(func() error { return q.work(ctx, storage.Job(j.Args)) })
 	}))
 	return config
 }
@@ -145,11 +151,12 @@ func (q *Queue) Insert(ctx context.Context, tx *sql.Tx, jobs []storage.Job) erro
 // Committed implements storage.Dispatcher.
 func (q *Queue) Committed(jobs []storage.Job) {
 	for _, j := range jobs {
-		q.eager.start(j.Queue, func(ctx context.Context) {
+		started := q.eager.start(j.Queue, func(ctx context.Context) {
 			if err := q.work(ctx, j); err != nil && ctx.Err() == nil {
 				q.Log.Error("work failed", "job", j, "error", err)
 			}
 		})
+		q.rest.note(started)
 	}
 }
 
@@ -162,11 +169,17 @@ func (q *Queue) Start(ctx context.Context, workers Workers) (err error) {
 		// River would wait an hour before it rescued an interrupted job.
 		err = q.Write(ctx, Requeue)
 	}
+	if err == nil {
+		err = q.followEarlierStep(ctx)
+	}
 	if err != nil {
 		return storage.Explain(err)
 	}
 	q.eager.open()
-	return q.river.Start(context.WithoutCancel(ctx))
+	if err = q.river.Start(context.WithoutCancel(ctx)); err == nil {
+		q.restWhenIdle()
+	}
+	return err
 }
 
 // Stop gives the work in hand some time to finish, and then cancels it. Another replica, or the next Start, resumes it.
@@ -174,6 +187,7 @@ func (q *Queue) Stop(grace time.Duration) error {
 	defer q.leave()
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
+	q.rest.end()
 	q.eager.windDown()
 	err := q.river.Stop(ctx)
 	q.eager.wait(ctx)
