@@ -38,7 +38,7 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 	opened.Place.Name, opened.Input.Attachments = cmp.Or(reading.RoomName, run.Place.Name), nil
 	opened.Exposed = len(attachments) > 0 || len(reading.Earlier) > 0
 	actor := opened.Actor(b.Store.Read(ctx), person)
-	shortcut := b.shortcut(reading.Text, cmp.Or(run.Input.WrittenAt, run.CreatedAt), person)
+	shortcut := b.shortcut(reading.Text, run.Written(), person)
 	plain := shortcut != nil && len(attachments) == 0
 	err = b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
 		if err := cmp.Or(store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"chief/core"
 	"chief/storage"
@@ -23,6 +24,9 @@ var stopWord = regexp.MustCompile(`(?i)^[\s\pP]*(?:please\s+)?(?:stop|cancel)(?:
 func stoppable(r storage.Reader, request *ledger.Run) ([]ledger.Run, error) {
 	runs, err := ledger.OpenRuns(r, request.Person)
 	return slices.DeleteFunc(runs, func(run ledger.Run) bool {
+		if written := request.Input.WrittenAt; !written.IsZero() && run.Written().Sub(written) >= time.Second {
+			return true // The request was held up, and this was asked for after it was written.
+		}
 		at := run.Place
 		if at.Aside { // A command in a channel, which is answered beside its message.
 			at.Person, at.Thread = "", cmp.Or(at.Thread, run.Input.Ref)

@@ -8,6 +8,7 @@ import (
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/storage/queue"
+	"chief/words"
 )
 
 // work makes one attempt at a run.
@@ -93,6 +94,7 @@ func answer(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body
 	if run.Kind == ledger.MessageRun {
 		body.Answers = run.Input.Ref
 	}
+	body.Plain = words.Lines(lateness(run), body.Plain)
 	d := ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
 	return ledger.DeliverReceipts(tx, run.ID, d)
 }

@@ -22,7 +22,7 @@ var Surfaces = core.Surfaces{slack.Traits, email.Traits, web.Traits, connected.S
 
 // Features are all that chief can do, with what its surfaces keep.
 func Features(engines features.Engines) []bot.Feature {
-	return append(features.All(engines), email.Feature(), web.Feature())
+	return append(features.All(engines), slack.Feature(), email.Feature(), web.Feature())
 }
 
 // Tables lists the tables of all features, and of any more.

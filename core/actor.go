@@ -1,5 +1,10 @@
 package core
 
+import (
+	"cmp"
+	"time"
+)
+
 // Actor is a person doing something, and where they are doing it.
 type Actor struct {
 	Person Person
@@ -8,9 +13,14 @@ type Actor struct {
 	// Room is as in Audience.
 	Room string
 	// RunID is the run whose answer shows the receipts; zero if there is none.
-	RunID    int64
-	Surfaces Surfaces
+	RunID int64
+	// WrittenAt is set if the request was delayed on its way.
+	WrittenAt time.Time
+	Surfaces  Surfaces
 }
+
+// Asked returns the time from which the actor's "tomorrow" and "in an hour" count.
+func (a Actor) Asked(now time.Time) time.Time { return cmp.Or(a.WrittenAt, now) }
 
 // Audience says whose things the actor may see from where they are.
 func (a Actor) Audience() Audience { return Audience{Person: a.Person.ID, Room: a.Room} }

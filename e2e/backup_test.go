@@ -31,7 +31,7 @@ func kept(contents map[string][]string) string {
 	var rows []string
 	for table, all := range contents {
 		kind, _, _ := strings.Cut(table, "_")
-		if slices.Contains(strings.Fields("river goose sqlite replicas leases allowances tallies untallied"), kind) {
+		if slices.Contains(strings.Fields("river goose sqlite replicas leases allowances slack tallies untallied"), kind) {
 			continue
 		}
 		for _, row := range all {

@@ -71,7 +71,7 @@ func showCommand(o bot.Request, name string) (string, error) {
 }
 
 func remindCommand(o bot.Request, text string) (string, error) {
-	reminder, err := when.ReadReminder(text, o.Run.CreatedAt, o.Actor.Person.Location())
+	reminder, err := when.ReadReminder(text, o.Run.Written(), o.Actor.Person.Location())
 	if err != nil {
 		return "", core.Refusal("No reminder was set. " + words.Sentence(err.Error()))
 	}
@@ -86,7 +86,7 @@ func pauseCommand(o bot.Request, name string) (string, error) {
 	_, notATask := ownTask(o.Tx.Reader, o.Actor.Audience(), name)
 	if parts := pauseUntil.FindStringSubmatch(name); parts != nil && notATask != nil {
 		var err error
-		if until, err = when.Moment(parts[2], o.Tx.Now, o.Actor.Person.Location()); err != nil {
+		if until, err = when.Moment(parts[2], o.Actor.Asked(o.Tx.Now), o.Actor.Person.Location()); err != nil {
 			return "", core.Refusal("Nothing was paused. " + words.Sentence(err.Error()))
 		}
 		name = parts[1]

@@ -151,7 +151,7 @@ func pauseTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Com
 	var until time.Time
 	if in.Until != "" {
 		var err error
-		if until, err = when.Moment(in.Until, s.Store.Now(), s.Actor.Person.Location()); err != nil {
+		if until, err = when.Moment(in.Until, s.Actor.Asked(s.Store.Now()), s.Actor.Person.Location()); err != nil {
 			return nil, tools.Refuse(ctx, err)
 		}
 	}
@@ -166,7 +166,7 @@ func pauseTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Com
 // skipTaskAt skips the next firing only if that is on the day that the model named.
 func skipTaskAt(ctx context.Context, s *tools.Session, in manageInput) (tools.Commit, error) {
 	zone := s.Actor.Person.Location()
-	named, err := when.New(in.when(), s.Store.Now(), zone)
+	named, err := when.New(in.when(), s.Actor.Asked(s.Store.Now()), zone)
 	if err != nil {
 		return nil, tools.Refuse(ctx, err)
 	}
@@ -193,7 +193,7 @@ func editTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Comm
 		var repeated bool
 		task, held, err := Edit(tx, s.Actor, in.ID, func(spec *Spec) (err error) {
 			repeated = spec.Schedule.Recurring()
-			if err := in.apply(spec, places, tx.Now, s.Actor.Person.Location()); err != nil {
+			if err := in.apply(spec, places, s.Actor.Asked(tx.Now), s.Actor.Person.Location()); err != nil {
 				return tools.Refuse(ctx, err)
 			}
 			barred, err = keepAddresses(s, tx, spec)

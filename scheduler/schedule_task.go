@@ -15,7 +15,7 @@ import (
 
 // comingDays spells out the dates of the week ahead, which models are bad at working out.
 func comingDays(s *tools.Session, r storage.Reader) (string, error) {
-	year, month, today := r.Now.In(s.Actor.Person.Location()).Date()
+	year, month, today := s.Actor.Asked(r.Now).In(s.Actor.Person.Location()).Date()
 	days := make([]string, 7)
 	for i := range days {
 		days[i] = time.Date(year, month, today+1+i, 0, 0, 0, 0, time.UTC).Format("Mon 2006-01-02")
@@ -109,7 +109,7 @@ func scheduleTask(ctx context.Context, s *tools.Session, in scheduleInput) (tool
 	if err != nil {
 		return nil, tools.Refuse(ctx, err)
 	}
-	if spec.Schedule, err = when.New(in.when(), s.Store.Now(), zone); err != nil {
+	if spec.Schedule, err = when.New(in.when(), s.Actor.Asked(s.Store.Now()), zone); err != nil {
 		return nil, tools.Refuse(ctx, err)
 	}
 	if spec.Destinations, err = destinations(ctx, s, in.DeliverTo); err != nil {

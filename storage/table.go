@@ -14,6 +14,8 @@ type Table struct {
 	Documents, Hidden []string
 	// KeepsRuns is the condition for an old row of runs that is still needed.
 	KeepsRuns string
+	// Unrestored is set if a restore, and even a move, leaves the table empty.
+	Unrestored bool
 
 	// Prune deletes what is no longer needed. Nothing from before the given time need be kept for the record.
 	Prune func(ctx context.Context, s *Store, before time.Time) error

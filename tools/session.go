@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"chief/agent"
 	"chief/core"
@@ -116,11 +117,12 @@ func (s *Session) Tools(readOnly bool) (tools []Tool) {
 
 func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {
 	person := s.Actor.Person
+	local := func(t time.Time) string { return t.In(person.Location()).Format("Monday 2006-01-02T15:04") }
 	data := struct {
-		Now, Zone, Name string
-		Private         bool
-		Sections        []string
-	}{r.Now.In(person.Location()).Format("Monday 2006-01-02T15:04"), person.Zone, person.Name, s.Actor.Audience().Private(), nil}
+		Now, Written, Zone, Name string
+		Private                  bool
+		Sections                 []string
+	}{local(r.Now), local(s.Actor.Asked(r.Now)), person.Zone, person.Name, s.Actor.Audience().Private(), nil}
 	for _, spec := range offered {
 		if spec.State == nil {
 			continue

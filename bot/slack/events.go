@@ -86,7 +86,7 @@ func (in intake) message(e event) *ledger.Run {
 	if e.ClientID != "" { // One send has been seen to arrive under two timestamps.
 		run.Alias = fmt.Sprintf("slack:%x", sha256.Sum256([]byte(e.Channel+e.Thread+e.ClientID+e.Text)))
 	}
-	run.Input.Named = e.Type == "app_mention" || strings.Contains(e.Text, "<@"+in.bot+">") || strings.Contains(e.Text, "<@"+in.bot+"|")
+	run.Input.Named = e.Type == "app_mention" || names(e.Text, in.bot)
 	switch {
 	case e.ChannelType == "im":
 		run.Place.Person = run.Person
@@ -97,6 +97,10 @@ func (in intake) message(e event) *ledger.Run {
 		run.Input.Overheard, run.Input.Elsewhere = true, toSomeoneElse.MatchString(e.Text)
 	}
 	return run
+}
+
+func names(text, user string) bool {
+	return strings.Contains(text, "<@"+user+">") || strings.Contains(text, "<@"+user+"|")
 }
 
 const someone = `<(?:@\w+|!here|!channel|!everyone|!subteam\^\w+)(?:\|[^>]*)?>`

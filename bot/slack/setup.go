@@ -26,13 +26,15 @@ var agentLine = regexp.MustCompile(`(?m)^ *"(agent_view|assistant:write|agent_se
 // PlainManifest is the Manifest without the agent view, which some workspaces lack, and which keeps guests from replying to chief.
 func PlainManifest() string { return agentLine.ReplaceAllString(Manifest, "") }
 
+func scopesOf(list string) []string { return strings.Split(strings.ReplaceAll(list, " ", ""), ",") }
+
 // missingScopes compares the manifest with a comma-separated list of granted scopes.
 func missingScopes(granted string) []string {
 	var manifest slack.Manifest
 	if granted == "" || json.Unmarshal([]byte(PlainManifest()), &manifest) != nil {
 		return nil
 	}
-	have := strings.Split(strings.ReplaceAll(granted, " ", ""), ",")
+	have := scopesOf(granted)
 	return slices.DeleteFunc(manifest.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
 }
 

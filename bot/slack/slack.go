@@ -27,10 +27,11 @@ These are answered privately and need no model. In a thread, start with ! instea
 
 // Surface is chief's link to one workspace.
 type Surface struct {
-	api  *slack.Client
-	http *gate
-	now  func() time.Time
-	log  *slog.Logger
+	api   *slack.Client
+	http  *gate
+	token config.Secret
+	now   func() time.Time
+	log   *slog.Logger
 
 	allowances storage.Allowances
 	link       link
@@ -56,8 +57,8 @@ const DefaultSilence = 30 * time.Second
 
 // New returns a Surface. It calls nothing until it is used.
 func New(cfg config.Slack, silence time.Duration, allowances storage.Allowances, now func() time.Time, log *slog.Logger) *Surface {
-	s := &Surface{http: newGate(cfg.APIURL, allowances), allowances: allowances, now: now, log: log}
-	s.link.silence = silence
+	s := &Surface{http: newGate(cfg.APIURL, allowances), token: cfg.BotToken, allowances: allowances, now: now, log: log}
+	s.link.silence, s.link.greeted = silence, make(chan struct{}, 1)
 	s.sessions.live = map[thread]int{}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.openRoster()

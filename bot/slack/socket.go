@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 
 // Listen receives events until ctx ends. It returns early only for a fault that needs a person.
 func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
+	if err := noteFirstStart(ctx, inbox.Store); err != nil && ctx.Err() == nil {
+		return err
+	}
 	self, err := s.signIn(ctx)
 	if err != nil || ctx.Err() != nil {
 		return err
@@ -32,9 +36,13 @@ func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 		defer close(ended)
 		socketErr = socket.RunContext(ctx)
 	}()
-	defer func() { cancel(); <-ended; s.link.up.Store(false) }()
+	var following sync.WaitGroup
+	defer func() { cancel(); <-ended; s.link.up.Store(false); following.Wait() }()
 
 	in := intake{Surface: s, socket: socket, inbox: inbox, bot: self.UserID}
+	marked := make(chan struct{}, 1)
+	following.Go(func() { in.attend(ctx, marked) })
+	following.Go(func() { in.catchUp(ctx, marked) })
 	for {
 		select {
 		case <-ended:
@@ -127,6 +135,7 @@ func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmod
 		in.roster.begun.Store(true)
 		in.catchUpRoster()
 		in.link.up.Store(true)
+		nudge(in.link.greeted)
 		in.log.Info("connected to Slack", "connections", request.NumConnections)
 		if request.NumConnections > 1 {
 			in.log.Warn("this Slack app has other connections open; unless they are replicas of this chief, they take a share of its messages")
@@ -141,6 +150,8 @@ type link struct {
 	silence time.Duration
 	up      atomic.Bool
 	heard   atomic.Pointer[time.Time]
+	// greeted is signalled by each new socket.
+	greeted chan struct{}
 }
 
 // Ready returns why messages cannot arrive or be answered just now, or nil if they can.

@@ -42,6 +42,9 @@ func (s *Server) openConversation(c Call) (answer, error) {
 			return answer{}, err
 		}
 	}
+	if len(users) == 1 && c.flag("prevent_creation") && s.channels["D"+users[0]] == nil {
+		return answer{}, refuse("channel_not_found")
+	}
 	if len(users) == 1 {
 		return answer{Channel: s.dm(users[0]).wire()}, s.need("im:write")
 	}

@@ -179,3 +179,13 @@ func (s *Server) acknowledge(frame []byte) {
 		s.violate("ack: this %s envelope accepts no payload", e.kind)
 	}
 }
+
+// GiveUp drops every envelope that waits for a connection, as Slack does once its retries are spent.
+func (s *Server) GiveUp() {
+	s.mu.Lock()
+	defer s.commit()
+	for _, e := range s.hub.queue {
+		delete(s.hub.pending, e)
+	}
+	s.hub.queue = nil
+}

@@ -157,7 +157,7 @@ func apply(tx *storage.Tx, actor core.Actor, t *Todo, fields Fields) error {
 		t.Priority = priority
 	}
 	if fields.Due != "" {
-		if err := setDue(t, fields.Due, tx.Now, actor.Person.Location()); err != nil {
+		if err := setDue(t, fields.Due, actor.Asked(tx.Now), actor.Person.Location()); err != nil {
 			return core.FieldRefusal{Field: "due", Refusal: core.Refusal(words.Sentence(err.Error()))}
 		}
 	}

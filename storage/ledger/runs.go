@@ -130,9 +130,12 @@ func (run *Run) Audience() core.Audience {
 // Attended reports whether a person asked for the run just now, and is waiting for it.
 func (run *Run) Attended() bool { return run.Grant.Allows(core.Attendance) }
 
+// Written returns when the run's message was written, as nearly as that is known.
+func (run *Run) Written() time.Time { return cmp.Or(run.Input.WrittenAt, run.CreatedAt) }
+
 // Actor returns the run's person, at work in the run.
 func (run *Run) Actor(r storage.Reader, person core.Person) core.Actor {
-	return core.Actor{Person: person, Here: run.Place, Room: run.Grant.Room, RunID: run.ID, Surfaces: r.Surfaces}
+	return core.Actor{Person: person, Here: run.Place, Room: run.Grant.Room, RunID: run.ID, WrittenAt: run.Input.WrittenAt, Surfaces: r.Surfaces}
 }
 
 // AddRun stores a run at the end of its Lane and sets its ID. It reports false,
@@ -182,7 +185,7 @@ func SavePreview(tx *storage.Tx, run *Run, preview Progress) error {
 
 // OpenRuns lists a person's unfinished messages and commands, in whatever lane.
 func OpenRuns(r storage.Reader, person string) ([]Run, error) {
-	return storage.Many[Run](r, `SELECT id, place, input FROM runs WHERE `+queue.IsOpen+` AND person = $1 AND kind IN ('message', 'command')`, person)
+	return storage.Many[Run](r, `SELECT id, place, input, created_at FROM runs WHERE `+queue.IsOpen+` AND person = $1 AND kind IN ('message', 'command')`, person)
 }
 
 // Busy reports whether a place's conversation has an unfinished run.

@@ -103,7 +103,7 @@ func (r Restore) stage(ctx context.Context, dir string) (*storage.Store, error) 
 		return nil, err
 	}
 	err = staged.Write(ctx, func(tx *storage.Tx) error {
-		if err := skipSerials(tx); err != nil || r.Move {
+		if err := errors.Join(skipSerials(tx), emptyUnrestored(tx, r.Tables)); err != nil || r.Move {
 			return err
 		}
 		return doubt(tx, r.Tables)
@@ -112,6 +112,15 @@ func (r Restore) stage(ctx context.Context, dir string) (*storage.Store, error) 
 		return nil, errors.Join(err, staged.Close())
 	}
 	return staged.Store, nil
+}
+
+func emptyUnrestored(tx *storage.Tx, tables []storage.Table) (err error) {
+	for _, table := range tables {
+		if table.Unrestored {
+			err = errors.Join(err, tx.Exec(`DELETE FROM `+table.Name))
+		}
+	}
+	return err
 }
 
 // unpack copies a backup's rows, and so nothing else that the file may hold, into an empty file.

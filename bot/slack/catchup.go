@@ -1,0 +1,171 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"time"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
+)
+
+// Late messages wait while this many live runs are in hand, their own included, but never for longer than maxGiveWay at a time.
+const (
+	busyRuns   = 8
+	maxGiveWay = time.Minute
+)
+
+// catchUp reads back what outages have left unread, whenever it is signalled, until ctx ends.
+func (in intake) catchUp(ctx context.Context, signal <-chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-signal:
+		}
+		for wait := time.Second; ctx.Err() == nil; {
+			u, err := takeUnread(ctx, in.inbox.Store)
+			if errors.Is(err, storage.ErrNotFound) {
+				break
+			} else if err == nil {
+				err = in.readUnread(ctx, u)
+			}
+			if err == nil {
+				wait = time.Second
+			} else if ctx.Err() == nil {
+				in.log.Warn("cannot read back what was missed; trying again", "source", u.Source, "error", err)
+				_ = sleep(ctx, wait) // The loop sees the end of ctx.
+				wait = min(2*wait, time.Minute)
+			}
+		}
+	}
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(wait):
+		return nil
+	}
+}
+
+// readUnread strikes a source off only once all that it holds is stored. Reading it twice starts nothing twice.
+func (in intake) readUnread(ctx context.Context, u unread) (err error) {
+	var more []string
+	if u.Source == everywhere {
+		more, err = in.sources(ctx)
+	} else {
+		err = in.acceptMissed(ctx, u)
+	}
+	if err != nil {
+		if ctx.Err() != nil || !lasting(err) && in.now().Sub(u.Until) < maxOutage {
+			return err
+		}
+		in.log.Warn("gave up reading back what was missed", "source", u.Source, "error", fault(err))
+	}
+	return in.inbox.Store.Write(ctx, func(tx *storage.Tx) error {
+		for i, source := range more {
+			next := unread{Source: source, Turn: int64(i), Since: u.Since, Until: u.Until}
+			if err := next.add(tx); err != nil {
+				return err
+			}
+		}
+		return u.remove(tx)
+	})
+}
+
+// sources lists first the people that chief knows, then its channels, and then everybody else. A listing that is refused costs no other.
+func (in intake) sources(ctx context.Context) ([]string, error) {
+	known, err := storage.Many[string](in.inbox.Store.Read(ctx), `SELECT id FROM people WHERE surface = $1 ORDER BY checked_at DESC`, core.Slack)
+	if err != nil {
+		return nil, err
+	}
+	channels, unlisted := in.conversations(ctx, "public_channel,private_channel,mpim")
+	if unlisted != nil && !lasting(unlisted) {
+		return known, unlisted
+	}
+	others, err := in.possibleWriters(ctx)
+	return slices.Concat(known, channels, others), cmp.Or(err, unlisted)
+}
+
+// possibleWriters are all members, unless the app was given the scope to list its DMs.
+func (in intake) possibleWriters(ctx context.Context) ([]string, error) {
+	self, err := in.identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(scopesOf(self.Header.Get("X-OAuth-Scopes")), "im:read") {
+		return in.conversations(ctx, "im")
+	}
+	var all []string
+	for user, err := range in.users(withPatience(ctx)) {
+		if err != nil {
+			return nil, err
+		} else if isMember(&user, self) {
+			all = append(all, user.ID)
+		}
+	}
+	return all, nil
+}
+
+// conversations lists those of some types that chief is in. A DM is given by its person.
+func (in intake) conversations(ctx context.Context, types string) (sources []string, err error) {
+	for c, err := range pages(ctx, func(cursor string) ([]conversation, string, error) {
+		page, err := in.ask(ctx, "users.conversations", url.Values{"types": {types}, "exclude_archived": {"true"}, "limit": {"999"}, "cursor": {cursor}})
+		return page.Channels, page.ResponseMetadata.Cursor, err
+	}) {
+		if err != nil {
+			return nil, err
+		} else if c.IM {
+			c.ID = c.User
+		}
+		sources = append(sources, c.ID)
+	}
+	return sources, nil
+}
+
+// acceptMissed takes in a source's missed messages, a conversation at a time and in the order in which they were written.
+func (in intake) acceptMissed(ctx context.Context, u unread) error {
+	missed, err := in.missedIn(ctx, u)
+	if err != nil {
+		return err
+	}
+	var order []string
+	runs := map[string][]*ledger.Run{}
+	for _, e := range missed {
+		if run := in.message(e); run != nil {
+			run.Input.WrittenAt = timeOf(e.TS)
+			key := in.inbox.Store.Surfaces.Conversation(run.Place)
+			if runs[key] = append(runs[key], run); len(runs[key]) == 1 {
+				order = append(order, key)
+			}
+		}
+	}
+	for _, key := range order {
+		if err := in.giveWay(ctx); err != nil {
+			return err
+		}
+		if err := in.accept(ctx, runs[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in intake) giveWay(ctx context.Context) error {
+	for began := time.Now(); time.Since(began) < maxGiveWay; {
+		if n, err := queue.InHand(in.inbox.Store.Read(ctx), queue.Live); err != nil || n < busyRuns {
+			return err
+		}
+		if err := sleep(ctx, 250*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
