@@ -113,7 +113,9 @@ func (a *App) run(ctx context.Context, listener net.Listener) error {
 	if err := a.queue.Start(ctx, a.workers()); err != nil {
 		return err
 	}
-	a.startClock(ctx)
+	if err := a.startClock(ctx); err != nil {
+		return errors.Join(err, a.queue.Stop(0))
+	}
 
 	a.addProbes()
 	server := &http.Server{Handler: a.routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
