@@ -146,10 +146,6 @@ func backoff(faults int, ceiling time.Duration) time.Duration {
 	return min(time.Second<<min(faults, 20), ceiling)
 }
 
-// maxCrashes is how often chief may stop during one piece of work, with no
-// progress between, before the work is suspected of causing it and is given up.
-const maxCrashes = 30
-
 // broken reports whether the transaction that closes some work failed in a way that
 // waiting will not mend. The work must then be closed barely, or it would block its lane for good.
 func broken(err error) bool {

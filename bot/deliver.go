@@ -51,7 +51,7 @@ func (b *Bot) send(ctx context.Context, d *ledger.Delivery) error {
 	} else if !ok {
 		return notConfigured(d.Place.Surface)
 	}
-	if d.Crashes >= maxCrashes {
+	if d.Guilty() {
 		return &Fault{Kind: Lasting, Reason: "chief stopped again and again while sending it."}
 	}
 	r := b.Store.Read(ctx)

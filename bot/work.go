@@ -63,7 +63,7 @@ func (b *Bot) attempt(ctx context.Context, run *ledger.Run) error {
 	switch {
 	case !known:
 		return core.Refusef("I do not know work of the kind %q, so nothing was done.", run.Kind)
-	case run.Crashes >= maxCrashes:
+	case run.Guilty():
 		return core.Refusal("I was restarted again and again while working on it, so I have given it up.")
 	}
 	person, err := b.identify(ctx, run.Person, run.Place.Surface, certaintyFor(run))

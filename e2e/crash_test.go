@@ -124,11 +124,6 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	random, jobs := rand.New(rand.NewPCG(1, 2)), 0
 	for kill := range kills {
 		startAll(hosts, random.IntN(5) > 0) // Otherwise one may die while it starts.
-
-		if kill%25 == 24 { // Work that is cut off 30 times in a row would be given up.
-			startAll(hosts, true)
-			h.drain()
-		}
 		pace := 250
 		if kill%5 == 4 { // Some lives are long enough for a stream to begin and end.
 			pace = 1000

@@ -22,7 +22,7 @@ const (
 )
 
 // Join starts this replica's heartbeat and its share of the feeds. With each beat, rescue takes over what dead replicas have left.
-func (s *Store) Join(ctx context.Context, rescue func(context.Context) error) (leave func(), err error) {
+func (s *Store) Join(ctx context.Context, rescue func(ctx context.Context, died bool) error) (leave func(), err error) {
 	c := s.cluster
 	if err := c.beat(ctx); err != nil {
 		return nil, err
@@ -31,7 +31,10 @@ func (s *Store) Join(ctx context.Context, rescue func(context.Context) error) (l
 	var running sync.WaitGroup
 	for what, work := range map[string]func(context.Context) error{
 		"send a heartbeat": c.beat, "hear other replicas": c.listen, "tell other replicas": c.forward,
-		"take over work": func(ctx context.Context) error { return errors.Join(c.bury(ctx), rescue(ctx)) },
+		"take over work": func(ctx context.Context) error {
+			died, err := c.bury(ctx)
+			return errors.Join(err, rescue(ctx, died))
+		},
 	} {
 		running.Go(func() { c.repeat(ctx, what, work) })
 	}
@@ -69,8 +72,8 @@ func (c *cluster) beat(ctx context.Context) error {
 }
 
 // bury strikes dead replicas off, except just after a restart of the database, when everyone's heartbeat is late.
-func (c *cluster) bury(ctx context.Context) error {
-	return c.outside(ctx).Exec(`DELETE FROM replicas WHERE id <> $1 AND seen_at < `+serverNow+` - `+aliveFor+` AND pg_postmaster_start_time() < now() - `+aliveFor, c.Replica)
+func (c *cluster) bury(ctx context.Context) (died bool, err error) {
+	return c.outside(ctx).Changes(`DELETE FROM replicas WHERE id <> $1 AND seen_at < `+serverNow+` - `+aliveFor+` AND pg_postmaster_start_time() < now() - `+aliveFor, c.Replica)
 }
 
 // Alone runs work on one replica at a time, until ctx ends. If this replica loses

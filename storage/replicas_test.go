@@ -18,7 +18,7 @@ func replica(t *testing.T, address string) *storage.Store {
 
 func join(t *testing.T, s *storage.Store) (leave func()) {
 	t.Helper()
-	leave, err := s.Join(t.Context(), func(context.Context) error { return nil })
+	leave, err := s.Join(t.Context(), func(context.Context, bool) error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,4 +2,4 @@ package queue
 
 import "context"
 
-func (q *Queue) Rescue(ctx context.Context) error { return q.rescue(ctx) }
+func (q *Queue) Rescue(ctx context.Context) error { return q.rescue(ctx, false) }

@@ -129,21 +129,22 @@ const maxWoken = 100
 
 // Wake queues the delayed runs and deliveries whose time has come.
 func Wake(ctx context.Context, s *storage.Store) error {
-	const due = `state = 'delayed' AND wake_at <= $1`
-	for _, l := range []Worklist{Runs, Deliveries} {
-		// Look before taking the write lock: nearly every tick finds nothing.
-		found, err := s.Read(ctx).Exists(string(l)+` WHERE `+due, s.Now())
-		if found {
-			err = s.Write(ctx, func(tx *storage.Tx) error {
-				return l.Enqueue(tx, due+` AND (queue <> $2 OR id IN (SELECT id FROM `+string(l)+` WHERE `+due+` AND queue = $2 ORDER BY wake_at LIMIT $3))`,
-					tx.Now, Outbox, maxWoken)
-			})
-		}
-		if err != nil {
-			return err
-		}
+	// Look before taking the write lock: nearly every tick finds nothing.
+	due, err := storage.Many[Worklist](s.Read(ctx), `SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE `+isDue+`)
+		UNION ALL SELECT 'deliveries' WHERE EXISTS (SELECT 1 FROM deliveries WHERE `+isDue+`)`, s.Now())
+	for _, l := range due {
+		err = errors.Join(err, s.Write(ctx, l.wake))
 	}
-	return nil
+	return err
+}
+
+const isDue = `state = 'delayed' AND wake_at <= $1`
+
+func (l Worklist) wake(tx *storage.Tx) error {
+	const free = isDue + ` AND crashes < $2`
+	err := l.Enqueue(tx, free+` AND (queue <> $3 OR id IN (SELECT id FROM `+string(l)+` WHERE `+free+` AND queue = $3 ORDER BY wake_at LIMIT $4))`,
+		tx.Now, aloneAfter, Outbox, maxWoken)
+	return errors.Join(err, wakeForTrial(tx))
 }
 
 // Backlog lists the runs and deliveries that are at the head of a lane.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"chief/e2e/pgtest"
 	"chief/e2e/storetest"
@@ -28,7 +29,8 @@ func TestAFailedWriteLeavesNeitherRowNorJob(t *testing.T) {
 
 // Whatever mix of arrivals, repeats, delays and crashes, each lane ends each run once and in order.
 func TestLanesKeepTheirOrder(t *testing.T) {
-	s, random := storetest.New(t), rand.New(rand.NewPCG(7, 7))
+	stage, random := newStage(t), rand.New(rand.NewPCG(7, 7))
+	s := stage.Store
 	added, ended := map[string][]int64{}, map[string][]int64{}
 	work := func(ticket queue.Ticket, fate int) {
 		run, err := ledger.ClaimRun(t.Context(), s, ticket.ID)
@@ -53,6 +55,7 @@ func TestLanesKeepTheirOrder(t *testing.T) {
 				added[run.Person] = append(added[run.Person], run.ID)
 			}
 		}
+		stage.elapsed.Add(int64(time.Minute))
 		err := queue.Wake(t.Context(), s)
 		heads, _ := queue.Backlog(s.Read(t.Context()))
 		if err != nil || len(heads) > 4 {

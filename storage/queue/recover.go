@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,33 +15,48 @@ const isAbandoned = `state = 'running' AND replica NOT IN (SELECT id FROM replic
 // Looking for its message any sooner could miss it, and post a second.
 const SettleTime = 2 * time.Second
 
-// recoverAbandoned queues abandoned runs again, and treats abandoned deliveries as perhaps sent.
-func recoverAbandoned(tx *storage.Tx) error {
-	const interrupted = `interruptions = interruptions + 1, crashes = crashes + 1 WHERE ` + isAbandoned
-	if err := tx.Exec(`UPDATE deliveries SET state = 'delayed', wake_at = $1, unsure = TRUE, `+interrupted, tx.Now.Add(SettleTime)); err != nil {
-		return err
+// recoverAbandoned resumes the work that a crash has cut off. Finding none tells
+// something only if a process has surely stopped: another replica may have been quicker.
+func recoverAbandoned(tx *storage.Tx, stopped bool) error {
+	cutOff, err := suspects(tx.Reader, isAbandoned)
+	if err == nil && (stopped || len(cutOff) > 0) {
+		err = judge(tx, cutOff)
 	}
-	ids, err := storage.Many[int64](tx.Reader, `UPDATE runs SET `+interrupted+` RETURNING id`)
-	for _, id := range ids {
-		err = cmp.Or(err, Runs.Enqueue(tx, `id = $1`, id))
+	for i := 0; err == nil && i < len(cutOff); i++ {
+		crashes, wait := cutOff[i].sentence(cutOff)
+		err = cutOff[i].resume(tx, crashes, wait)
 	}
 	return err
+}
+
+// resume has an abandoned row worked again after a wait. A delivery has perhaps been sent.
+func (s suspect) resume(tx *storage.Tx, crashes int, wait time.Duration) error {
+	set := `state = 'delayed', wake_at = $2, crashes = $3, interruptions = interruptions + 1`
+	if s.List == Deliveries {
+		set, wait = set+`, unsure = TRUE`, wait+SettleTime
+	}
+	changed, err := tx.Changes(`UPDATE `+string(s.List)+` SET `+set+` WHERE id = $1 AND `+isAbandoned, s.ID, tx.Now.Add(wait), crashes)
+	if err != nil || !changed || wait > 0 {
+		return err
+	}
+	return s.List.Enqueue(tx, `id = $1`, s.ID)
 }
 
 // Requeue makes the jobs anew from our rows, which are the truth. No other process may be at work.
 func Requeue(tx *storage.Tx) error {
 	const queued = IsOpen + ` AND state = 'queued'`
 	return errors.Join(tx.Exec(`DELETE FROM river_job`), tx.Exec(`DELETE FROM river_leader`),
-		Runs.Enqueue(tx, queued), Deliveries.Enqueue(tx, queued), recoverAbandoned(tx))
+		Runs.Enqueue(tx, queued), Deliveries.Enqueue(tx, queued), recoverAbandoned(tx, true))
 }
 
 // rescue gives new jobs to the rows whose replica has gone, and to those whose job was taken and then lost.
-func (q *Queue) rescue(ctx context.Context) error {
+// A replica that died with nothing in hand matters too: it clears the suspects.
+func (q *Queue) rescue(ctx context.Context, died bool) error {
 	// A job has served its purpose once its row is claimed, which takes no time.
 	const spentJobs = ` FROM river_job WHERE state IN ('running', 'retryable', 'discarded') AND attempted_at < now() - interval '5 seconds'`
-	found, err := storage.One[bool](q.Read(ctx), `SELECT EXISTS (SELECT 1 FROM runs WHERE `+isAbandoned+`)
-		OR EXISTS (SELECT 1 FROM deliveries WHERE `+isAbandoned+`) OR EXISTS (SELECT 1`+spentJobs+`)`)
-	if err != nil || !found {
+	found, err := storage.One[struct{ Rows, Jobs bool }](q.Read(ctx), `SELECT EXISTS (SELECT 1 FROM runs WHERE `+isAbandoned+`)
+		OR EXISTS (SELECT 1 FROM deliveries WHERE `+isAbandoned+`) AS "rows", EXISTS (SELECT 1`+spentJobs+`) AS jobs`)
+	if err != nil || !found.Rows && !found.Jobs && !died {
 		return err
 	}
 	return q.Write(ctx, func(tx *storage.Tx) error {
@@ -55,6 +69,6 @@ func (q *Queue) rescue(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return recoverAbandoned(tx)
+		return recoverAbandoned(tx, died && !found.Rows)
 	})
 }
