@@ -73,6 +73,8 @@ type Error struct {
 	Kind Kind
 	// Message is a plain sentence for the person, naming the cause and its fix.
 	Message string
+	// Limited marks a Passing failure that is a rate limit.
+	Limited bool
 	// RetryAfter is how long the provider asked us to wait, if it did.
 	RetryAfter time.Duration
 	// Detail is the technical cause, for the log.

@@ -110,6 +110,7 @@ func (b *Bot) builtIn() Feature {
 		Due: []storage.Sweep{
 			{Name: "close the request", Table: "approvals", Owner: "owner", Due: `state = 'pending' AND expires_at <= $1`, Order: "expires_at", Do: b.expire},
 			{Name: "show the overview of", Table: "people", Owner: "id", Due: `home_stale`, Do: ledger.RefreshHome},
+			queue.Runs.Explanations(explainRun), queue.Deliveries.Explanations(explainDelivery),
 		},
 		Claim: &doneClaim,
 	}

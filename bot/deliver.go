@@ -99,7 +99,9 @@ func (b *Bot) undelivered(tx *storage.Tx, d *ledger.Delivery, cause error) error
 	if !ok {
 		fault = &Fault{Kind: Unknown, Reason: diagnose(cause).Reason}
 	}
-	if fault.Kind == Paced {
+	if fault.Kind == Paced && fault.Limit != "" {
+		return lineUp(tx, d, fault)
+	} else if fault.Kind == Paced {
 		return ledger.DelayDelivery(tx, d, tx.Now.Add(fault.Wait), "")
 	}
 	b.Log.Warn("a delivery met a fault", "delivery", d.ID, "run", d.RunID, "error", cause)

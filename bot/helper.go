@@ -31,7 +31,7 @@ func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, co
 			return "", core.Outcome{}, ctx.Err()
 		}
 		loop := agent.Agent[*storage.Tx]{
-			Model:       meter{b, s.Run, s.Actor.Person},
+			Model:       patient{meter{b, s.Run, s.Actor.Person}},
 			System:      b.helperSystem,
 			Tools:       s.Tools(true),
 			Assess:      s.Assess,

@@ -6,6 +6,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // Parcel is a delivery with everything that it refers to.
@@ -24,10 +25,20 @@ type Parcel struct {
 	Original *ledger.Delivery
 	// Save makes the delivery's Progress durable.
 	Save func() error
+
+	reader storage.Reader
+}
+
+// GiveWay returns a fault if others are waiting at a limit, and it is not the parcel's turn.
+func (p *Parcel) GiveWay(limit, reason string) error {
+	if behind, _ := queue.Deliveries.MustLineUp(p.reader, &p.Ticket, limit); behind { // If that is not known, it may go.
+		return &Fault{Kind: Paced, Limit: limit, Reason: reason}
+	}
+	return nil
 }
 
 func (b *Bot) pack(r storage.Reader, d *ledger.Delivery) (p *Parcel, err error) {
-	p = &Parcel{Delivery: d}
+	p = &Parcel{Delivery: d, reader: r}
 	if p.From, err = ledger.GetPerson(r, d.Owner); err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
 	}

@@ -13,12 +13,19 @@ import (
 	"chief/words"
 )
 
-// How long a run that meets passing faults keeps trying.
+// How long a run that meets passing faults keeps trying, and the longest pause between two tries.
 const (
-	livePatience      = time.Minute
+	livePatience      = 10 * time.Minute
 	scheduledPatience = time.Hour
-	maxRunBackoff     = 5 * time.Minute
+	// internalPatience is for a live run that meets a fault in chief itself, which waiting seldom mends.
+	internalPatience = time.Minute
+	maxLiveBackoff   = 30 * time.Second
+	maxRunBackoff    = 5 * time.Minute
 )
+
+// maxRefusalsInLine is how often in a row the model may refuse a run, and stop all others with it.
+// After that the request itself may be too large for the limit, and the run waits by itself.
+const maxRefusalsInLine = 2
 
 // Trouble is an error, as a run's person should hear of it.
 type Trouble struct {
@@ -28,8 +35,10 @@ type Trouble struct {
 	// Until is set if the day's budget is spent. The Reason is then empty if the person has been told.
 	Until time.Time
 	// passing trouble is worth another attempt, after at least wait.
-	passing bool
-	wait    time.Duration
+	passing, internal bool
+	wait              time.Duration
+	// limit is set if nothing is wrong, and the run must only wait its turn there.
+	limit string
 }
 
 // Explain returns what a person may be told of an error.
@@ -43,9 +52,9 @@ func diagnose(err error) Trouble {
 		return Trouble{Reason: e.Message, passing: e.Kind == agent.Passing, wait: e.RetryAfter, Lasting: e.Kind == agent.Lasting}
 	}
 	if f, ok := errors.AsType[*Fault](err); ok {
-		return Trouble{Reason: f.Reason, passing: f.Kind != Lasting, wait: f.Wait}
+		return Trouble{Reason: f.Reason, passing: f.Kind != Lasting, wait: f.Wait, limit: f.Limit}
 	}
-	return Trouble{Reason: internalTrouble, passing: true}
+	return Trouble{Reason: internalTrouble, passing: true, internal: !storage.IsOutage(err)}
 }
 
 const internalTrouble = "Something went wrong inside chief; its log has the details."
@@ -53,11 +62,13 @@ const internalTrouble = "Something went wrong inside chief; its log has the deta
 // setback sets a run aside for another attempt, or ends it and says why.
 func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
 	spent, overBudget := errors.AsType[*budgetSpent](cause)
-	if !overBudget && !core.IsRefusal(cause) && !errors.Is(cause, ledger.ErrStopped) {
+	if !overBudget && !core.IsRefusal(cause) && !errors.Is(cause, ledger.ErrStopped) && diagnose(cause).limit == "" {
 		b.Log.Warn("a run met a fault", "run", run.ID, "error", cause)
 	}
+	pause := b.pauseModel(ctx, run, cause)
 	return b.Store.Insist(ctx, func(tx *storage.Tx) error {
 		stored, err := ledger.GetRun(tx.Reader, run.ID) // Its count of faults starts again with each step.
+		stored.Attempt = run.Attempt                    // If another attempt has it, nothing may be written.
 		t := diagnose(cause)
 		switch next, again := retryAt(&stored, t, tx.Now); {
 		case err != nil:
@@ -65,8 +76,12 @@ func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
 			return b.stopped(tx, run, cause)
 		case overBudget:
 			t, err = spent.trouble(tx)
+		case t.limit != "":
+			return waitInLine(tx, &stored, t.limit, t.wait, t.Reason)
+		case again && pause > 0:
+			return errors.Join(queue.Runs.CountFault(tx, &run.Ticket), waitInLine(tx, &stored, modelLimit, pause, modelBusy))
 		case again:
-			return ledger.DelayRun(tx, run, next, t.Reason)
+			return errors.Join(ledger.DelayRun(tx, run, next, t.Reason), explainWait(tx, &stored, next, t.Reason))
 		}
 		if err != nil {
 			return err
@@ -77,17 +92,39 @@ func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
 	})
 }
 
-// retryAt returns when to try a run again, and whether to.
+// pauseModel stops all calls to the model if a run has met its rate limit, and returns for how long.
+func (b *Bot) pauseModel(ctx context.Context, run *ledger.Run, cause error) time.Duration {
+	pause := modelPause(cause)
+	if pause == 0 {
+		return 0
+	}
+	if stored, _ := ledger.RunStanding(b.Store.Read(ctx), run.ID); stored.Faults >= maxRefusalsInLine {
+		return 0
+	}
+	b.Store.Allowances().Bar(ctx, modelLimit, pause)
+	return pause
+}
+
+func waitInLine(tx *storage.Tx, run *ledger.Run, limit string, wait time.Duration, reason string) error {
+	if err := queue.Runs.LineUp(tx, &run.Ticket, limit, wait, reason); err != nil {
+		return err
+	}
+	return explainWait(tx, run, tx.Now.Add(wait), reason)
+}
+
+// retryAt returns when to try a run again, and whether to. Its last try comes when its patience ends.
 func retryAt(run *ledger.Run, t Trouble, now time.Time) (time.Time, bool) {
-	patience, since := livePatience, now
+	patience, ceiling, since := livePatience, maxLiveBackoff, now
 	if !run.Attended() {
-		patience = scheduledPatience
+		patience, ceiling = scheduledPatience, maxRunBackoff
+	} else if t.internal {
+		patience = internalPatience
 	}
 	if run.Faults > 0 {
 		since = run.FailingSince
 	}
-	next := now.Add(max(t.wait, backoff(run.Faults, maxRunBackoff)))
-	return next, t.passing && next.Sub(since) <= patience
+	left := patience - now.Sub(since)
+	return now.Add(min(max(t.wait, backoff(run.Faults, ceiling)), left)), t.passing && left > 0
 }
 
 func failQuietly(tx *storage.Tx, run *ledger.Run, t Trouble) error {

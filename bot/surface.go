@@ -87,6 +87,8 @@ type Fault struct {
 	Reason string
 	// Wait is the least time before the next attempt.
 	Wait time.Duration
+	// Limit, if a Paced fault has one, names what is limited. All work that meets it waits in line, and people take turns.
+	Limit string
 	// Cause is for the log.
 	Cause error
 }

@@ -31,6 +31,9 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	if b.Model == nil {
 		return agent.Turn{}, errNoModel
 	}
+	if err := b.awaitModel(ctx, run); err != nil {
+		return agent.Turn{}, err
+	}
 	r := b.Store.Read(ctx)
 	turn, err := storedTurn(r, run)
 	if turn.History = history; err != nil {

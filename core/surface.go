@@ -31,6 +31,8 @@ type Surface struct {
 	OneHistory bool
 	// Inbox is set if whoever is there, from whatever surface, is told things there.
 	Inbox bool
+	// ExplainsWaits is set if people there expect an answer within seconds, and only a message can tell them why none has come.
+	ExplainsWaits bool
 
 	// Tries is how often a delivery that meets passing faults is tried again, at most a minute apart.
 	Tries int

@@ -77,6 +77,7 @@ func classifyQuota(refusal genai.APIError) *agent.Error {
 		return fail(agent.Quota, "GEMINI_API_KEY has no quota for this model; enable billing for its project, or choose another GEMINI_MODEL.")
 	}
 	failure := fail(agent.Passing, "Gemini is getting too many requests from us; please try again in a minute.")
+	failure.Limited = true
 	for _, detail := range refusal.Details {
 		violations, _ := detail["violations"].([]any)
 		for _, violation := range violations {

@@ -112,7 +112,7 @@ func (r *refusal) ofAccount() *agent.Error {
 		return fail(agent.Quota, "Today's quota for the model is used up; wait, or raise the limits of the account behind OPENAI_API_KEY.")
 	case limited:
 		failure := fail(agent.Passing, "The model is getting too many requests from us; please try again in a minute.")
-		failure.RetryAfter = r.retryAfter
+		failure.Limited, failure.RetryAfter = true, r.retryAfter
 		return failure
 	case r.status == http.StatusUnauthorized:
 		return fail(agent.Lasting, "The model's server does not accept the API key; set OPENAI_API_KEY to a valid key for OPENAI_BASE_URL.")

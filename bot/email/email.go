@@ -86,6 +86,7 @@ type Surface struct {
 	account     string
 	authServers []string
 	watching    atomic.Bool
+	connections connections
 }
 
 // New returns a Surface.

@@ -11,6 +11,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/words"
 )
 
@@ -21,12 +22,16 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 	if p.Progress.Started {
 		return inDoubt("chief stopped while the mail server was taking it.")
 	}
+	if err := s.connections.take(p, s.store.Now()); err != nil {
+		return err
+	}
+	defer s.connections.release(p)
 	message, err := compose(s.store.Read(ctx), p)
 	if err != nil {
 		return err
 	}
 	// Before it leaves, since a bounce can be back at once.
-	if err := s.store.Insist(ctx, func(tx *storage.Tx) error { return record(tx, p, message) }); err != nil {
+	if err := s.store.Insist(ctx, func(tx *storage.Tx) error { return errors.Join(record(tx, p, message), explainIfSlow(tx, p, message)) }); err != nil {
 		return err
 	}
 	toOthers := p.Place.Person == ""
@@ -52,6 +57,12 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 		return &bot.Fault{Kind: bot.Lasting, Reason: words.Sentence(failure.Reason)}
 	}
 	return &bot.Fault{Kind: bot.Passing, Reason: words.Sentence(failure.Reason)}
+}
+
+// explainIfSlow has the owner told if the server hangs on this attempt.
+func explainIfSlow(tx *storage.Tx, p *bot.Parcel, m smtp.Message) error {
+	return queue.Deliveries.ExplainAt(tx, &p.Ticket, tx.Now.Add(hangsAfter),
+		"The mail server is slow to take “"+m.Subject+"”. I am still trying, and will tell you if it fails.")
 }
 
 func inDoubt(cause string) error {

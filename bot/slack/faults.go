@@ -53,7 +53,8 @@ func fault(err error) error {
 		return err
 	}
 	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
-		return &bot.Fault{Kind: bot.Paced, Reason: "Slack is limiting chief's requests.", Wait: limited.RetryAfter}
+		on, _ := errors.AsType[methodLimit](err)
+		return &bot.Fault{Kind: bot.Paced, Limit: "slack:" + on.method, Reason: "Slack is limiting chief's requests.", Wait: limited.RetryAfter}
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err // The address of an upload or a response is itself a secret.

@@ -14,7 +14,7 @@ import (
 
 	"chief/bot"
 	"chief/storage"
-	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // Slack allows a channel one post a second, and short bursts. The last slot of
@@ -36,17 +36,33 @@ func (s *Surface) may(ctx context.Context, what string, rate storage.Rate) bool 
 	return s.allowances.Take(ctx, "slack:"+what, rate) == 0
 }
 
-// takeTurn returns a fault if the channel has had its share of posts for now.
+const channelBusy = "Slack lets me post only once a second in this channel."
+
+// takeTurn returns a fault if the channel has had its share of posts for now, or others are waiting for it.
 func (s *Surface) takeTurn(ctx context.Context, p *parcel) error {
-	rate := outboxRate
-	if p.Purpose == ledger.Answer {
+	limit, rate := "slack:posts:"+cmp.Or(p.Place.Person, p.Place.Channel), outboxRate
+	if p.Queue == queue.Answers {
 		rate = answerRate
 	}
-	if wait := s.allowances.Take(ctx, "slack:posts:"+cmp.Or(p.Place.Person, p.Place.Channel), rate); wait > 0 {
-		return &bot.Fault{Kind: bot.Paced, Wait: wait}
+	if p.Place.Room() != "" {
+		if err := p.GiveWay(limit, channelBusy); err != nil {
+			return err
+		}
+	}
+	if wait := s.allowances.Take(ctx, limit, rate); wait > 0 {
+		return &bot.Fault{Kind: bot.Paced, Limit: limit, Wait: wait, Reason: channelBusy}
 	}
 	return nil
 }
+
+// methodLimit is Slack's rate limit on one method.
+type methodLimit struct {
+	method string
+	wait   time.Duration
+}
+
+func (m methodLimit) Error() string { return m.method + ": " + m.Unwrap().Error() }
+func (m methodLimit) Unwrap() error { return &slack.RateLimitedError{RetryAfter: m.wait} }
 
 // gate is the HTTP client for all calls. Slack limits each method for the whole
 // workspace, so after one Retry-After nobody calls that method until it has passed.
@@ -80,7 +96,7 @@ func (g *gate) Do(req *http.Request) (*http.Response, error) {
 		return g.client.Do(req)
 	}
 	if wait := g.allowances.Barred(req.Context(), "slack:"+method); wait > 0 {
-		return nil, &slack.RateLimitedError{RetryAfter: wait}
+		return nil, methodLimit{method, wait}
 	}
 	resp, err := g.client.Do(req)
 	if err != nil || resp.StatusCode != http.StatusTooManyRequests {
@@ -90,5 +106,5 @@ func (g *gate) Do(req *http.Request) (*http.Response, error) {
 	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
 	wait := time.Duration(max(seconds, 1)) * time.Second
 	g.allowances.Bar(req.Context(), "slack:"+method, wait)
-	return nil, &slack.RateLimitedError{RetryAfter: wait}
+	return nil, methodLimit{method, wait}
 }

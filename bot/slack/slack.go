@@ -19,7 +19,7 @@ import (
 // Traits declares the surface. A post is tried for a day, since with Slack down there is nobody to tell.
 var Traits = core.Surface{
 	Name: core.Slack, Own: "your DM", Help: help, Tries: 24 * 60,
-	Edits: true, ReadsBack: true, Members: true, Threads: true, OneHistory: true,
+	Edits: true, ReadsBack: true, Members: true, Threads: true, OneHistory: true, ExplainsWaits: true,
 }
 
 const help = `Write to me in a DM, or mention me in a channel. I research, write documents, send mail and do any of that later or on a schedule.

@@ -117,7 +117,7 @@ func (s *Server) getChat(r storage.Reader, c api.Caller, in *api.Named) (Chat, e
 		if work.Steps, work.Plan, err = s.Bot().Steps(r, &run); err != nil {
 			return chat, err
 		}
-		if run.Faults > 0 && run.State.Open() {
+		if (run.Faults > 0 || run.Line != "") && run.State.Open() {
 			work.Trouble = run.Reason
 		}
 		chat.Working = append(chat.Working, work)

@@ -15,7 +15,7 @@ import (
 )
 
 // SelectRunStanding leaves out a run's Input, which can hold megabytes of files.
-const SelectRunStanding = `SELECT id, person, state, reason, faults, prompt, created_at FROM runs WHERE `
+const SelectRunStanding = `SELECT id, person, state, reason, faults, line, prompt, created_at FROM runs WHERE `
 
 // RunStanding returns what someone who waits for a run needs of it, or ErrNotFound.
 func RunStanding(r storage.Reader, id int64) (Run, error) {

@@ -23,7 +23,11 @@ type StoredResult struct {
 
 // progress records that a run moved on, which forgives earlier faults.
 func progress(tx *storage.Tx, run *Run, exposed bool) error {
-	return queue.Runs.Update(tx, &run.Ticket, `crashes = 0, faults = 0, failing_since = $3, exposed = exposed OR $4`, time.Time{}, exposed)
+	err := queue.Runs.Update(tx, &run.Ticket, `crashes = 0, faults = 0, failing_since = $3, tell_at = $3, exposed = exposed OR $4`, time.Time{}, exposed)
+	if err != nil {
+		return err
+	}
+	return queue.Runs.GotThrough(tx, &run.Ticket)
 }
 
 // SaveStep stores a reply of the model, before any of its calls is run, and whether its request held outside text.

@@ -68,7 +68,7 @@ func (s suspect) sentence(cutOff []suspect) (crashes int, wait time.Duration) {
 
 // wakeForTrial queues one of the rows that must be tried alone, unless another is being tried.
 func wakeForTrial(tx *storage.Tx) error {
-	const due = `state = 'delayed' AND crashes >= $1 AND wake_at <= $2`
+	const due = `state = 'delayed' AND line = '' AND crashes >= $1 AND wake_at <= $2`
 	waiting, err := suspects(tx.Reader, due, aloneAfter, tx.Now)
 	if err != nil || len(waiting) == 0 {
 		return err

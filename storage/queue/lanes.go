@@ -51,6 +51,13 @@ type Ticket struct {
 	// Crashes those of them since the last progress.
 	Interruptions int `db:"interruptions"`
 	Crashes       int `db:"crashes"`
+	// Line is where the row waits at a limit, or was last called from, and Turn is its round there.
+	Line string `db:"line"`
+	Turn int64  `db:"turn"`
+	// Why is what its person is told if the row still waits at TellAt. Told is set once they know.
+	Why    string    `db:"why"`
+	TellAt time.Time `db:"tell_at"`
+	Told   bool      `db:"told"`
 
 	CreatedAt time.Time `db:"created_at"`
 	StartedAt time.Time `db:"started_at"`
@@ -84,7 +91,7 @@ func (l Worklist) Enqueue(tx *storage.Tx, where string, args ...any) error {
 func Claim[Row any](ctx context.Context, s *storage.Store, l Worklist, id int64) (row Row, err error) {
 	mine := rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
 	err = s.Insist(ctx, func(tx *storage.Tx) error {
-		row, err = storage.One[Row](tx.Reader, `UPDATE `+string(l)+` SET state = 'running', attempt = attempt + 1, replica = $3, claim = $4,
+		row, err = storage.One[Row](tx.Reader, `UPDATE `+string(l)+` SET state = 'running', attempt = attempt + 1, replica = $3, claim = $4, why = '',
 			started_at = CASE WHEN attempt = 0 THEN $2 ELSE started_at END
 			WHERE id = $1 AND (state = 'queued' OR state = 'running' AND claim = $4) RETURNING *`, id, tx.Now, s.Replica, mine)
 		return err
@@ -109,22 +116,27 @@ func (l Worklist) Update(tx *storage.Tx, t *Ticket, set string, args ...any) err
 // Delay sets a row aside until a time. It keeps its place in the lane. A reason marks the delay as a fault.
 func (l Worklist) Delay(tx *storage.Tx, t *Ticket, until time.Time, reason string) error {
 	if reason == "" {
-		return l.Update(tx, t, `state = 'delayed', wake_at = $3`, until)
+		return l.Update(tx, t, `state = 'delayed', wake_at = $3, line = '', why = ''`, until)
 	}
-	return l.Update(tx, t, `state = 'delayed', wake_at = $3, reason = $4, faults = faults + 1,
+	return l.Update(tx, t, `state = 'delayed', wake_at = $3, line = '', why = '', reason = $4, faults = faults + 1,
 		failing_since = CASE WHEN faults = 0 THEN $5 ELSE failing_since END`, until, reason, tx.Now)
+}
+
+// CountFault notes a passing fault of a row that goes on to wait in a line.
+func (l Worklist) CountFault(tx *storage.Tx, t *Ticket) error {
+	return l.Update(tx, t, `faults = faults + 1, failing_since = CASE WHEN faults = 0 THEN $3 ELSE failing_since END`, tx.Now)
 }
 
 // End closes a row and lets the next one in its lane go.
 func (l Worklist) End(tx *storage.Tx, t *Ticket, state State, reason string) error {
-	if err := l.Update(tx, t, `state = $3, reason = $4, ended_at = $5`, state, reason, tx.Now); err != nil {
+	if err := l.Update(tx, t, `state = $3, reason = $4, ended_at = $5, why = ''`, state, reason, tx.Now); err != nil {
 		return err
 	}
-	return l.Advance(tx, t.Lane)
+	return errors.Join(l.GotThrough(tx, t), l.Advance(tx, t.Lane))
 }
 
-// maxWoken bounds the scheduled posts that one tick wakes. When Slack limits
-// thousands of them, their trying again must not crowd out live work.
+// maxWoken bounds the scheduled posts that one tick wakes, and the lines that it calls. When
+// thousands have failed, their trying again must not crowd out live work.
 const maxWoken = 100
 
 // Wake queues the delayed runs and deliveries whose time has come.
@@ -141,10 +153,10 @@ func Wake(ctx context.Context, s *storage.Store) error {
 const isDue = `state = 'delayed' AND wake_at <= $1`
 
 func (l Worklist) wake(tx *storage.Tx) error {
-	const free = isDue + ` AND crashes < $2`
+	const free = isDue + ` AND line = '' AND crashes < $2`
 	err := l.Enqueue(tx, free+` AND (queue <> $3 OR id IN (SELECT id FROM `+string(l)+` WHERE `+free+` AND queue = $3 ORDER BY wake_at LIMIT $4))`,
 		tx.Now, aloneAfter, Outbox, maxWoken)
-	return errors.Join(err, wakeForTrial(tx))
+	return errors.Join(err, l.callDue(tx), wakeForTrial(tx))
 }
 
 // Backlog lists the runs and deliveries that are at the head of a lane.

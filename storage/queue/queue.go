@@ -27,11 +27,11 @@ const (
 	Scheduled = "scheduled" // runs of tasks
 	Answers   = "answers"   // deliveries that a person is waiting for
 	Outbox    = "outbox"    // other posts
-	Letters   = "mail"      // mail, whose servers allow few connections
+	Letters   = "mail"      // mail, whose servers can hang
 )
 
 // Sizes are how many workers each queue has. Live runs mostly wait for the model, so there can be many.
-var Sizes = map[string]int{Live: 1000, Clicks: 100, Scheduled: 50, Answers: 100, Outbox: 50, Letters: 3}
+var Sizes = map[string]int{Live: 1000, Clicks: 100, Scheduled: 50, Answers: 100, Outbox: 50, Letters: 30}
 
 // Workers do the work that a job points at. After an error the job is tried again.
 type Workers struct {
