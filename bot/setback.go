@@ -23,7 +23,7 @@ const (
 	maxRunBackoff    = 5 * time.Minute
 )
 
-// maxRefusalsInLine is how often in a row the model may refuse a run, and stop all others with it.
+// maxRefusalsInLine is how often in a row the model may refuse a run in its turn, and stop all others with it.
 // After that the request itself may be too large for the limit, and the run waits by itself.
 const maxRefusalsInLine = 2
 
@@ -79,7 +79,7 @@ func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
 		case t.limit != "":
 			return waitInLine(tx, &stored, t.limit, t.wait, t.Reason)
 		case again && pause > 0:
-			return errors.Join(queue.Runs.CountFault(tx, &run.Ticket), waitInLine(tx, &stored, modelLimit, pause, modelBusy))
+			return refusedByModel(tx, &stored, pause)
 		case again:
 			return errors.Join(ledger.DelayRun(tx, run, next, t.Reason), explainWait(tx, &stored, next, t.Reason))
 		}
@@ -103,6 +103,16 @@ func (b *Bot) pauseModel(ctx context.Context, run *ledger.Run, cause error) time
 	}
 	b.Store.Allowances().Bar(ctx, modelLimit, pause)
 	return pause
+}
+
+// refusedByModel has a run wait in line. Only a refusal when its turn had come counts against its patience, however long the line.
+func refusedByModel(tx *storage.Tx, run *ledger.Run, pause time.Duration) error {
+	if run.CalledAt(modelLimit) {
+		if err := queue.Runs.CountFault(tx, &run.Ticket); err != nil {
+			return err
+		}
+	}
+	return waitInLine(tx, run, modelLimit, pause, modelBusy)
 }
 
 func waitInLine(tx *storage.Tx, run *ledger.Run, limit string, wait time.Duration, reason string) error {

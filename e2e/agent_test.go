@@ -54,7 +54,13 @@ func TestPassingAndGarbledRepliesAreRetried(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.inTurn(first, first, say("The answer."))
-			equal(t, "answer", w.dm(ana, "hi").Text, "The answer.")
+			w.write(ana, "", "", "hi")
+			posts := w.news()
+			if name == "rate limited" {
+				has(t, posts[0].Text, stillComing)
+				posts = posts[1:]
+			}
+			equal(t, "answer", w.only(posts).Text, "The answer.")
 		})
 	}
 }
@@ -72,7 +78,6 @@ func TestALastingFaultEndsInAPlainSentence(t *testing.T) {
 		"blocked":       {reply: fakegemini.Finish("SAFETY"), want: "filters blocked", calls: 1},
 		"daily quota":   {reply: fakegemini.OutOfQuota(), want: "quota", calls: 2},
 		"always empty":  {reply: fakegemini.Empty(), want: "no usable answer", calls: 3},
-		"always busy":   {reply: fakegemini.Overloaded(), want: "overloaded", calls: 12},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, c.env)

@@ -281,3 +281,57 @@ func TestASubAgentWaitsOutTheModelsRateLimit(t *testing.T) {
 	w.settle()
 	has(t, w.lastResult().Output, "Found it.")
 }
+
+func TestALineThatMovesDropsNobodyHoweverLongItIs(t *testing.T) {
+	w := newWorld(t)
+	limiter := rate.NewLimiter(rate.Every(time.Minute), 1)
+	reached, release := make(chan struct{}, 100), make(chan struct{})
+	w.gemini.Script(func(r request) reply {
+		reached <- struct{}{}
+		if <-release; !limiter.AllowN(w.clock.Now(), 1) {
+			return fakegemini.RateLimited(time.Minute)
+		}
+		return turnsEcho(r)
+	})
+	for _, person := range w.turnsPeople(15) {
+		w.write(person, "", "", "hi")
+		w.waitFor(reached) // All are refused once at the start.
+	}
+	close(release)
+	w.settleWithin(time.Hour)
+	w.exactly(15, w.with("Answer to hi."))
+}
+
+func TestARunThatCrashesChiefIsGivenUpAndItsConversationGoesOn(t *testing.T) {
+	w := newWorld(t)
+	reached := make(chan struct{}, 100)
+	w.gemini.Script(func(r request) reply {
+		if r.Prompt() == "bomb" {
+			reached <- struct{}{}
+			<-r.Context.Done()
+		}
+		return turnsEcho(r)
+	})
+	w.write(ana, "", "", "bomb")
+	w.write(ana, "", "", "next")
+	w.must(w.slack.WaitAcked(w.deadline()))
+	for range 11 {
+		w.waitFor(reached)
+		w.restart()
+		w.clock.set(w.clock.Now().Add(time.Minute))
+		w.must(w.app.Bot.Tick(w.deadline()))
+	}
+	w.settle()
+	w.only(w.with("so I have given it up"))
+	w.only(w.with("Answer to next."))
+}
+
+func TestALiveRequestEndsInAPlainSentenceWhenTheModelStaysDown(t *testing.T) {
+	w := newWorld(t)
+	w.inTurn(fakegemini.Overloaded())
+	w.write(ana, "", "", "hi")
+	w.settleWithin(time.Hour)
+	last := w.exactly(2, w.unread())[1]
+	has(t, last.Text, "I could not finish this.", "overloaded")
+	equal(t, "tried for", last.Posted.Sub(epoch), 10*time.Minute)
+}
