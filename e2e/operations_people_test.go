@@ -98,7 +98,8 @@ func TestErasingWaitsForWorkInHandAndLetsOthersGoOn(t *testing.T) {
 	w.write(ana, general.ID, thread, "me first")
 	w.write(ben, general.ID, thread, "then me")
 	w.settleWithin(0)
+	has(t, w.only(w.unread()).Text, stillComing)
 	w.script(say("Your turn."))
 	w.operator().succeeds("erase", ana.ID, "--yes")
-	has(t, w.only(w.news()).Text, "Your turn.")
+	has(t, w.exactly(2, w.news())[1].Text, "Your turn.") // He is first told that the model is still busy.
 }
