@@ -81,14 +81,19 @@ const unfinished = `(SELECT count(*) FROM runs WHERE state IN ('waiting', 'queue
 	+ (SELECT count(*) FROM deliveries WHERE state IN ('waiting', 'queued', 'running', 'delayed'))
 	+ (SELECT count(*) FROM tasks WHERE state = 'active')`
 
-// drain waits until no work is left. Another process's commits give no signal, so this has to look.
+const finished = `(SELECT count(*) FROM runs WHERE state = 'done') + (SELECT count(*) FROM deliveries WHERE state = 'done')`
+
+// drain waits until no work is left, for as long as some gets done. Another process's commits give no signal, so this has to look.
 func (h *host) drain() {
 	h.t.Helper()
 	count, look := h.counter(), time.Tick(50*time.Millisecond)
-	for ctx := h.deadline(); count(unfinished) > 0; <-look {
-		if ctx.Err() != nil {
+	for ctx, done := h.deadline(), count(finished); count(unfinished) > 0; <-look {
+		if ctx.Err() == nil {
+			continue
+		} else if count(finished) == done {
 			h.t.Fatalf("%d pieces of work are unfinished", count(unfinished))
 		}
+		ctx, done = h.deadline(), count(finished)
 	}
 }
 

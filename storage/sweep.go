@@ -33,7 +33,7 @@ type DueRow struct{ ID, Owner string }
 // due is the query for the rows to work on, from its FROM on. It takes the placeholder for the sweep's name.
 func (w Sweep) due(name string) string {
 	return w.Table + ` WHERE ` + w.Due + `
-		AND NOT EXISTS (SELECT 1 FROM set_aside WHERE sweep = ` + name + ` AND row_id = ` + w.Table + `.id AND retry_at > $1)`
+		AND NOT EXISTS (SELECT 1 FROM set_aside WHERE sweep = ` + name + ` AND row_id = CAST(` + w.Table + `.id AS TEXT) AND retry_at > $1)`
 }
 
 func (w Sweep) find(r Reader, limit int) ([]DueRow, error) {
