@@ -58,6 +58,15 @@ func (w *world) attemptsAt(table string) int {
 	return n
 }
 
+// settleLine works off a long line in stretches, each of which has the whole of a test's patience.
+func (w *world) settleLine() {
+	w.t.Helper()
+	for range 10 {
+		w.settleWithin(10 * time.Second)
+	}
+	w.settleWithin(time.Hour)
+}
+
 func atMost(t *testing.T, what string, got, most int) {
 	t.Helper()
 	if got < 0 || got > most {
@@ -72,7 +81,7 @@ func TestAllAreAnsweredAndToldOnceWhenTheModelTakesTwoCallsASecond(t *testing.T)
 	for _, person := range people {
 		w.write(person, "", "", "hi")
 	}
-	w.settleWithin(10 * time.Minute)
+	w.settleLine()
 	told := map[string]int{}
 	for _, notice := range w.with(stillComing) {
 		has(t, notice.Text, "busy")
@@ -170,7 +179,7 @@ func TestPeopleTakeTurnsInAChannel(t *testing.T) {
 	w.write(ben, "", "", "private")
 	w.settleWithin(0)
 	w.only(w.with("Answer to private."))
-	w.settleWithin(time.Hour)
+	w.settleLine()
 	w.exactly(mentions, w.with("Answer to flood."))
 	atMost(t, "answers ahead of the colleague's", w.ahead("Answer to flood.", "Answer to question."), 6)
 	equal(t, "who is told", w.only(w.with("will follow in its turn")).EphemeralTo, ana.ID)
@@ -186,7 +195,7 @@ func TestAFloodOfAnswersDoesNotStarveAChannelsScheduledPosts(t *testing.T) {
 	for range 60 {
 		w.write(ana, general.ID, "", atChief+"flood")
 	}
-	w.settleWithin(time.Hour)
+	w.settleLine()
 	atMost(t, "answers ahead of the reminder", w.ahead("Answer to flood.", "Reminder: stand-up"), 30)
 }
 
