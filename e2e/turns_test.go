@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,16 +29,14 @@ func (w *world) turnsPeople(n int) []fakeslack.User {
 }
 
 // limitModel has the model take two calls a second, and repeat each prompt's last word.
-func (w *world) limitModel() (refused *atomic.Int64) {
-	refused, limiter := new(atomic.Int64), rate.NewLimiter(2, 2)
+func (w *world) limitModel() {
+	limiter := rate.NewLimiter(2, 2)
 	w.gemini.Script(func(r request) reply {
 		if !limiter.AllowN(w.clock.Now(), 1) {
-			refused.Add(1)
 			return fakegemini.RateLimited(time.Second)
 		}
 		return turnsEcho(r)
 	})
-	return refused
 }
 
 func turnsEcho(r request) reply {
