@@ -101,5 +101,5 @@ func audienceRoom(task Task) string {
 		keys = append(keys, p.Key())
 	}
 	slices.Sort(keys)
-	return subject(task.ID) + " " + strings.Join(keys, " ")
+	return storage.IndexKey(subject(task.ID) + " " + strings.Join(keys, " "))
 }

@@ -47,7 +47,7 @@ func (in inbox) take(ctx context.Context, a arrival) error {
 	}
 	req := request{bot: in.bot, arrival: a, owner: v.owner, record: storedLetter{Key: a.key(), Owner: v.owner.ID, Thread: v.thread}}
 	if !v.unproven {
-		req.record.Sender = strings.ToLower(a.From.Address)
+		req.record.Sender = storage.IndexKey(strings.ToLower(a.From.Address))
 	}
 	return in.store.Write(ctx, func(tx *storage.Tx) error {
 		if seen, err := hasLetter(tx.Reader, req.record.Key); err != nil || seen {

@@ -29,17 +29,17 @@ func (run *Run) ownScope() string { return "run:" + strconv.FormatInt(run.ID, 10
 // NoteAddress records an address. Trust, once given, stays.
 func NoteAddress(tx *storage.Tx, scope string, a Address) error {
 	return tx.Exec(`INSERT INTO addresses (scope, key, url, trusted) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (scope, key) DO UPDATE SET url = $3, trusted = $4, dated_at = NULL WHERE $4`, scope, a.Key, a.URL, a.Trusted)
+		ON CONFLICT (scope, key) DO UPDATE SET url = $3, trusted = $4, dated_at = NULL WHERE $4`, scope, storage.IndexKey(a.Key), a.URL, a.Trusted)
 }
 
 // GetAddress returns what is known of an address, or ErrNotFound.
 func GetAddress(r storage.Reader, scope, key string) (Address, error) {
-	return storage.One[Address](r, `SELECT key, url, trusted FROM addresses WHERE scope = $1 AND key = $2`, scope, key)
+	return storage.One[Address](r, `SELECT key, url, trusted FROM addresses WHERE scope = $1 AND key = $2`, scope, storage.IndexKey(key))
 }
 
 // FollowLink counts a link against the run, and returns how many it has now followed.
 func FollowLink(tx *storage.Tx, run *Run, key string) (int, error) {
-	if err := tx.Exec(`UPDATE addresses SET opened_by = $3 WHERE scope = $1 AND key = $2`, run.AddressScope(tx.Reader), key, run.ID); err != nil {
+	if err := tx.Exec(`UPDATE addresses SET opened_by = $3 WHERE scope = $1 AND key = $2`, run.AddressScope(tx.Reader), storage.IndexKey(key), run.ID); err != nil {
 		return 0, err
 	}
 	return storage.One[int](tx.Reader, `SELECT count(*) FROM addresses WHERE scope = $1 AND opened_by = $2`, run.AddressScope(tx.Reader), run.ID)
