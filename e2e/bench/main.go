@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A figure is one number that a scenario measures.
@@ -46,6 +47,10 @@ var scenarios = []struct {
 	{"pages", largePages},
 	{"mixed", everythingLarge},
 	{"asleep", asleep},
+	{"postgres-distance", distance},
+	{"postgres-live", liveDuringReminders},
+	{"postgres-replicas", twoReplicas},
+	{"postgres-statements", statements},
 }
 
 func main() {
@@ -64,7 +69,7 @@ func main() {
 	}
 	fmt.Println("| Work | Median | Range | Target |\n|---|--:|--:|--:|")
 	for _, scenario := range scenarios {
-		if !regexp.MustCompile(*only).MatchString(scenario.name) {
+		if !regexp.MustCompile(*only).MatchString(scenario.name) || *postgres == "" && strings.HasPrefix(scenario.name, "postgres-") {
 			continue
 		}
 		var results [][]figure
@@ -79,6 +84,9 @@ func main() {
 
 func measure(binary, dir string, scenario func(*rig) []figure) []figure {
 	r := newRig(binary, dir)
+	if *postgres != "" {
+		defer r.usePostgres()()
+	}
 	defer r.close()
 	return scenario(r)
 }

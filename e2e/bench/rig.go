@@ -27,7 +27,7 @@ import (
 	"chief/when"
 )
 
-// rig is one chief on a new SQLite database, with Slack, the model, mail and search on.
+// rig is one chief on a new database, with Slack, the model, mail and search on.
 type rig struct {
 	binary, dir string
 	slack       *fakeslack.Server
@@ -35,6 +35,8 @@ type rig struct {
 	smtp        *fakesmtp.Server
 	web         *fakeweb.Server
 	process     *exec.Cmd
+	// database is a PostgreSQL address, or empty for SQLite.
+	database string
 }
 
 func newRig(binary, parent string) *rig {
@@ -52,7 +54,7 @@ func (r *rig) start() {
 		"GEMINI_API_KEY=" + fakegemini.Key, "GOOGLE_GEMINI_BASE_URL=" + r.gemini.URL,
 		"SMTP_HOST=" + r.smtp.Host, fmt.Sprint("SMTP_PORT=", r.smtp.Port), "SMTP_FROM=chief@team.example", "SMTP_TLS=none",
 		"DUCKDUCKGO_URL=" + r.web.URL, "TAVILY_URL=" + r.web.URL, "CHIEF_FETCH_ALLOW=127.0.0.1/32",
-		"CHIEF_DATA_DIR=" + r.dir, "CHIEF_HTTP_ADDR=127.0.0.1:0", "CHIEF_TIMEZONE=UTC", "CHIEF_LOG_LEVEL=warn",
+		"CHIEF_DATABASE_URL=" + r.database, "CHIEF_DATA_DIR=" + r.dir, "CHIEF_HTTP_ADDR=127.0.0.1:0", "CHIEF_TIMEZONE=UTC", "CHIEF_LOG_LEVEL=warn",
 	}
 	must(r.process.Start())
 	r.await(func() bool { _, total := r.slack.Connections(); return total > before })
@@ -145,7 +147,7 @@ func (r *rig) people(prefix string, n int) []string {
 
 // withStore opens chief's database, which it must not be using.
 func (r *rig) withStore(use func(*storage.Store)) {
-	store, err := queue.Open(context.Background(), storage.Location{Dir: r.dir}, storage.Options{Clock: time.Now, Log: slog.Default(), Surfaces: cli.Surfaces})
+	store, err := queue.Open(context.Background(), storage.Location{Dir: r.dir, URL: r.database}, storage.Options{Clock: time.Now, Log: slog.Default(), Surfaces: cli.Surfaces})
 	must(err)
 	use(store.Store)
 	must(store.Close())

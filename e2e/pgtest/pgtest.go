@@ -19,18 +19,30 @@ func URL(t testing.TB) string {
 	if server == "" {
 		return ""
 	}
-	address, err := url.Parse(server)
+	address, drop, err := NewSchema(server)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() {
+		if err := drop(); err != nil {
+			t.Fatal(err)
+		}
+	})
+	return address
+}
+
+// NewSchema makes an empty schema on a server, and returns its address.
+func NewSchema(server string) (schemaURL string, drop func() error, err error) {
+	address, err := url.Parse(server)
+	if err != nil {
+		return "", nil, err
+	}
 	schema := "test_" + strings.ToLower(rand.Text())
-	exec(t, server, "CREATE SCHEMA "+schema)
-	t.Cleanup(func() { exec(t, server, "DROP SCHEMA "+schema+" CASCADE") })
 	query := address.Query()
 	query.Set("search_path", schema)
 	query.Set("application_name", schema)
 	address.RawQuery = query.Encode()
-	return address.String()
+	return address.String(), func() error { return exec(server, "DROP SCHEMA "+schema+" CASCADE") }, exec(server, "CREATE SCHEMA "+schema)
 }
 
 // Require is URL for a test that is skipped without PostgreSQL.
@@ -43,14 +55,13 @@ func Require(t testing.TB) string {
 	return address
 }
 
-func exec(t testing.TB, server, statement string) {
+func exec(server, statement string) error {
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, server)
 	if err != nil {
-		t.Fatal(err)
+		return err
 	}
 	defer conn.Close(ctx) //nolint:errcheck // The statement has been answered.
-	if _, err := conn.Exec(ctx, statement); err != nil {
-		t.Fatal(err)
-	}
+	_, err = conn.Exec(ctx, statement)
+	return err
 }
