@@ -71,8 +71,6 @@ func (a *App) keepTicking(ctx context.Context) {
 	}
 }
 
-
-
 // ticker returns the tick, which sleeps while nothing is due.
 func (a *App) ticker(ctx context.Context) func(context.Context) error {
 	lookout := a.Store.Lookout(ctx, a.Bot.Sweeps(), queue.Astir()...)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -50,7 +49,7 @@ func TestOnePersonIsExportedAndErasedWhileChiefRuns(t *testing.T) {
 		equal(t, "the tables with "+trace, fmt.Sprint(w.tablesWith(trace)), "map[]")
 		files, _ := filepath.Glob(filepath.Join(w.env["CHIEF_DATA_DIR"], "chief.db*"))
 		for _, name := range files {
-			data, err := os.ReadFile(name)
+			data, err := readApart(name)
 			w.must(err)
 			equal(t, trace+" is in "+name, strings.Contains(string(data), trace), false)
 		}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"log/slog"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -116,3 +117,6 @@ func (w *mailWorld) useEverything(user fakeslack.User, mark string) {
 	page.tell("", mark+" in the page")
 	w.news()
 }
+
+// readApart reads a live database's file in another process. Closing it in this one would drop SQLite's locks.
+func readApart(name string) ([]byte, error) { return exec.Command("cat", name).Output() }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -136,7 +135,7 @@ func TestNoSecretIsStoredOrLogged(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(w.env["CHIEF_DATA_DIR"], "*"))
 	w.must(err)
 	for _, file := range files {
-		data, err := os.ReadFile(file)
+		data, err := readApart(file)
 		w.must(err)
 		kept.Write(data)
 	}

@@ -107,7 +107,7 @@ func (in intake) possibleWriters(ctx context.Context) ([]string, error) {
 	for user, err := range in.users(withPatience(ctx)) {
 		if err != nil {
 			return nil, err
-		} else if isMember(&user, self) {
+		} else if colleagueOf(&user, self).Member {
 			all = append(all, user.ID)
 		}
 	}
