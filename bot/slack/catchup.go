@@ -148,7 +148,8 @@ func (in intake) acceptMissed(ctx context.Context, u unread) error {
 		}
 	}
 	for _, key := range order {
-		if err := in.giveWay(ctx); err != nil {
+		// A stretch that was left for long may hold messages that were answered, and whose runs have been pruned since.
+		if err := in.giveWay(ctx); err != nil || in.now().Sub(u.Until) > maxOutage {
 			return err
 		}
 		if err := in.accept(ctx, runs[key]); err != nil {
