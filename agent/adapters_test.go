@@ -66,7 +66,7 @@ func (m move) forGemini(ctx context.Context) fakegemini.Reply {
 	return map[string]fakegemini.Reply{
 		"": reply, "cut": reply.Cut(), "overloaded": fakegemini.Overloaded(), "limited": fakegemini.RateLimited(7 * time.Second),
 		"quota": fakegemini.OutOfQuota(), "filtered": fakegemini.Finish("SAFETY"), "long": fakegemini.Finish("MAX_TOKENS").WithText(m.text),
-		"denied": fakegemini.Fail(403, "Not for "+fakegemini.Key),
+		"denied": fakegemini.Fail(403, "Not for "+fakegemini.Key), "overflow": fakegemini.TooLong(),
 	}[m.fault]
 }
 
@@ -82,7 +82,7 @@ func (m move) forOpenAI(ctx context.Context) fakeopenai.Reply {
 	return map[string]fakeopenai.Reply{
 		"": reply, "cut": reply.Cut(), "overloaded": fakeopenai.Overloaded(), "limited": fakeopenai.RateLimited(7 * time.Second),
 		"quota": fakeopenai.OutOfQuota(), "filtered": fakeopenai.Finish("content_filter"), "long": fakeopenai.Finish("length").WithText(m.text),
-		"denied": fakeopenai.Fail(403, "Not for "+fakeopenai.Key),
+		"denied": fakeopenai.Fail(403, "Not for "+fakeopenai.Key), "overflow": fakeopenai.TooLong(),
 	}[m.fault]
 }
 
@@ -204,7 +204,7 @@ func modelFailure(t *testing.T, err error) *agent.Error {
 func classifiesFailures(t *testing.T, connect connector) {
 	for fault, kind := range map[string]agent.Kind{
 		"": agent.Garbled, "long": agent.Garbled, "cut": agent.Passing, "overloaded": agent.Passing, "limited": agent.Passing,
-		"quota": agent.Quota, "filtered": agent.Blocked, "denied": agent.Lasting,
+		"quota": agent.Quota, "filtered": agent.Blocked, "denied": agent.Lasting, "overflow": agent.TooLong,
 	} {
 		_, err := connect(t, move{fault: fault}).Generate(t.Context(), hello(), nil)
 		failure := modelFailure(t, err)

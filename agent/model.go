@@ -61,11 +61,12 @@ type Kind string
 
 // The kinds of failure.
 const (
-	Passing Kind = "passing" // overload, a rate limit or the network: try again later
-	Garbled Kind = "garbled" // an empty or malformed reply: try again at once
-	Blocked Kind = "blocked" // the provider's filters refused this content
-	Quota   Kind = "quota"   // the day's quota or the credit is used up
-	Lasting Kind = "lasting" // a setting or the request must change
+	Passing Kind = "passing"  // overload, a rate limit or the network: try again later
+	Garbled Kind = "garbled"  // an empty or malformed reply: try again at once
+	Blocked Kind = "blocked"  // the provider's filters refused this content
+	Quota   Kind = "quota"    // the day's quota or the credit is used up
+	TooLong Kind = "too long" // more than this model can read at once: a shorter request may do
+	Lasting Kind = "lasting"  // a setting or the request must change
 )
 
 // Error is a model's failure. None of its fields holds a secret.

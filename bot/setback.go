@@ -49,7 +49,7 @@ func diagnose(err error) Trouble {
 		return Trouble{Reason: words.Sentence(string(refusal))}
 	}
 	if e, ok := errors.AsType[*agent.Error](err); ok {
-		return Trouble{Reason: e.Message, passing: e.Kind == agent.Passing, wait: e.RetryAfter, Lasting: e.Kind == agent.Lasting}
+		return Trouble{Reason: e.Message, passing: e.Kind == agent.Passing, wait: e.RetryAfter, Lasting: e.Kind == agent.Lasting || e.Kind == agent.TooLong}
 	}
 	if f, ok := errors.AsType[*Fault](err); ok {
 		return Trouble{Reason: f.Reason, passing: f.Kind != Lasting, wait: f.Wait, limit: f.Limit}

@@ -53,6 +53,10 @@ func classifyRefusal(refusal genai.APIError) *agent.Error {
 	switch {
 	case code == http.StatusPaymentRequired, says("credits are depleted"):
 		return fail(agent.Quota, "The Gemini credit is used up; top up the project behind GEMINI_API_KEY in Google AI Studio.")
+	case says("spending cap"), says("spend cap"):
+		return fail(agent.Quota, "The monthly spending cap for GEMINI_API_KEY is reached; raise it at https://ai.studio/spend, or wait for next month.")
+	case remote.TooLong(code, refusal.Message):
+		return fail(agent.TooLong, "This is more than Gemini can read at once; send less, or start a new conversation.")
 	case code == http.StatusTooManyRequests:
 		return classifyQuota(refusal)
 	case code == http.StatusRequestTimeout, code == statusCancelled, code >= http.StatusInternalServerError:
@@ -65,8 +69,6 @@ func classifyRefusal(refusal genai.APIError) *agent.Error {
 		return fail(agent.Lasting, "Gemini does not know the configured model, or has retired it; set GEMINI_MODEL to a current one.")
 	case code < http.StatusBadRequest:
 		return fail(agent.Lasting, "The server did not answer as Gemini does; check GOOGLE_GEMINI_BASE_URL.")
-	case code == http.StatusRequestEntityTooLarge, says("exceeds the maximum number of tokens"), says("payload size exceeds"):
-		return fail(agent.Lasting, "This is more than Gemini can read at once; send less, or start a new conversation.")
 	}
 	return fail(agent.Lasting, fmt.Sprintf("Gemini refused the request, saying %q.", remote.Brief(refusal.Message, "")))
 }

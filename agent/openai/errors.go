@@ -25,7 +25,6 @@ var (
 	aboutFiles         = regexp.MustCompile(`(?i)image|audio|multi-?modal|\bvision|\bpdf|file_data|content.{0,12}type|type\W+file\b`)
 	aboutCredit        = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit)|credit balance|billing_hard_limit`)
 	aboutDailyQuota    = regexp.MustCompile(`(?i)per.?day`)
-	aboutLength        = regexp.MustCompile(`(?i)context.(length|size|window)|too (long|large)`)
 	aboutFilters       = regexp.MustCompile(`(?i)content.(filter|policy|management)`)
 	aboutTools         = regexp.MustCompile(`(?i)not support tools|--jinja|enable-auto-tool-choice`)
 	aboutBadCalls      = regexp.MustCompile(`(?i)tool_use_failed|failed to parse (input|tool)|error parsing tool call|does not match the expected`)
@@ -95,12 +94,19 @@ func classify(err error, key string, sentFiles bool) *agent.Error {
 	}
 	failure := fail(agent.Passing, "The connection to the model failed; try again in a moment, and check that the server at OPENAI_BASE_URL is running.")
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		failure = cmp.Or(refused.ofAccount(), refused.ofRequest(sentFiles), refused.ofServer(key))
+		failure = cmp.Or(refused.ofLength(), refused.ofAccount(), refused.ofRequest(sentFiles), refused.ofServer(key))
 	} else if errors.Is(err, remote.ErrTimedOut) {
 		failure.Message = "The model took too long to answer; please try again in a moment."
 	}
 	failure.Detail = remote.Brief(err.Error(), key)
 	return failure
+}
+
+func (r *refusal) ofLength() *agent.Error {
+	if !remote.TooLong(r.status, r.message+" "+r.code) {
+		return nil
+	}
+	return fail(agent.TooLong, "This is more than the model can read at once; send less, start a new conversation, or give OPENAI_MODEL a larger context.")
 }
 
 func (r *refusal) ofAccount() *agent.Error {
@@ -124,8 +130,6 @@ func (r *refusal) ofAccount() *agent.Error {
 
 func (r *refusal) ofRequest(sentFiles bool) *agent.Error {
 	switch {
-	case r.status == http.StatusRequestEntityTooLarge, r.objectsTo(aboutLength):
-		return fail(agent.Lasting, "This is more than the model can read at once; send less, start a new conversation, or give OPENAI_MODEL a larger context.")
 	case r.objectsTo(aboutFilters):
 		return fail(agent.Blocked, "The model's content filters blocked this request; try other words, or start a new conversation.")
 	case r.objectsTo(aboutTools):

@@ -142,7 +142,7 @@ func TestFailuresOfCompatibleServersAreClassified(t *testing.T) {
 		{200, "<html>Sign in</html>", agent.Lasting, "OPENAI_BASE_URL"},
 		{404, "404 page not found", agent.Lasting, "OPENAI_BASE_URL"},
 		{404, `{"error":{"message":"model \"x\" not found, try pulling it first"}}`, agent.Lasting, "OPENAI_MODEL"},
-		{400, `{"object":"error","message":"This model's maximum context length is 8192 tokens.","code":400}`, agent.Lasting, "send less"},
+		{400, `{"object":"error","message":"This model's maximum context length is 8192 tokens.","code":400}`, agent.TooLong, "send less"},
 		{400, `{"error":{"message":"gemma does not support tools"}}`, agent.Lasting, "call tools"},
 		{500, `{"error":{"code":500,"message":"tools param requires --jinja flag"}}`, agent.Lasting, "call tools"},
 		{400, `{"error":{"code":"content_filter","message":"Filtered."}}`, agent.Blocked, "filters"},

@@ -58,6 +58,17 @@ func OutOfQuota() Reply {
 	return exhausted("GenerateRequestsPerDayPerProjectPerModel-FreeTier", 21*time.Second)
 }
 
+// OverSpendingCap answers 429, without details, for a project that has spent its month's budget.
+func OverSpendingCap() Reply {
+	return fail(http.StatusTooManyRequests, "Your project has exceeded its monthly spending cap. "+
+		"Please go to AI Studio at https://ai.studio/spend to manage your project spend cap.")
+}
+
+// TooLong answers 400 for a request that is more than the model's context.
+func TooLong() Reply {
+	return fail(http.StatusBadRequest, "The input token count (1196265) exceeds the maximum number of tokens allowed (1048576).")
+}
+
 func exhausted(quotaID string, delay time.Duration) Reply {
 	return fail(http.StatusTooManyRequests, "You exceeded your current quota, please check your plan and billing details.",
 		detail{Type: detailType + "QuotaFailure", Violations: []quotaViolation{{quotaID}}},

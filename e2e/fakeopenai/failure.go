@@ -36,6 +36,11 @@ func OutOfQuota() Reply {
 	return fail(http.StatusTooManyRequests, "insufficient_quota", "You exceeded your current quota, please check your plan and billing details.")
 }
 
+// TooLong answers 400 for a request that is more than the model's context.
+func TooLong() Reply {
+	return fail(http.StatusBadRequest, "context_length_exceeded", "Your input exceeds the context window of this model.")
+}
+
 func fail(status int, code, message string) Reply {
 	return Reply{failure: &failure{Message: message, Code: code, status: status}}
 }
