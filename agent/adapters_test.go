@@ -43,7 +43,7 @@ type provider struct {
 
 type connector func(t *testing.T, moves ...move) provider
 
-var adapters = map[string]connector{"gemini": connectGemini, "openai": connectOpenAI}
+var adapters = map[string]connector{"gemini": connectGemini, "openai": connectOpenAI, "responses": connectResponses}
 
 func (m move) wait(ctx context.Context) func(int) {
 	return func(int) {
@@ -105,10 +105,20 @@ func connectGemini(t *testing.T, moves ...move) provider {
 
 func connectOpenAI(t *testing.T, moves ...move) provider {
 	t.Helper()
-	server := fakeopenai.New()
+	return connectService(t, fakeopenai.Service{}, "", moves)
+}
+
+func connectResponses(t *testing.T, moves ...move) provider {
+	t.Helper()
+	return connectService(t, fakeopenai.OpenAI, "/responses", moves)
+}
+
+func connectService(t *testing.T, service fakeopenai.Service, route string, moves []move) provider {
+	t.Helper()
+	server := fakeopenai.NewAs(service)
 	t.Cleanup(func() { server.Close(); equal(t, "violations", server.Violations(), nil) })
 	server.Script(func(r fakeopenai.Request) fakeopenai.Reply { return moves[r.Step()].forOpenAI(r.Context) })
-	model := openai.New(openai.Config{APIKey: fakeopenai.Key, Model: fakeopenai.Model, BaseURL: server.URL})
+	model := openai.New(openai.Config{APIKey: fakeopenai.Key, Model: fakeopenai.Model, BaseURL: server.URL + route})
 	return provider{model, fakeopenai.Model, func() (all []seen) {
 		for _, r := range server.Requests() {
 			var results []fakegemini.Result
@@ -131,7 +141,8 @@ func TestEveryAdapter(t *testing.T) {
 	for name, scenario := range map[string]func(*testing.T, connector){
 		"streams text":                streamsText,
 		"runs parallel calls":         runsParallelCalls,
-		"sends files":                 sendsFiles,
+		"sends files":                 sendsFiles("image/png", "application/pdf"),
+		"sends audio":                 sendsFiles("audio/mpeg", "audio/wav"),
 		"keeps truncated text":        keepsTruncatedText,
 		"classifies failures":         classifiesFailures,
 		"stops when cancelled":        stopsWhenCancelled,
@@ -140,6 +151,9 @@ func TestEveryAdapter(t *testing.T) {
 		"survives a server that left": survivesNoServer,
 	} {
 		for adapter, connect := range adapters {
+			if adapter == "responses" && name == "sends audio" {
+				continue // That API takes none.
+			}
 			t.Run(adapter+" "+name, func(t *testing.T) { scenario(t, connect) })
 		}
 	}
@@ -175,13 +189,15 @@ func runsParallelCalls(t *testing.T, connect connector) {
 	equal(t, "outcomes", []bool{last.results[0].Output != "", strings.HasPrefix(last.results[1].Error, "BAD")}, []bool{true, true})
 }
 
-func sendsFiles(t *testing.T, connect connector) {
-	for _, kind := range []string{"image/png", "application/pdf", "audio/mpeg", "audio/wav"} {
-		p, req := connect(t, move{text: "Seen."}), hello()
-		req.Messages[0].Parts = append(req.Messages[0].Parts, agent.Part{File: &agent.File{MIME: kind, Data: []byte("data!!")}})
-		_, err := p.Generate(t.Context(), req, nil)
-		equal(t, "error", err, nil)
-		equal(t, kind+" sent", p.requests()[0].contains("ZGF0YSEh"), true)
+func sendsFiles(kinds ...string) func(*testing.T, connector) {
+	return func(t *testing.T, connect connector) {
+		for _, kind := range kinds {
+			p, req := connect(t, move{text: "Seen."}), hello()
+			req.Messages[0].Parts = append(req.Messages[0].Parts, agent.Part{File: &agent.File{MIME: kind, Data: []byte("data!!")}})
+			_, err := p.Generate(t.Context(), req, nil)
+			equal(t, "error", err, nil)
+			equal(t, kind+" sent", p.requests()[0].contains("ZGF0YSEh"), true)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -19,6 +20,7 @@ const statusCancelled = 499
 
 var (
 	aboutSignatures = regexp.MustCompile(`(?i)thought[ _]signature`)
+	unreadable      = regexp.MustCompile(`(?i)invalid stream chunk|unmarshal`) // The SDK's errors have no types.
 	zeroLimit       = regexp.MustCompile(`limit: 0\b`)
 )
 
@@ -42,6 +44,9 @@ func classify(err error, key string) *agent.Error {
 	failure := fail(agent.Passing, "The connection to Gemini failed; please try again in a moment.")
 	if errors.Is(err, remote.ErrTimedOut) {
 		failure.Message = "Gemini took too long to answer; please try again in a moment."
+	} else if text := err.Error(); unreadable.MatchString(text) && !strings.HasSuffix(text, "unexpected end of JSON input") {
+		failure = fail(agent.Garbled, "Gemini answered in a form that chief cannot read; if that lasts, check GOOGLE_GEMINI_BASE_URL, and report what `chief doctor` prints.")
+		err = cmp.Or(errors.Unwrap(err), err) // The outer one quotes the reply.
 	}
 	failure.Detail = remote.Brief(err.Error(), key)
 	return failure

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -20,15 +21,15 @@ const maxRefusalBytes = 64 << 10
 
 // Servers agree on little but the status, so a refusal is also known by its words.
 var (
-	aboutStore         = regexp.MustCompile(`\bstore\b`)
-	aboutStreamOptions = regexp.MustCompile(`stream_options|include_usage`)
-	aboutFiles         = regexp.MustCompile(`(?i)image|audio|multi-?modal|\bvision|\bpdf|file_data|content.{0,12}type|type\W+file\b`)
-	aboutCredit        = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit)|credit balance|billing_hard_limit`)
-	aboutDailyQuota    = regexp.MustCompile(`(?i)per.?day`)
-	aboutFilters       = regexp.MustCompile(`(?i)content.(filter|policy|management)`)
-	aboutTools         = regexp.MustCompile(`(?i)not support tools|--jinja|enable-auto-tool-choice`)
-	aboutBadCalls      = regexp.MustCompile(`(?i)tool_use_failed|failed to parse (input|tool)|error parsing tool call|does not match the expected`)
-	aboutModel         = regexp.MustCompile(`(?i)model_not_found|invalid.model|model.{0,80}(not found|not exist)`)
+	aboutFiles      = regexp.MustCompile(`(?i)image|audio|multi-?modal|\bvision|\bpdf|file_data|content.{0,12}type|type\W+file\b`)
+	aboutCredit     = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit)|credit balance|billing_hard_limit`)
+	aboutSpending   = regexp.MustCompile(`(?i)spend(ing)?.(cap|limit)|usage limits`)
+	aboutKey        = regexp.MustCompile(`(?i)(valid|incorrect) api.key|api.key.(not.valid|invalid|expired)`)
+	aboutDailyQuota = regexp.MustCompile(`(?i)per.?day`)
+	aboutFilters    = regexp.MustCompile(`(?i)content.(filter|policy|management)`)
+	aboutTools      = regexp.MustCompile(`(?i)not support (tools|function)|support tool use|--jinja|enable-auto-tool-choice`)
+	aboutBadCalls   = regexp.MustCompile(`(?i)tool_use_failed|failed to parse (input|tool)|error parsing tool call|does not match the expected`)
+	aboutModel      = regexp.MustCompile(`(?i)model_not_found|invalid.model|model.{0,80}(not found|not exist)`)
 )
 
 // refusal is a server's error, sent as an HTTP status or inside a stream.
@@ -63,23 +64,25 @@ func readRefusal(resp *http.Response) *refusal {
 
 // parseRefusal reads an error's body. Inside a stream status is 0, and the body may supply one.
 func parseRefusal(status int, body []byte) *refusal {
-	type fields struct {
+	type cause struct {
 		Message, Type string
-		Code          json.RawMessage
+		Code, Details json.RawMessage
+		Metadata      struct{ Raw string } // OpenRouter's quote of the provider behind it
 	}
 	var parsed struct {
-		fields
-		Error fields
+		cause
+		Error cause
 	}
-	_ = json.Unmarshal(body, &parsed) // A body of any other form is quoted whole.
+	// Gemini puts it in a list. A body of any other form is quoted whole.
+	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &parsed)
 	code := string(parsed.Error.Code) + string(parsed.Code)
 	if number, _ := strconv.Atoi(code); status == 0 && number >= http.StatusBadRequest {
 		status = number
 	}
 	return &refusal{
 		status:  cmp.Or(status, http.StatusInternalServerError),
-		message: cmp.Or(parsed.Error.Message, parsed.Message, string(body)),
-		code:    code + " " + parsed.Error.Type + parsed.Type,
+		message: cmp.Or(parsed.Error.Metadata.Raw, parsed.Error.Message, parsed.Message, string(body)),
+		code:    code + " " + parsed.Error.Type + parsed.Type + string(parsed.Error.Details),
 	}
 }
 
@@ -97,6 +100,8 @@ func classify(err error, key string, sentFiles bool) *agent.Error {
 		failure = cmp.Or(refused.ofLength(), refused.ofAccount(), refused.ofRequest(sentFiles), refused.ofServer(key))
 	} else if errors.Is(err, remote.ErrTimedOut) {
 		failure.Message = "The model took too long to answer; please try again in a moment."
+	} else if errors.Is(err, errUnreadable) {
+		failure = fail(agent.Garbled, "The model's server answered in a form that chief cannot read; if that lasts, choose another OPENAI_MODEL, and report what `chief doctor` prints.")
 	}
 	failure.Detail = remote.Brief(err.Error(), key)
 	return failure
@@ -106,6 +111,10 @@ func (r *refusal) ofLength() *agent.Error {
 	if !remote.TooLong(r.status, r.message+" "+r.code) {
 		return nil
 	}
+	return tooLong()
+}
+
+func tooLong() *agent.Error {
 	return fail(agent.TooLong, "This is more than the model can read at once; send less, start a new conversation, or give OPENAI_MODEL a larger context.")
 }
 
@@ -114,13 +123,15 @@ func (r *refusal) ofAccount() *agent.Error {
 	switch {
 	case r.status == http.StatusPaymentRequired, r.says(aboutCredit):
 		return fail(agent.Quota, "The model provider's credit is used up; top up the account behind OPENAI_API_KEY.")
+	case r.says(aboutSpending):
+		return fail(agent.Quota, "The spending limit of the account behind OPENAI_API_KEY is reached; raise it, or wait for next month.")
 	case limited && r.says(aboutDailyQuota):
 		return fail(agent.Quota, "Today's quota for the model is used up; wait, or raise the limits of the account behind OPENAI_API_KEY.")
 	case limited:
 		failure := fail(agent.Passing, "The model is getting too many requests from us; please try again in a minute.")
 		failure.Limited, failure.RetryAfter = true, r.retryAfter
 		return failure
-	case r.status == http.StatusUnauthorized:
+	case r.status == http.StatusUnauthorized, r.objectsTo(aboutKey):
 		return fail(agent.Lasting, "The model's server does not accept the API key; set OPENAI_API_KEY to a valid key for OPENAI_BASE_URL.")
 	case r.status == http.StatusForbidden:
 		return fail(agent.Lasting, "The model's server denied access; check that OPENAI_API_KEY is active and may use OPENAI_MODEL.")
@@ -132,12 +143,14 @@ func (r *refusal) ofRequest(sentFiles bool) *agent.Error {
 	switch {
 	case r.objectsTo(aboutFilters):
 		return fail(agent.Blocked, "The model's content filters blocked this request; try other words, or start a new conversation.")
-	case r.objectsTo(aboutTools):
+	case r.objectsTo(aboutEffort):
+		return fail(agent.Lasting, "The model calls tools only through the Responses API; set OPENAI_BASE_URL to a server that offers it, or choose another OPENAI_MODEL.")
+	case r.says(aboutTools):
 		return fail(agent.Lasting, "The model cannot call tools; choose another OPENAI_MODEL, or turn tool calling on in its server.")
 	case r.objectsTo(aboutBadCalls):
 		return fail(agent.Garbled, "The model gave no usable answer; please ask again, perhaps in other words.")
 	case sentFiles && r.objectsTo(aboutFiles):
-		return fail(agent.Lasting, "The model cannot read the attached file; send its text instead, or choose an OPENAI_MODEL that reads such files.")
+		return unreadableFile()
 	}
 	return nil
 }

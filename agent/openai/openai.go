@@ -1,4 +1,5 @@
-// Package openai adapts any OpenAI-compatible chat-completions endpoint to agent.Model.
+// Package openai adapts any OpenAI-compatible endpoint to agent.Model, through chat completions
+// or, where the model needs it, the Responses API.
 //
 // It speaks the protocol itself: the part that it needs is small, and compatible servers differ
 // from OpenAI's in ways that it has to see.
@@ -23,6 +24,8 @@ import (
 
 const (
 	defaultBaseURL = "https://api.openai.com/v1"
+	chatRoute      = "/chat/completions"
+	responsesRoute = "/responses"
 
 	// stallTimeout is generous because a local model sends nothing while it loads and reads.
 	stallTimeout   = 5 * time.Minute
@@ -37,13 +40,14 @@ type Config struct {
 	BaseURL, Model, APIKey string
 }
 
-// Model is a model behind a chat-completions endpoint. It is safe for concurrent use.
+// Model is a model behind a compatible endpoint. It is safe for concurrent use.
 type Model struct {
-	client              *http.Client
-	endpoint, name, key string
-	stall, overall      time.Duration
-	// Some servers refuse these optional fields. Each is sent until that happens.
-	noStore, noStreamOptions atomic.Bool
+	client         *http.Client
+	base           *url.URL
+	name, key      string
+	stall, overall time.Duration
+	// known is how the server was spoken to when it last answered.
+	known atomic.Pointer[quirks]
 	// invalid is what is wrong with the Config, if anything is.
 	invalid error
 }
@@ -51,23 +55,26 @@ type Model struct {
 // New returns the model that cfg names, without contacting it or reading any OPENAI_ variable.
 // If cfg fails Validate, so does every request.
 func New(cfg Config) *Model {
-	return &Model{
-		client:   remote.NewClient(),
-		endpoint: cfg.endpoint(),
-		name:     strings.TrimSpace(cfg.Model),
-		key:      strings.TrimSpace(cfg.APIKey),
-		stall:    stallTimeout,
-		overall:  overallTimeout,
-		invalid:  cfg.Validate(),
+	base, responses := cfg.base()
+	m := &Model{
+		client:  remote.NewClient(),
+		base:    base,
+		name:    strings.TrimSpace(cfg.Model),
+		key:     strings.TrimSpace(cfg.APIKey),
+		stall:   stallTimeout,
+		overall: overallTimeout,
+		invalid: cfg.Validate(),
 	}
+	m.known.Store(&quirks{responses: responses})
+	return m
 }
 
 // Validate names a setting that cannot be right. It quotes no value, since a key may have been
 // pasted into the wrong setting.
 func (c Config) Validate() error {
 	key := strings.TrimSpace(c.APIKey)
-	switch {
-	case c.endpoint() == "":
+	switch base, _ := c.base(); {
+	case base == nil:
 		return fail(agent.Lasting, "OPENAI_BASE_URL is not an http or https address; use one such as http://localhost:11434/v1.")
 	case strings.TrimSpace(c.Model) == "":
 		return fail(agent.Lasting, "OPENAI_MODEL is empty; set it to a model that the server offers.")
@@ -79,84 +86,81 @@ func (c Config) Validate() error {
 	return nil
 }
 
-// endpoint takes a bare host, a base or the whole address. It returns "" for anything else.
-func (c Config) endpoint() string {
-	const route = "/chat/completions"
+// base takes a bare host, a base or the whole address of either API. It returns nil for anything else.
+func (c Config) base() (_ *url.URL, responses bool) {
 	base, err := url.Parse(cmp.Or(strings.TrimSpace(c.BaseURL), defaultBaseURL))
 	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
-		return ""
+		return nil, false
 	}
-	base.Path = strings.TrimSuffix(cmp.Or(strings.TrimRight(base.Path, "/"), "/v1"), route) + route
-	return base.String()
+	base.Path = strings.TrimSuffix(cmp.Or(strings.TrimRight(base.Path, "/"), "/v1"), chatRoute)
+	base.Path, responses = strings.CutSuffix(base.Path, responsesRoute)
+	return base, responses
 }
 
-// Generate implements agent.Model.
+// Generate implements agent.Model. A request that is refused for its form is made again in another.
 func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(delta string)) (agent.Reply, error) {
 	if m.invalid != nil {
 		return agent.Reply{}, m.invalid
 	}
 	ctx, req.Messages = remote.WithStandIns(ctx, req.Messages)
-	if err := checkFiles(req.Messages); err != nil {
-		return agent.Reply{}, err
-	}
-	for {
-		body := m.toRequest(req)
-		got, err := m.stream(ctx, body, onText)
+	known, start := *m.known.Load(), turnStart(req.Messages)
+	for q := known; ; {
+		if err := m.checkFiles(req.Messages[start:], q); err != nil {
+			return agent.Reply{}, err
+		}
+		body, got := m.toRequest(req, q), newResponse(onText, q)
+		err := m.stream(ctx, body, q, got)
+		refused, _ := errors.AsType[*refusal](err)
 		switch {
 		case err == nil:
-			return got.reply(m.name, body)
+			reply, err := got.reply(m.name, body)
+			q.allReasoning = q.allReasoning && !q.noMemos // Then it was not what the server wanted.
+			q.untagged, q.amends = got.content.untagged, amends{}
+			if q != known {
+				m.known.Store(&q)
+			}
+			return reply, err
 		case ctx.Err() != nil:
 			return agent.Reply{Usage: got.usage}, ctx.Err()
-		case got.begun || !m.adapt(err, body, &req):
+		case refused == nil || got.begun || !q.adapt(refused, known, hasFiles(req.Messages[:start])):
 			return agent.Reply{Usage: got.usage}, classify(err, m.key, hasFiles(req.Messages))
 		}
 	}
 }
 
-// adapt gives up whatever the server refused, if the request can do without it.
-func (m *Model) adapt(err error, sent request, req *agent.Request) bool {
-	refused, ok := errors.AsType[*refusal](err)
-	switch {
-	case !ok:
-		return false
-	case sent.Store != nil && refused.objectsTo(aboutStore):
-		m.noStore.Store(true)
-	case sent.StreamOptions != nil && refused.objectsTo(aboutStreamOptions):
-		m.noStreamOptions.Store(true)
-	case refused.objectsTo(aboutFiles) && hasFiles(req.Messages[:turnStart(req.Messages)]):
-		// A file that an earlier model read must not end the conversation.
-		req.Messages = withoutEarlierFiles(req.Messages)
-	default:
-		return false
+// stream makes one request and gathers as much of the response as arrives.
+func (m *Model) stream(ctx context.Context, body request, q quirks, got *response) error {
+	route, payload, add := chatRoute, any(body), got.addChunk
+	if q.responses {
+		route, payload, add = responsesRoute, toResponses(body, q), got.addEvent
 	}
-	return true
-}
-
-// stream makes one request and returns as much of the response as arrived.
-func (m *Model) stream(ctx context.Context, body request, onText func(string)) (*response, error) {
-	got := &response{onText: onText}
 	watch := remote.NewWatch(ctx, m.stall, m.overall)
 	defer watch.Stop()
-	resp, err := m.post(watch.Context, body)
+	resp, err := m.post(watch.Context, route, payload)
 	if err != nil {
-		return got, cmp.Or(context.Cause(watch.Context), err)
+		return cmp.Or(context.Cause(watch.Context), err)
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK || !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
-		return got, readRefusal(resp)
+	switch kind := resp.Header.Get("Content-Type"); {
+	case resp.StatusCode == http.StatusOK && strings.HasPrefix(kind, "text/event-stream"):
+		err = got.readEvents(resp.Body, watch.Progress, add)
+	case resp.StatusCode == http.StatusOK && strings.HasPrefix(kind, "application/json"):
+		err = got.readWhole(resp.Body)
+	default:
+		return readRefusal(resp)
 	}
-	if err := got.read(resp.Body, watch.Progress); err != nil {
-		return got, cmp.Or(context.Cause(watch.Context), err)
+	if err != nil {
+		return cmp.Or(context.Cause(watch.Context), err)
 	}
-	return got, nil
+	return nil
 }
 
-func (m *Model) post(ctx context.Context, body request) (*http.Response, error) {
-	encoded, err := json.Marshal(body)
+func (m *Model) post(ctx context.Context, route string, payload any) (*http.Response, error) {
+	encoded, err := json.Marshal(payload)
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.endpoint, bytes.NewReader(encoded))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.base.JoinPath(route).String(), bytes.NewReader(encoded))
 	if err != nil {
 		return nil, err
 	}

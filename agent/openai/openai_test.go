@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -78,8 +77,7 @@ func events(finish string, deltas ...string) string {
 }
 
 func piece(index int, id, name, args string) string {
-	encoded, _ := json.Marshal(delta{ToolCalls: []toolCall{{Index: index, ID: id, Function: function{name, args}}}})
-	return string(encoded)
+	return `{"tool_calls":[` + string(encode(toolCall{Index: index, ID: id, Function: function{name, arguments(args)}})) + `]}`
 }
 
 func callsOf(t *testing.T, body string) (calls []string) {
@@ -138,7 +136,17 @@ func TestFailuresOfCompatibleServersAreClassified(t *testing.T) {
 		{200, `data: {"error":{"code":429,"message":"slow down"}}`, agent.Passing, "too many"},
 		{200, `data: {"error":"runner crashed"}`, agent.Passing, "unavailable"},
 		{200, `data: {"error":{"code":500,"message":"Failed to parse tool call arguments as JSON"}}`, agent.Garbled, "ask again"},
-		{200, "data: " + strings.Repeat("x", maxEventBytes), agent.Passing, "connection"},
+		{200, "data: " + strings.Repeat("x", maxEventBytes), agent.Garbled, "cannot read"},
+		{200, events("stop", `{"content":{"odd":"secret plans"}}`), agent.Garbled, "cannot read"},
+		{200, "data: hello\n\n", agent.Garbled, "cannot read"},
+		{200, `data: {"choices":[{"del`, agent.Passing, "connection"},
+		{200, events("insufficient_system_resource", `{"content":"Half"}`), agent.Passing, "cut off"},
+		{200, events("sensitive", `{"content":"Half"}`), agent.Blocked, "filters"},
+		{200, events("model_context_window_exceeded"), agent.TooLong, "send less"},
+		{400, `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`, agent.Lasting, "OPENAI_API_KEY"},
+		{429, `[{"error":{"message":"Your project has exceeded its monthly spending cap."}}]`, agent.Quota, "spending limit"},
+		{429, `[{"error":{"message":"Over.","details":[{"quotaId":"RequestsPerDay"}]}}]`, agent.Quota, "Today's"},
+		{404, `{"error":{"message":"No endpoints found that support tool use."}}`, agent.Lasting, "call tools"},
 		{200, "<html>Sign in</html>", agent.Lasting, "OPENAI_BASE_URL"},
 		{404, "404 page not found", agent.Lasting, "OPENAI_BASE_URL"},
 		{404, `{"error":{"message":"model \"x\" not found, try pulling it first"}}`, agent.Lasting, "OPENAI_MODEL"},
@@ -182,8 +190,8 @@ func TestReasoningIsHiddenAndReturnsOnlyToItsAuthor(t *testing.T) {
 	reply, err := model.Generate(t.Context(), ask(), func(delta string) { t.Errorf("streamed %q", delta) })
 	equal(t, "error", err, nil)
 	for reader, want := range map[string][]string{"local": {"hm", "own:0", "made_up_"}, "other": {"", "call00000", "made_up_"}} {
-		sent := toMessages(ask(reply.Message), reader)[0]
-		equal(t, reader, []string{sent.Reasoning, sent.ToolCalls[0].ID, sent.ToolCalls[0].Function.Name}, want)
+		sent := (&Model{name: reader}).toMessages(ask(reply.Message), quirks{allReasoning: true})[0]
+		equal(t, reader, []string{*sent.Reasoning, sent.ToolCalls[0].ID, sent.ToolCalls[0].Function.Name}, want)
 	}
 }
 

@@ -2,10 +2,8 @@ package openai
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"mime"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,18 +15,24 @@ import (
 
 var notInNames = regexp.MustCompile(`[^\w-]`)
 
-func (m *Model) toRequest(req agent.Request) request {
-	body := request{Model: m.name, Messages: toMessages(req, m.name), Stream: true}
-	if !m.noStore.Load() {
+// dummySignature is Google's documented stand-in for a signature that is not at hand.
+var dummySignature = fields{"extra_content": json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)}
+
+func (m *Model) toRequest(req agent.Request, q quirks) request {
+	body := request{Model: m.name, Messages: m.toMessages(req, q), Stream: true}
+	if !q.noStore {
 		body.Store = new(false) // Otherwise the provider may keep the conversation.
 	}
-	if !m.noStreamOptions.Load() {
+	if !q.noStreamOptions {
 		body.StreamOptions = &streamOptions{IncludeUsage: true}
+	}
+	if q.noThinking {
+		body.Effort = "none"
 	}
 	for _, definition := range req.Tools {
 		body.Tools = append(body.Tools, toTool(definition))
 	}
-	if req.NoCalls && len(req.Tools) > 0 {
+	if req.NoCalls && len(req.Tools) > 0 && !q.noToolChoice {
 		body.ToolChoice = "none"
 	}
 	return body
@@ -44,6 +48,7 @@ func toTool(definition agent.Definition) tool {
 
 // transcript is a conversation being converted for one model.
 type transcript struct {
+	quirks
 	model    string
 	messages []message
 	ids      map[string]bool
@@ -51,15 +56,16 @@ type transcript struct {
 	unanswered []toolCall
 }
 
-func toMessages(req agent.Request, model string) []message {
-	t := transcript{model: model, ids: map[string]bool{}}
+func (m *Model) toMessages(req agent.Request, q quirks) []message {
+	t := transcript{quirks: q, model: m.name, ids: map[string]bool{}}
 	t.add(message{Role: "system", Content: text(req.System)})
-	for _, stored := range req.Messages {
+	start := turnStart(req.Messages)
+	for i, stored := range req.Messages {
 		if stored.Role == agent.Assistant {
 			t.addAssistant(stored)
-		} else {
-			t.addUser(stored)
+			continue
 		}
+		t.addUser(stored, func(file agent.File) bool { return (i >= start || !q.noEarlierFiles) && m.reads(file, q) })
 	}
 	return t.messages
 }
@@ -69,31 +75,60 @@ func (t *transcript) add(next message) {
 	if len(next.Content) == 0 && len(next.ToolCalls) == 0 {
 		return
 	}
-	if last := len(t.messages) - 1; last >= 0 && t.messages[last].Role == next.Role && next.Role != "tool" {
+	switch last := len(t.messages) - 1; {
+	case last < 0 || next.Role == "tool":
+	case t.messages[last].Role == next.Role:
 		next.Content = slices.Concat(t.messages[last].Content, next.Content)
 		t.messages = t.messages[:last]
+	case t.messages[last].Role == "tool" && next.Role == "user" && t.noUserAfterTool:
+		t.messages = append(t.messages, message{Role: "assistant", Content: text("…")})
 	}
 	t.messages = append(t.messages, next)
 }
 
 func (t *transcript) addAssistant(stored agent.Message) {
 	own := stored.Model == t.model
-	next := message{Role: "assistant", Content: text(stored.Text())}
-	for _, call := range stored.Calls() {
-		next.ToolCalls = append(next.ToolCalls, toolCall{ID: t.callID(call.ID, own), Type: "function", Function: function{
-			// A model may have made the name up, and the server checks those in the history too.
-			Name:      fmt.Sprintf("%.64s", notInNames.ReplaceAllString(call.Name, "_")),
-			Arguments: cmp.Or(string(call.Args), "{}"),
-		}})
-	}
+	next, reasoning := message{Role: "assistant", Content: text(stored.Text())}, ""
 	for _, part := range stored.Parts {
-		// A server that sends its reasoning wants it back with the calls that it led to.
-		if part.Thought && own && len(next.ToolCalls) > 0 {
-			next.Reasoning += part.Text
+		var kept memo
+		if own && !t.noMemos {
+			kept = readMemo(part.Signature)
 		}
+		if part.Call != nil {
+			next.ToolCalls = append(next.ToolCalls, t.toCall(*part.Call, own, kept))
+		} else if part.Thought && own {
+			next.memo, reasoning = kept, reasoning+part.Text
+		}
+	}
+	// A server that sends its reasoning wants it back with the calls that it led to.
+	calls := len(next.ToolCalls) > 0
+	if !t.noMemos && (t.allReasoning || calls && reasoning != "") {
+		next.Reasoning = &reasoning
+	}
+	if calls {
+		next.Content = slices.Concat(next.memo.inContent(), next.Content)
+	}
+	if calls && t.dummySignature && next.ToolCalls[0].memo.Fields == nil {
+		next.ToolCalls[0].memo.Fields = dummySignature
 	}
 	t.unanswered = next.ToolCalls
 	t.add(next)
+}
+
+// inContent returns the reasoning that came within the content, in the form in which it came.
+func (m memo) inContent() content {
+	if m.Thinking != "" {
+		return content{{Type: "thinking", Thinking: text(m.Thinking)}}
+	}
+	return text(strings.TrimSpace(m.Tagged))
+}
+
+func (t *transcript) toCall(call agent.Call, own bool, kept memo) toolCall {
+	return toolCall{ID: t.callID(call.ID, own), Type: "function", memo: kept, Function: function{
+		// A model may have made the name up, and the server checks those in the history too.
+		Name:      fmt.Sprintf("%.64s", notInNames.ReplaceAllString(call.Name, "_")),
+		Arguments: arguments(cmp.Or(string(call.Args), "{}")),
+	}}
 }
 
 // callID keeps the model's own id. One that is foreign, missing or taken becomes nine letters
@@ -109,15 +144,16 @@ func (t *transcript) callID(id string, own bool) string {
 	return id
 }
 
-func (t *transcript) addUser(stored agent.Message) {
+func (t *transcript) addUser(stored agent.Message, readable func(agent.File) bool) {
 	for _, part := range stored.Parts {
 		switch {
 		case part.Result != nil && len(t.unanswered) > 0:
 			t.add(message{Role: "tool", ToolCallID: t.unanswered[0].ID, Content: text(resultText(*part.Result))})
 			t.unanswered = t.unanswered[1:]
+		case holdsFile(part) && readable(*part.File):
+			t.add(message{Role: "user", Content: toFile(*part.File)})
 		case holdsFile(part):
-			attached, _ := toFile(*part.File)
-			t.add(message{Role: "user", Content: content{attached}})
+			t.add(message{Role: "user", Content: text("[" + part.File.MIME + " attachment omitted]")})
 		default:
 			t.add(message{Role: "user", Content: text(part.Text)})
 		}
@@ -160,70 +196,4 @@ func (c content) MarshalJSON() ([]byte, error) {
 		texts[i] = part.Text
 	}
 	return json.Marshal(strings.Join(texts, "\n\n"))
-}
-
-// toFile converts an attachment. One that the protocol cannot carry becomes a mention, and !ok.
-func toFile(file agent.File) (_ contentPart, ok bool) {
-	kind, _, _ := mime.ParseMediaType(file.MIME)
-	data := base64.StdEncoding.EncodeToString(file.Data)
-	switch kind {
-	case "image/png", "image/jpeg", "image/webp", "image/gif":
-		return contentPart{Type: "image_url", Image: image{"data:" + kind + ";base64," + data}}, true
-	case "application/pdf":
-		return contentPart{Type: "file", File: document{"attachment.pdf", "data:" + kind + ";base64," + data}}, true
-	case "audio/wav", "audio/x-wav", "audio/wave":
-		return contentPart{Type: "input_audio", Audio: audio{"wav", data}}, true
-	case "audio/mpeg", "audio/mp3":
-		return contentPart{Type: "input_audio", Audio: audio{"mp3", data}}, true
-	}
-	return contentPart{Type: "text", Text: mention(file)}, false
-}
-
-func mention(file agent.File) string { return "[" + file.MIME + " attachment omitted]" }
-
-// checkFiles refuses a turn whose own attachments cannot be sent.
-func checkFiles(messages []agent.Message) error {
-	for _, message := range messages[turnStart(messages):] {
-		for _, part := range message.Parts {
-			if !holdsFile(part) {
-				continue
-			}
-			if _, ok := toFile(*part.File); !ok {
-				return fail(agent.Lasting, fmt.Sprintf(
-					"The model cannot read %.60q files; send PNG, JPEG, WebP, GIF, PDF, WAV or MP3.", part.File.MIME))
-			}
-		}
-	}
-	return nil
-}
-
-// turnStart returns the index of the latest message from the user that is not tool results.
-func turnStart(messages []agent.Message) int {
-	for i, message := range slices.Backward(messages) {
-		if message.Role == agent.User && !slices.ContainsFunc(message.Parts, func(p agent.Part) bool { return p.Result != nil }) {
-			return i
-		}
-	}
-	return 0
-}
-
-func holdsFile(part agent.Part) bool { return part.File != nil && len(part.File.Data) > 0 }
-
-func hasFiles(messages []agent.Message) bool {
-	return slices.ContainsFunc(messages, func(m agent.Message) bool { return slices.ContainsFunc(m.Parts, holdsFile) })
-}
-
-// withoutEarlierFiles returns a copy in which the files of earlier turns are only mentioned.
-func withoutEarlierFiles(messages []agent.Message) []agent.Message {
-	messages = slices.Clone(messages)
-	for i := range turnStart(messages) {
-		parts := slices.Clone(messages[i].Parts)
-		for j, part := range parts {
-			if holdsFile(part) {
-				parts[j] = agent.Part{Text: mention(*part.File)}
-			}
-		}
-		messages[i].Parts = parts
-	}
-	return messages
 }

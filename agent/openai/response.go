@@ -1,89 +1,81 @@
 package openai
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"chief/agent"
 )
 
-const (
-	maxEventBytes  = 4 << 20
-	maxStreamBytes = 64 << 20
-	bytesPerToken  = 4
-)
-
-// response gathers the chunks of one stream.
+// response gathers one reply, from either API.
 type response struct {
 	onText func(string)
 
-	begun, refused  bool
-	text, reasoning strings.Builder
-	calls           []*partialCall
-	usage           agent.Usage
-	model, finish   string
+	begun, refused             bool
+	content                    sieve
+	thinking                   strings.Builder
+	opaque                     pieces
+	memo                       memo
+	calls                      []*partialCall
+	usage                      agent.Usage
+	model, fingerprint, finish string
 }
 
 type partialCall struct {
-	index    int
-	id, name string
-	args     strings.Builder
+	index          int
+	id, name, item string
+	args           strings.Builder
+	opaque         pieces
 }
 
-// read consumes server-sent events, each of which is one line in this protocol.
-func (r *response) read(body io.Reader, progress func()) error {
-	lines := bufio.NewScanner(io.LimitReader(body, maxStreamBytes))
-	lines.Buffer(nil, maxEventBytes)
-	for lines.Scan() {
-		field, data, _ := bytes.Cut(lines.Bytes(), []byte(":"))
-		data = bytes.TrimSpace(data)
-		switch {
-		case string(field) == "error":
-			return parseRefusal(0, data)
-		case string(field) != "data" || len(data) == 0:
-			continue
-		case string(data) == "[DONE]":
-			return nil
-		}
-		progress()
-		var next chunk
-		if err := json.Unmarshal(data, &next); err != nil {
-			return cmp.Or(lines.Err(), err)
-		}
-		if next.Error != nil {
-			return parseRefusal(0, data)
-		}
-		r.add(next)
+func newResponse(onText func(string), q quirks) *response {
+	if onText == nil {
+		onText = func(string) {}
 	}
-	return lines.Err()
+	return &response{onText: onText, content: sieve{untagged: q.untagged}, opaque: pieces{}}
 }
 
-func (r *response) add(next chunk) {
-	r.begun, r.model = true, cmp.Or(next.Model, r.model)
-	if u := next.Usage; u != nil { // A running total, not an increment.
-		r.usage = agent.Usage{Input: u.Prompt, Output: u.Completion, Cached: u.Details.Cached}
+func (r *response) addChunk(data []byte) error {
+	var next chunk
+	if err := decode(data, &next); err != nil {
+		return err
+	} else if next.Error != nil {
+		return parseRefusal(0, data)
+	}
+	r.model, r.fingerprint = cmp.Or(next.Model, r.model), cmp.Or(next.Fingerprint, r.fingerprint)
+	if u := next.Usage; u != nil { // A running total. Gemini and xAI count thinking only in its sum.
+		r.usage = agent.Usage{Input: u.Prompt, Output: max(u.Completion, u.Total-u.Prompt), Cached: u.Details.Cached}
 	}
 	if len(next.Choices) == 0 {
-		return
+		return nil
 	}
-	delta := next.Choices[0].Delta
-	r.finish = cmp.Or(next.Choices[0].FinishReason, r.finish)
-	r.refused = r.refused || delta.Refusal != ""
-	r.reasoning.WriteString(delta.Reasoning)
-	r.text.WriteString(delta.Content)
-	if delta.Content != "" && r.onText != nil {
-		r.onText(delta.Content)
+	choice := next.Choices[0]
+	if choice.Delta.fields == nil && !r.begun && !isEmpty(choice.Message) {
+		if err := decode(choice.Message, &choice.Delta); err != nil {
+			return err
+		}
 	}
-	for _, piece := range delta.ToolCalls {
+	r.finish = cmp.Or(strings.ToLower(choice.FinishReason), r.finish)
+	r.addDelta(choice.Delta)
+	return nil
+}
+
+func (r *response) addDelta(d delta) {
+	r.begun, r.refused = true, r.refused || d.Refusal != ""
+	r.opaque.add(d.fields)
+	r.thinking.WriteString(d.Content.thinking)
+	if shown := r.content.add(d.Content.text); shown != "" {
+		r.onText(shown)
+	}
+	for _, piece := range d.ToolCalls {
 		call := r.callFor(piece)
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
-		call.args.WriteString(piece.Function.Arguments)
+		call.args.WriteString(string(piece.Function.Arguments))
+		call.item = piece.memo.Item
+		call.opaque.add(piece.memo.Fields)
 	}
 }
 
@@ -97,7 +89,7 @@ func (r *response) callFor(piece toolCall) *partialCall {
 			break
 		}
 	}
-	r.calls = append(r.calls, &partialCall{index: piece.Index})
+	r.calls = append(r.calls, &partialCall{index: piece.Index, opaque: pieces{}})
 	return r.calls[len(r.calls)-1]
 }
 
@@ -115,11 +107,22 @@ func (c *partialCall) continuedBy(piece toolCall) bool {
 // message returns what was gathered, and whether every call in it is whole.
 func (r *response) message(asked string) (_ agent.Message, whole bool) {
 	gathered := agent.Message{Role: agent.Assistant, Model: asked}
-	if r.reasoning.Len() > 0 {
-		gathered.Parts = append(gathered.Parts, agent.Part{Text: r.reasoning.String(), Thought: true})
+	tagged, answer := r.content.split(slices.Contains(atLimit, r.finish))
+	if r.content.shown == 0 && answer != "" {
+		r.onText(answer) // It was held back in case it was reasoning.
 	}
-	if r.text.Len() > 0 {
-		gathered.Parts = append(gathered.Parts, agent.Part{Text: r.text.String()})
+	kept := r.memo
+	kept.Fields, kept.Tagged, kept.Thinking = r.opaque.joined(), tagged, r.thinking.String()
+	thought := agent.Part{Text: stringIn(kept.Fields["reasoning_content"]), Thought: true}
+	delete(kept.Fields, "reasoning_content")
+	if kept.Fields["reasoning_details"] != nil {
+		delete(kept.Fields, "reasoning") // It says the same again.
+	}
+	if thought.Signature = kept.signature(); thought.Text != "" || thought.Signature != nil {
+		gathered.Parts = append(gathered.Parts, thought)
+	}
+	if answer != "" {
+		gathered.Parts = append(gathered.Parts, agent.Part{Text: answer})
 	}
 	whole = true
 	for _, call := range r.calls {
@@ -128,10 +131,22 @@ func (r *response) message(asked string) (_ agent.Message, whole bool) {
 			args = "{}"
 		}
 		whole = whole && call.name != "" && args[0] == '{' && json.Valid([]byte(args))
-		gathered.Parts = append(gathered.Parts, agent.Part{Call: &agent.Call{ID: call.id, Name: call.name, Args: []byte(args)}})
+		gathered.Parts = append(gathered.Parts, agent.Part{
+			Call:      &agent.Call{ID: call.id, Name: call.name, Args: []byte(args)},
+			Signature: memo{Fields: call.opaque.joined(), Item: call.item}.signature(),
+		})
 	}
 	return gathered, whole
 }
+
+const contextFull = "model_context_window_exceeded"
+
+// The finish reasons that do not mean a whole reply, as the various servers name them.
+var (
+	atLimit   = []string{"length", "max_tokens", "max_output_tokens", "model_length", contextFull}
+	filtered  = []string{"sensitive", "refusal", "safety"}
+	brokenOff = []string{"", "error", "abort", "network_error", "insufficient_system_resource"}
+)
 
 // reply judges a stream that ended without an error.
 func (r *response) reply(asked string, sent request) (agent.Reply, error) {
@@ -141,10 +156,15 @@ func (r *response) reply(asked string, sent request) (agent.Reply, error) {
 		reply.Usage = estimate(sent, gathered)
 	}
 	var failure *agent.Error
-	switch truncated := r.finish == "length"; {
-	case r.refused, r.finish == "content_filter":
+	switch truncated := slices.Contains(atLimit, r.finish); {
+	case r.readOnlyPartOf(sent):
+		failure = fail(agent.TooLong, fmt.Sprintf("The model's server read only %d tokens of the request, and dropped the rest; "+
+			"give OPENAI_MODEL a larger context (in Ollama, with OLLAMA_CONTEXT_LENGTH=32768).", r.usage.Input))
+	case r.finish == contextFull && gathered.Blank():
+		failure = tooLong()
+	case r.refused, strings.HasPrefix(r.finish, "content_filter"), slices.Contains(filtered, r.finish):
 		failure = fail(agent.Blocked, "The model's content filters blocked the answer; try asking in other words.")
-	case r.finish == "", r.finish == "error", r.finish == "abort":
+	case slices.Contains(brokenOff, r.finish):
 		failure = fail(agent.Passing, "The model's answer was cut off; please try again in a moment.")
 	// Text that stops short is still worth reading; half of a step's calls is not worth running.
 	case !whole, gathered.Blank(), truncated && len(r.calls) > 0:
@@ -155,25 +175,4 @@ func (r *response) reply(asked string, sent request) (agent.Reply, error) {
 	}
 	failure.Detail = fmt.Sprintf("finish reason %.40q", r.finish)
 	return reply, failure
-}
-
-// estimate stands in for a server that reports no usage, so that budgets still bind.
-func estimate(sent request, got agent.Message) agent.Usage {
-	tools, _ := json.Marshal(sent.Tools) // They have been encoded once already.
-	in, out := len(tools), 0
-	for _, message := range sent.Messages {
-		for _, part := range message.Content {
-			in += len(part.Text)
-		}
-		for _, call := range message.ToolCalls {
-			in += len(call.Function.Arguments)
-		}
-	}
-	for _, part := range got.Parts {
-		out += len(part.Text)
-		if part.Call != nil {
-			out += len(part.Call.Args)
-		}
-	}
-	return agent.Usage{Input: in/bytesPerToken + 1, Output: out/bytesPerToken + 1}
 }

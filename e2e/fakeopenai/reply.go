@@ -65,40 +65,74 @@ func thirds(text string) []string {
 	return pieces
 }
 
-func (r Reply) write(w http.ResponseWriter, req Request) {
+const callPrefix = "call_"
+
+func (r Reply) write(w http.ResponseWriter, req Request, s Service) {
 	if r.failure != nil {
 		r.failure.write(w)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
-	send(w, nil, choice{Delta: delta{Role: "assistant"}})
-	for i, text := range r.texts {
-		send(w, nil, choice{Delta: delta{Content: text}})
-		if r.between != nil && i+1 < len(r.texts) {
-			r.between(i + 1)
-		}
+	if req.Responses {
+		r.writeEvents(w, req)
+		return
 	}
-	finish := "stop"
-	for _, piece := range r.callPieces() {
+	s.send(w, nil, choice{Delta: delta{Role: "assistant"}})
+	s.think(w)
+	r.eachText(func(text string) { s.send(w, nil, choice{Delta: delta{Content: text}}) })
+	finish, pieces := "stop", r.callPieces()
+	if s.signs {
+		pieces = r.signedCalls()
+	} else if len(pieces) > 0 {
 		finish = "tool_calls"
-		send(w, nil, choice{Delta: delta{ToolCalls: []callPiece{piece}}})
+	}
+	for _, piece := range pieces {
+		s.send(w, nil, choice{Delta: delta{ToolCalls: []any{piece}}})
 	}
 	if r.cut {
 		return
 	}
-	send(w, nil, choice{FinishReason: new(cmp.Or(r.finish, finish))})
-	if req.body.StreamOptions.IncludeUsage {
-		total := cmp.Or(r.tokens, len(req.Raw)/4+20)
-		send(w, &usage{Prompt: total - total/10, Completion: total / 10, Total: total})
+	s.send(w, nil, choice{Delta: delta{}, FinishReason: new(cmp.Or(r.finish, finish))})
+	if used := r.usage(req); req.body.StreamOptions.IncludeUsage {
+		if s.cuts {
+			used.Prompt = min(used.Prompt, s.context-100)
+			used.Total = used.Prompt + used.Completion
+		}
+		s.send(w, &used)
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
-// callPieces opens every call, and then sends a third of each one's arguments in turn.
-func (r Reply) callPieces() []callPiece {
-	var pieces []callPiece
+func (r Reply) eachText(send func(text string)) {
+	for i, text := range r.texts {
+		send(text)
+		if r.between != nil && i+1 < len(r.texts) {
+			r.between(i + 1)
+		}
+	}
+}
+
+func (r Reply) usage(req Request) usage {
+	total := cmp.Or(r.tokens, req.tokens())
+	return usage{Prompt: total - total/10, Completion: total / 10, Total: total}
+}
+
+func (r Reply) signedCalls() (calls []any) {
 	for i, call := range r.calls {
-		pieces = append(pieces, callPiece{Index: i, ID: "call_" + rand.Text(), Type: "function", Function: FunctionCall{Name: call.Name}})
+		whole := toolCall{ID: callPrefix + rand.Text(), Type: "function", Function: call}
+		if i == 0 {
+			whole.Extra.Google.Signature = seal
+		}
+		calls = append(calls, whole)
+	}
+	return calls
+}
+
+// callPieces opens every call, and then sends a third of each one's arguments in turn.
+func (r Reply) callPieces() []any {
+	var pieces []any
+	for i, call := range r.calls {
+		pieces = append(pieces, callPiece{Index: i, ID: callPrefix + rand.Text(), Type: "function", Function: FunctionCall{Name: call.Name}})
 	}
 	for round := range 3 {
 		for i, call := range r.calls {
@@ -110,8 +144,8 @@ func (r Reply) callPieces() []callPiece {
 	return pieces
 }
 
-func send(w http.ResponseWriter, used *usage, choices ...choice) {
-	event, err := json.Marshal(chunk{Object: "chat.completion.chunk", Model: Model, Choices: append([]choice{}, choices...), Usage: used})
+func (s Service) send(w http.ResponseWriter, used *usage, choices ...choice) {
+	event, err := json.Marshal(chunk{Object: "chat.completion.chunk", Model: Model, Fingerprint: s.fingerprint, Choices: append([]choice{}, choices...), Usage: used})
 	if err != nil {
 		panic(err)
 	}

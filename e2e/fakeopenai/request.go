@@ -20,6 +20,8 @@ type Request struct {
 	Tools []string
 	// NoCalls reports whether function calling was switched off.
 	NoCalls bool
+	// Responses reports whether it came through the Responses API.
+	Responses bool
 
 	body requestBody
 }
@@ -35,15 +37,22 @@ func parseRequest(ctx context.Context, raw []byte) (Request, error) {
 	if err := decodeStrictly(raw, &req.body); err != nil {
 		return req, err
 	}
-	req.Model, req.NoCalls = req.body.Model, req.body.ToolChoice == "none"
-	if messages := req.body.Messages; len(messages) > 0 && messages[0].Role == "system" {
-		req.System = messages[0].Content.text()
-	}
-	for _, tool := range req.body.Tools {
-		req.Tools = append(req.Tools, tool.Function.Name)
-	}
-	return req, req.body.validate()
+	return req.described()
 }
+
+// described fills in the fields that sum up the body.
+func (r Request) described() (Request, error) {
+	r.Model, r.NoCalls = r.body.Model, r.body.ToolChoice == "none"
+	if messages := r.body.Messages; len(messages) > 0 && messages[0].Role == "system" {
+		r.System = messages[0].Content.text()
+	}
+	for _, tool := range r.body.Tools {
+		r.Tools = append(r.Tools, tool.Function.Name)
+	}
+	return r, r.body.validate()
+}
+
+func (r Request) tokens() int { return len(r.Raw)/4 + 20 }
 
 // turn returns the messages after the latest user message.
 func (r Request) turn() []message {

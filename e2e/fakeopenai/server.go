@@ -5,6 +5,7 @@
 package fakeopenai
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -24,7 +25,8 @@ type Server struct {
 	// URL is the base URL, ending in /v1.
 	URL string
 
-	http *http.Server
+	http    *http.Server
+	service Service
 
 	mu         sync.Mutex
 	script     func(Request) Reply
@@ -33,10 +35,20 @@ type Server struct {
 }
 
 // New starts a server, which says "OK." until it is given a Script.
-func New() *Server {
-	s := &Server{script: func(Request) Reply { return Say("OK.") }}
+func New() *Server { return NewAs(Service{}) }
+
+// NewAs is New for a server that behaves as one provider does.
+func NewAs(service Service) *Server {
+	s := &Server{service: service, script: func(Request) Reply { return Say("OK.") }}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", s.complete)
+	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) { s.answer(w, r, parseRequest) })
+	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) {
+		if service.responses {
+			s.answer(w, r, parseResponses)
+		} else {
+			http.NotFound(w, r)
+		}
+	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.violation(http.StatusNotFound, "Invalid URL ("+r.Method+" "+r.URL.Path+")").failure.write(w)
 	})
@@ -72,12 +84,12 @@ func (s *Server) Violations() []string {
 	return slices.Clone(s.violations)
 }
 
-func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, parse func(context.Context, []byte) (Request, error)) {
 	raw, err := io.ReadAll(r.Body)
 	if err != nil {
 		return // The client has gone.
 	}
-	req, err := parseRequest(r.Context(), raw)
+	req, err := parse(r.Context(), raw)
 	script := s.record(req)
 
 	var reply Reply
@@ -86,12 +98,17 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		reply = fail(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key)
 	case err != nil:
 		reply = s.violation(http.StatusBadRequest, err.Error())
+	case s.service.unknownField(req.body) != "":
+		reply = s.violation(http.StatusBadRequest, "property '"+s.service.unknownField(req.body)+"' is unsupported")
 	case req.Model != Model:
 		reply = fail(http.StatusNotFound, "model_not_found", "The model `"+req.Model+"` does not exist.")
 	default:
-		reply = script(req)
+		var refused bool
+		if reply, refused = s.service.judge(req); !refused {
+			reply = script(req)
+		}
 	}
-	reply.write(w, req)
+	reply.write(w, req, s.service)
 }
 
 // record notes a request and returns the script that is to answer it.

@@ -81,6 +81,8 @@ func (p part) valid(role string) bool {
 	switch p.Type {
 	case "text":
 		return p.Text != ""
+	case "thinking":
+		return role == "assistant" && p.Thinking.text() == Reasoning
 	case "image_url":
 		return role == "user" && imageData.MatchString(p.Image.URL)
 	case "file":

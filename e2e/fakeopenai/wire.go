@@ -8,33 +8,57 @@ import (
 
 // requestBody has the fields that the fake knows. Like the real service, it refuses any other.
 type requestBody struct {
-	Model    string    `json:"model"`
-	Messages []message `json:"messages"`
-	Tools    []struct {
-		Type     string `json:"type"`
-		Function struct {
-			Name        string          `json:"name"`
-			Description string          `json:"description"`
-			Parameters  json.RawMessage `json:"parameters"`
-		} `json:"function"`
-	} `json:"tools"`
-	ToolChoice    string `json:"tool_choice"`
-	Stream        bool   `json:"stream"`
+	Model         string    `json:"model"`
+	Messages      []message `json:"messages"`
+	Tools         []tool    `json:"tools"`
+	Effort        string    `json:"reasoning_effort"`
+	ToolChoice    string    `json:"tool_choice"`
+	Stream        bool      `json:"stream"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
 	Store *bool `json:"store"`
 }
 
+type tool struct {
+	Type     string      `json:"type"`
+	Function declaration `json:"function"`
+}
+
+type declaration struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
 type message struct {
-	Role      string  `json:"role"`
-	Content   content `json:"content"`
-	ToolCalls []struct {
-		ID       string       `json:"id"`
-		Type     string       `json:"type"`
-		Function FunctionCall `json:"function"`
-	} `json:"tool_calls"`
-	ToolCallID string `json:"tool_call_id"`
+	Role       string     `json:"role"`
+	Content    content    `json:"content"`
+	ToolCalls  []toolCall `json:"tool_calls"`
+	ToolCallID string     `json:"tool_call_id"`
+
+	// Only some services take these.
+	ReasoningContent *string  `json:"reasoning_content"`
+	Reasoning        *string  `json:"reasoning"`
+	Details          []detail `json:"reasoning_details"`
+}
+
+type detail struct {
+	Type, Text, Signature, Data string
+	Index                       int
+}
+
+type toolCall struct {
+	ID       string       `json:"id"`
+	Type     string       `json:"type"`
+	Function FunctionCall `json:"function"`
+	Extra    extraContent `json:"extra_content,omitzero"`
+}
+
+type extraContent struct {
+	Google struct {
+		Signature string `json:"thought_signature"`
+	} `json:"google"`
 }
 
 // FunctionCall is a tool call in a Reply. Make one with Call.
@@ -47,9 +71,10 @@ type FunctionCall struct {
 type content []part
 
 type part struct {
-	Type  string `json:"type"`
-	Text  string `json:"text"`
-	Image struct {
+	Type     string  `json:"type"`
+	Text     string  `json:"text"`
+	Thinking content `json:"thinking"`
+	Image    struct {
 		URL string `json:"url"`
 	} `json:"image_url"`
 	File struct {
@@ -90,22 +115,23 @@ func decodeStrictly(raw []byte, into any) error {
 }
 
 type chunk struct {
-	Object  string   `json:"object"`
-	Model   string   `json:"model"`
-	Choices []choice `json:"choices"`
-	Usage   *usage   `json:"usage"`
+	Object      string   `json:"object"`
+	Model       string   `json:"model"`
+	Fingerprint string   `json:"system_fingerprint,omitempty"`
+	Choices     []choice `json:"choices"`
+	Usage       *usage   `json:"usage"`
 }
 
 type choice struct {
 	Index        int     `json:"index"`
-	Delta        delta   `json:"delta"`
+	Delta        any     `json:"delta"`
 	FinishReason *string `json:"finish_reason"`
 }
 
 type delta struct {
-	Role      string      `json:"role,omitempty"`
-	Content   string      `json:"content,omitempty"`
-	ToolCalls []callPiece `json:"tool_calls,omitempty"`
+	Role      string `json:"role,omitempty"`
+	Content   string `json:"content,omitempty"`
+	ToolCalls []any  `json:"tool_calls,omitempty"`
 }
 
 type callPiece struct {
