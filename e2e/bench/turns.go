@@ -52,7 +52,7 @@ func flood(r *rig, n int) []figure {
 		if calls.Add(1); strings.HasSuffix(req.Prompt(), "question") {
 			return fakegemini.Say("For the colleague.")
 		}
-		return fakegemini.Say("Hello.")
+		return fakegemini.Say("Hello.").WithTokens(100) // Or the day's budget ends the flood early.
 	})
 	r.start()
 	for range n {
