@@ -183,7 +183,6 @@ func TestAnOwnThreadIsReadBackHoweverFarUpItHasMoved(t *testing.T) {
 	w := newWorld(t)
 	own := w.mention(ana, general, "plan the offsite").Thread
 	w.goDown()
-	w.must(w.slack.Install([]byte(strings.Replace(slack.Manifest, `"im:write",`, `"im:write", "im:read",`, 1))))
 	for range 1100 {
 		w.write(ben, general.ID, "", "chatter")
 	}

@@ -89,6 +89,8 @@ func TestSIGTERMLetsWorkInHandFinish(t *testing.T) {
 
 func TestTheManifestAsksForJustTheScopesThatAreUsed(t *testing.T) {
 	w := newWorld(t)
+	w.goDown()
+	w.comeBack("2027-01-05 09:10")
 	w.command(ana, "tasks")
 	for _, channel := range []fakeslack.Channel{general, {ID: "CPRIVATE", Name: "private", Private: true}, {ID: "GGROUP", Name: "mpdm", GroupDM: true}} {
 		w.slack.AddChannel(channel)

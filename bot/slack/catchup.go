@@ -94,24 +94,25 @@ func (in intake) sources(ctx context.Context) ([]string, error) {
 	return slices.Concat(known, channels, others), cmp.Or(err, unlisted)
 }
 
-// possibleWriters are all members, unless the app was given the scope to list its DMs.
+// possibleWriters are those who have a DM with chief or, if the app may not list those, all members.
 func (in intake) possibleWriters(ctx context.Context) ([]string, error) {
 	self, err := in.identity(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(scopesOf(self.Header.Get("X-OAuth-Scopes")), "im:read") {
+	if slices.Contains(scopesOf(self.Header.Get("X-OAuth-Scopes")), dmListScope) {
 		return in.conversations(ctx, "im")
 	}
-	var all []string
-	for user, err := range in.users(withPatience(ctx)) {
-		if err != nil {
-			return nil, err
-		} else if colleagueOf(&user, self).Member {
-			all = append(all, user.ID)
+	if err := in.roster.people.renew(ctx, believeFor); err != nil { // Reconnecting has put it in doubt, so it has those who joined meanwhile.
+		return nil, err
+	}
+	var members []string
+	for c := range in.roster.people.all() {
+		if c.Member {
+			members = append(members, c.ID)
 		}
 	}
-	return all, nil
+	return members, nil
 }
 
 // conversations lists those of some types that chief is in. A DM is given by its person.

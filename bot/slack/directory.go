@@ -116,6 +116,9 @@ func (s *Surface) onlyMembersIn(ctx context.Context, id string) (bool, error) {
 	if err != nil || channel.IsExtShared || channel.IsPendingExtShared {
 		return false, err
 	}
+	if s.may(ctx, "guest-checks", guestCheckRate) {
+		_ = s.roster.people.refresh(ctx) // Someone may have been made a guest unheard. Failing that, what is believed will do.
+	}
 	if err := s.roster.people.renew(ctx, believeFor); err != nil {
 		return false, err
 	}

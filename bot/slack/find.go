@@ -52,10 +52,10 @@ func (s *Surface) Find(ctx context.Context, asker, name string) ([]tools.Match, 
 func (s *Surface) fitting(ctx context.Context, wanted string, people, rooms bool) ([]listed, error) {
 	var loads, renewals []func(context.Context) error
 	if people {
-		loads, renewals = append(loads, s.roster.people.load), append(renewals, s.roster.people.renewForMiss)
+		loads, renewals = append(loads, s.roster.people.load), append(renewals, s.roster.people.refresh)
 	}
 	if rooms {
-		loads, renewals = append(loads, s.roster.rooms.load), append(renewals, s.roster.rooms.renewForMiss)
+		loads, renewals = append(loads, s.roster.rooms.load), append(renewals, s.roster.rooms.refresh)
 	}
 	if err := together(ctx, loads...); err != nil {
 		return nil, err

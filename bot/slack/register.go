@@ -14,7 +14,7 @@ const (
 	lookUpTimeout = 30 * time.Second
 	// listingPatience is how long a person's request waits for a new listing, when it has an older one to go on.
 	listingPatience = 5 * time.Second
-	// Listings for a name that was not found may take a quarter of Slack's 20 pages a minute.
+	// Listings ahead of their time may take a quarter of Slack's 20 pages a minute.
 	pageSize, pageSpacing = 200, 12 * time.Second
 )
 
@@ -157,8 +157,8 @@ func (r *register[V]) renew(ctx context.Context, age time.Duration) error {
 	})
 }
 
-// renewForMiss looks for what is new, as often as the size of the workspace allows, and does not wait long.
-func (r *register[V]) renewForMiss(ctx context.Context) error {
+// refresh looks for what is new, as often as the size of the workspace allows, and does not wait long.
+func (r *register[V]) refresh(ctx context.Context) error {
 	r.mu.RLock()
 	spacing := time.Duration(len(r.entries)/pageSize) * pageSpacing
 	r.mu.RUnlock()

@@ -25,6 +25,9 @@ var (
 	channelNewsRate = storage.Rate{Every: 4 * time.Second, Burst: 10}
 )
 
+// guestCheckRate is how often asking who reads a channel may have the people listed again.
+var guestCheckRate = storage.Rate{Every: pageSpacing, Burst: 5}
+
 // roster is the workspace's people and channels, in memory and shared by all runs. Listings make it
 // right, and events only make it quick. It does not know who is in a channel: Slack is asked that each time.
 type roster struct {

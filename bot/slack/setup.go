@@ -28,13 +28,16 @@ func PlainManifest() string { return agentLine.ReplaceAllString(Manifest, "") }
 
 func scopesOf(list string) []string { return strings.Split(strings.ReplaceAll(list, " ", ""), ",") }
 
+// dmListScope only makes reading back quicker, and older apps lack it.
+const dmListScope = "im:read"
+
 // missingScopes compares the manifest with a comma-separated list of granted scopes.
 func missingScopes(granted string) []string {
 	var manifest slack.Manifest
 	if granted == "" || json.Unmarshal([]byte(PlainManifest()), &manifest) != nil {
 		return nil
 	}
-	have := scopesOf(granted)
+	have := append(scopesOf(granted), dmListScope)
 	return slices.DeleteFunc(manifest.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
 }
 
