@@ -22,7 +22,7 @@ const (
 
 // helper returns how a run's sub-agents work. They spend the run's budget, and end with its context.
 func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, core.Outcome, error) {
-	atWork := make(chan struct{}, MaxHelpers)
+	atWork, door := make(chan struct{}, MaxHelpers), make(chan struct{}, 1)
 	return func(ctx context.Context, instructions string) (string, core.Outcome, error) {
 		select { // Several calls in one step share the limit.
 		case atWork <- struct{}{}:
@@ -31,7 +31,7 @@ func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, co
 			return "", core.Outcome{}, ctx.Err()
 		}
 		loop := agent.Agent[*storage.Tx]{
-			Model:       patient{meter{b, s.Run, s.Actor.Person}},
+			Model:       patient{meter{b, s.Run, s.Actor.Person}, door},
 			System:      b.helperSystem,
 			Tools:       s.Tools(true),
 			Assess:      s.Assess,

@@ -63,6 +63,7 @@ func (b *Bot) identify(ctx context.Context, id, surface string, sure certainty) 
 	if remembers && sure == afresh {
 		lookUp, remembers = memory.PersonNow, false
 	}
+	age := r.Now.Sub(known.CheckedAt).Abs() // The clock may have been set back since.
 	person, err := lookUp(ctx, id)
 	// A memory never overrules what is stored, which another replica may have learnt since.
 	disputed := err == nil && remembers && person.Active && known.ID != "" && b.asStored(person, known) != known
@@ -70,13 +71,13 @@ func (b *Bot) identify(ctx context.Context, id, surface string, sure certainty) 
 		person, err = memory.PersonNow(ctx, id)
 	}
 	if err != nil {
-		if !known.Active || !disputed && r.Now.Sub(known.CheckedAt) > trustFor {
+		if !known.Active || !disputed && age > trustFor {
 			return known, err
 		}
 		known.Active = b.allowed(known)
 		return known, nil
 	}
-	if person = b.asStored(person, known); person == known && r.Now.Sub(known.CheckedAt) < recheckAfter {
+	if person = b.asStored(person, known); person == known && age < recheckAfter {
 		return person, nil
 	}
 	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return b.UpdatePerson(tx, person) })
@@ -121,8 +122,9 @@ func (b *Bot) RecheckPeople(ctx context.Context) error {
 	for _, f := range b.Features {
 		wanted = append(wanted, cmp.Or(f.Recheck, "FALSE"))
 	}
-	people, err := storage.Many[core.Person](b.Store.Read(ctx), ledger.SelectPeople+`checked_at < $1 AND (`+strings.Join(wanted, " OR ")+`) ORDER BY checked_at LIMIT $2`,
-		b.Store.Now().Add(-recheckAfter), recheckBatch)
+	r := b.Store.Read(ctx)
+	people, err := storage.Many[core.Person](r, ledger.SelectPeople+`checked_at NOT BETWEEN $1 AND $2 AND (`+strings.Join(wanted, " OR ")+`) ORDER BY checked_at LIMIT $3`,
+		r.Now.Add(-recheckAfter), r.Now.Add(recheckAfter), recheckBatch)
 	for i := 0; err == nil && i < len(people); i++ {
 		_, err = b.identify(ctx, people[i].ID, people[i].Surface, remembered)
 	}

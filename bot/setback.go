@@ -65,10 +65,13 @@ func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
 	if !overBudget && !core.IsRefusal(cause) && !errors.Is(cause, ledger.ErrStopped) && diagnose(cause).limit == "" {
 		b.Log.Warn("a run met a fault", "run", run.ID, "error", cause)
 	}
-	pause := b.pauseModel(ctx, run, cause)
+	pause, stalled := b.pauseModel(ctx, run, cause)
 	return b.Store.Insist(ctx, func(tx *storage.Tx) error {
 		stored, err := ledger.GetRun(tx.Reader, run.ID) // Its count of faults starts again with each step.
 		stored.Attempt = run.Attempt                    // If another attempt has it, nothing may be written.
+		if stalled {
+			stored.Faults, stored.FailingSince = max(stored.Faults, 1), stored.StartedAt // Its time in line was part of the outage.
+		}
 		t := diagnose(cause)
 		switch next, again := retryAt(&stored, t, tx.Now); {
 		case err != nil:
@@ -93,16 +96,18 @@ func (b *Bot) setback(ctx context.Context, run *ledger.Run, cause error) error {
 }
 
 // pauseModel stops all calls to the model if a run has met its rate limit, and returns for how long.
-func (b *Bot) pauseModel(ctx context.Context, run *ledger.Run, cause error) time.Duration {
-	pause := modelPause(cause)
-	if pause == 0 {
-		return 0
+// A limit that lets nobody through is an outage instead: the line is stalled, and each run waits by itself.
+func (b *Bot) pauseModel(ctx context.Context, run *ledger.Run, cause error) (pause time.Duration, stalled bool) {
+	if pause = modelPause(cause); pause == 0 {
+		return 0, false
+	} else if b.refusesAll(ctx) {
+		return 0, true
 	}
 	if stored, _ := ledger.RunStanding(b.Store.Read(ctx), run.ID); stored.Faults >= maxRefusalsInLine {
-		return 0
+		return 0, false
 	}
 	b.Store.Allowances().Bar(ctx, modelLimit, pause)
-	return pause
+	return pause, false
 }
 
 // refusedByModel has a run wait in line. Only a refusal when its turn had come counts against its patience, however long the line.

@@ -43,27 +43,19 @@ func modelPause(err error) time.Duration {
 	return 0
 }
 
-// patient is the model for sub-agents. They store no steps to resume from, so they wait out a rate limit where they are.
-type patient struct{ meter }
-
-func (p patient) Generate(ctx context.Context, req agent.Request, onText func(string)) (agent.Reply, error) {
-	allowances := p.bot.Store.Allowances()
-	for {
-		if wait := allowances.Barred(ctx, modelLimit); wait > 0 {
-			select {
-			case <-ctx.Done():
-				return agent.Reply{}, ctx.Err()
-			case <-time.After(min(wait, 250*time.Millisecond)): // The allowance keeps the time.
-				continue
-			}
-		}
-		reply, err := p.meter.Generate(ctx, req, onText)
-		pause := modelPause(err)
-		if pause == 0 {
-			return reply, err
-		}
-		allowances.Bar(ctx, modelLimit, pause)
+// refusesAll notes a refusal by the model, and reports whether it has done nothing else for as long as a live run tries.
+func (b *Bot) refusesAll(ctx context.Context) bool {
+	const refusing, newlyRefusing = modelLimit + ":refusing", modelLimit + ":newly refusing"
+	allowances := b.Store.Allowances()
+	if allowances.Barred(ctx, refusing) == 0 {
+		allowances.Bar(ctx, newlyRefusing, livePatience)
 	}
+	allowances.Bar(ctx, refusing, 2*maxModelPause) // While a line waits, it is tried again sooner than that.
+	if allowances.Barred(ctx, newlyRefusing) > 0 {
+		return false
+	}
+	answered, err := ledger.UsedWithin(b.Store.Read(ctx), livePatience)
+	return err == nil && !answered
 }
 
 // explainWait sees to it that a person hears why their request waits, which will be until at least next.
@@ -93,7 +85,8 @@ func lineUp(tx *storage.Tx, d *ledger.Delivery, fault *Fault) error {
 	if err != nil || d.Purpose != ledger.Answer || d.Place.Room() == "" || fault.Reason == "" {
 		return err
 	}
-	return queue.Deliveries.ExplainAt(tx, &d.Ticket, d.CreatedAt.Add(explainAfter), fault.Reason+" Your answer is ready, and will follow in its turn.")
+	waited := max(tx.Now.Sub(d.CreatedAt), 0) // The clock may have been set back since.
+	return queue.Deliveries.ExplainAt(tx, &d.Ticket, tx.Now.Add(explainAfter-waited), fault.Reason+" Your answer is ready, and will follow in its turn.")
 }
 
 func explainDelivery(tx *storage.Tx, id int64, why string) error {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"time"
 
 	"chief/core"
 	"chief/storage"
@@ -22,6 +23,11 @@ type Usage struct {
 func AddUsage(tx *storage.Tx, run *Run, u Usage) error {
 	return tx.Exec(`INSERT INTO usage (run_id, person, task_id, model, input, output, cached, used_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		run.ID, run.Person, run.TaskID, u.Model, u.Input, u.Output, u.Cached, tx.Now)
+}
+
+// UsedWithin reports whether the model has lately answered anybody. It names the people so that their index answers it.
+func UsedWithin(r storage.Reader, age time.Duration) (bool, error) {
+	return r.Exists(`usage WHERE person IN (SELECT id FROM people) AND used_at > $1`, r.Now.Add(-age))
 }
 
 // Spending sums model calls.

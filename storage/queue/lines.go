@@ -122,3 +122,9 @@ func (l Worklist) GotThrough(tx *storage.Tx, t *Ticket) error {
 	}
 	return l.call(tx, t.Line)
 }
+
+// Round returns the round that is being served in the line that a row would join at a limit, or zero if nobody waits there.
+func (l Worklist) Round(r storage.Reader, t *Ticket, limit string) int64 {
+	round, _ := storage.One[int64](r, `SELECT turn FROM `+string(l)+` WHERE `+inLine+` ORDER BY turn LIMIT 1`, t.lineAt(limit))
+	return round
+}

@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"time"
 
@@ -62,5 +63,7 @@ func bringForward(tx *storage.Tx, step time.Duration) error {
 			return err
 		}
 	}
-	return tx.Exec(`UPDATE set_aside SET retry_at = $1 WHERE retry_at > $1`, tx.Now)
+	return errors.Join(tx.Exec(`UPDATE set_aside SET retry_at = $1 WHERE retry_at > $1`, tx.Now),
+		inBoth(tx, `tell_at = $1 WHERE `+IsOpen+` AND tell_at > $1`, soonest),
+		inBoth(tx, `failing_since = $1 WHERE `+IsOpen+` AND failing_since > $1`, tx.Now))
 }
