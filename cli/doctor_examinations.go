@@ -112,7 +112,10 @@ func examineKnowledge(ctx context.Context, cfg config.Config) []finding {
 		findings[0].detail = "CHIEF_KNOWLEDGE_DIR: " + findings[0].detail
 	}
 	for _, p := range problems {
-		findings = append(findings, finding{ailing, part, p.File + " is left out: " + p.Reason})
+		if !p.Partial {
+			p.File += " is left out"
+		}
+		findings = append(findings, finding{ailing, part, p.File + ": " + p.Reason})
 	}
 	return findings
 }

@@ -68,6 +68,7 @@ type list struct {
 type listLevel struct {
 	start           int
 	format, pattern string
+	font            string
 }
 
 func readLists(part *element) map[string]list {
@@ -98,7 +99,7 @@ func (l list) restarted(definition *element) list {
 			continue
 		}
 		if own := cmp.Or(level.child("lvl"), level); own.XMLName.Local == "lvl" {
-			l.levels[at] = listLevel{own.number("start"), own.value("numFmt"), fmt.Sprintf("%.*s", maxPattern, own.value("lvlText"))}
+			l.levels[at] = listLevel{own.number("start"), own.value("numFmt"), fmt.Sprintf("%.*s", maxPattern, own.value("lvlText")), fontOf(own)}
 		}
 		if level.child("startOverride") != nil {
 			l.levels[at].start = level.number("startOverride")
@@ -112,6 +113,9 @@ func (l list) next(level int) string {
 	l.counts[level]++
 	clear(l.counts[level+1:])
 	if l.levels[level].format == "bullet" {
+		if box := inFont(l.levels[level].font, l.levels[level].pattern); strings.ContainsAny(box, tickMarks) {
+			return "- " + box
+		}
 		return "-"
 	}
 	marker := l.levels[level].pattern

@@ -1,4 +1,4 @@
-// Package extract reads the text of Markdown, plain text, HTML, PDF and DOCX, as Markdown where there is structure.
+// Package extract reads the text of Markdown, plain text, HTML, PDF, DOCX and PPTX, as Markdown where there is structure.
 //
 // A file may come from anyone, so time and memory are bounded. Errors are sentences for whoever supplied it.
 package extract
@@ -7,20 +7,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"mime"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"chief/memory"
+	"chief/words"
 )
 
-// MaxBytes is the size of the largest PDF or DOCX file. Text and HTML, and the text of any file, may have MaxTextBytes.
+// MaxBytes is the size of the largest PDF, DOCX or PPTX file. Text and HTML, and the text of any file, may have MaxTextBytes.
 const (
 	MaxBytes     = 50 << 20
 	MaxTextBytes = 5 << 20
 )
+
+// TextNeed is the memory that the text of a file of size bytes takes while it is decoded, searched and cut up.
+func TextNeed(size int) int {
+	const copies = 8
+	return copies * min(size, MaxTextBytes)
+}
 
 // timeLimit is how long one file may be worked on.
 const timeLimit = time.Minute
@@ -35,13 +45,41 @@ var (
 )
 
 // Content is the whole of a file, ready to be read.
-type Content struct{ Title, Text string }
+type Content struct {
+	Title, Text string
+	// Remarks are sentences for whoever supplied the file: what was not read, or may have been misread.
+	Remarks []string
+}
+
+// withRemarksOnTop lets whoever reads only the text know what it lacks.
+func (c Content) withRemarksOnTop() Content {
+	if len(c.Remarks) > 0 {
+		c.Text = "[" + strings.Join(c.Remarks, " ") + "]\n\n" + c.Text
+	}
+	return c
+}
+
+// omissions counts the things in a file that are not text, by their kind.
+type omissions map[string]int
+
+func (u omissions) remarks() []string {
+	var things []string
+	for _, kind := range slices.Sorted(maps.Keys(u)) {
+		if u[kind] > 0 {
+			things = append(things, words.Count(u[kind], kind))
+		}
+	}
+	if things == nil {
+		return nil
+	}
+	return []string{"It holds " + strings.Join(things, " and ") + ", which could not be read."}
+}
 
 // source is a file, with what the web says about it if it came from there.
 type source struct {
-	data        []byte
-	contentType string
-	address     *url.URL
+	data    []byte
+	charset string
+	address *url.URL
 }
 
 type reader func(context.Context, source) (Content, error)
@@ -56,23 +94,30 @@ func readerForName(name string) reader {
 		return readPDF
 	case ".docx":
 		return readDOCX
+	case ".pptx":
+		return readPPTX
 	}
 	return nil
 }
 
 // ErrUnknownKind is the error for a name that Reads does not accept.
-var ErrUnknownKind = errors.New("only Markdown, text, HTML, PDF and DOCX files can be read")
+var ErrUnknownKind = errors.New("only Markdown, text, HTML, PDF, DOCX and PPTX files can be read")
 
-// Reads reports whether Text reads files of this name's kind.
+// Reads reports whether Read reads files of this name's kind.
 func Reads(name string) bool { return readerForName(name) != nil }
 
-// Text returns the readable text of a file, whose name tells its kind.
-func Text(ctx context.Context, name string, data []byte) (string, error) {
+// Read returns the content of a file, whose name tells its kind.
+func Read(ctx context.Context, name string, data []byte) (Content, error) {
 	read := readerForName(name)
 	if read == nil {
-		return "", ErrUnknownKind
+		return Content{}, ErrUnknownKind
 	}
-	content, err := read.checked(ctx, source{data: data, address: &url.URL{}})
+	return read.checked(ctx, source{data: data, address: &url.URL{}})
+}
+
+// Text returns only the text of what Read returns.
+func Text(ctx context.Context, name string, data []byte) (string, error) {
+	content, err := Read(ctx, name, data)
 	return content.Text, err
 }
 
@@ -91,7 +136,7 @@ func (read reader) checked(ctx context.Context, from source) (Content, error) {
 	if err != nil {
 		return Content{}, err
 	}
-	content = Content{visible(content.Title), visible(content.Text)}
+	content.Title, content.Text = visible(content.Title), visible(content.Text)
 	if strings.TrimSpace(content.Text) == "" {
 		return Content{}, ErrNoText
 	}
@@ -108,7 +153,8 @@ func Download(ctx context.Context, address *url.URL, contentType string, body []
 	if err != nil {
 		return Content{}, err
 	}
-	return read.checked(ctx, source{body, contentType, address})
+	_, params, _ := mime.ParseMediaType(contentType) // A malformed one declares nothing.
+	return read.checked(ctx, source{body, params["charset"], address})
 }
 
 // DownloadLimit returns how many bytes of a Content-Type are worth fetching, or why none are.

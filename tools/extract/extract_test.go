@@ -71,15 +71,15 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		data []byte
 		want error
 	}{
-		"deck.pptx":  {[]byte("x"), ErrUnknownKind},
+		"deck.key":   {[]byte("x"), ErrUnknownKind},
 		"blank.md":   {[]byte(" \n"), ErrNoText},
 		"binary.txt": {[]byte("a\x00b\x00"), errNotText},
 		"long.txt":   {make([]byte, MaxTextBytes+1), errTooMuchText},
 		"large.pdf":  {make([]byte, MaxBytes+1), errTooLarge},
-		"old.docx":   {[]byte(compoundFile + "…"), errDOCXLocked},
-		"other.docx": {zipOf(map[string]string{"a": "b"}), errDOCXDamaged},
-		"cut.docx":   {docxOf("<p>"), errDOCXDamaged},
-		"deep.docx":  {docxOf(strings.Repeat("<p>", 20_000) + strings.Repeat("</p>", 20_000)), errDOCXDamaged},
+		"old.docx":   {[]byte(compoundFile + "…"), errOfficeLocked},
+		"other.docx": {zipOf(map[string]string{"a": "b"}), errOfficeDamaged},
+		"cut.docx":   {docxOf("<p>"), errOfficeDamaged},
+		"deep.docx":  {docxOf(strings.Repeat("<p>", 20_000) + strings.Repeat("</p>", 20_000)), errOfficeDamaged},
 		"bomb.docx":  {docxOf(strings.Repeat(" ", maxUnpackedBytes)), errUnpacksHuge},
 		"swarm.docx": {docxOf(strings.Repeat("<p/>", maxXMLItems)), errUnpacksHuge},
 	} {

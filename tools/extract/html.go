@@ -28,11 +28,13 @@ var (
 
 func readHTML(ctx context.Context, from source) (Content, error) {
 	return within(ctx, htmlNeed(from.data), errTangled, func(ctx context.Context) (Content, error) {
-		markup, err := decode(from)
+		markup, err := from.decode(cmp.Or(metaCharset(from.data), xmlCharset(from.data)))
 		if err != nil {
 			return Content{}, err
 		}
-		return convert(ctx, markup, from.address)
+		content, err := convert(ctx, markup.Text, from.address)
+		content.Remarks = markup.Remarks
+		return content, err
 	})
 }
 

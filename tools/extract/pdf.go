@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -26,24 +27,34 @@ var (
 	errScanned    = errors.New("the PDF has no text, so it is probably a scan: it needs text recognition (OCR) first")
 )
 
+// readPDF first tries in little memory, which is enough for most. How much a file needs shows only in the reading.
 func readPDF(ctx context.Context, from source) (Content, error) {
-	_, share, err := memory.Take(ctx, memory.Parsing, pdfNeed)
-	if err != nil {
-		return Content{}, err
-	}
-	defer share.Release()
-	pool, err := pdfEngine.acquire()
+	pool, err := acquireEngine(ctx)
 	if err != nil {
 		return Content{}, fmt.Errorf("the PDF reader cannot start: %w", err)
 	}
 	defer pdfEngine.release()
-	engine, err := pool.GetInstanceWithContext(ctx)
+	if len(from.data) <= maxUsualPDF {
+		usual := &instanceMemory{limit: usualPDFMemory}
+		if content, err := readPDFIn(ctx, pool, usual, from.data); !usual.outgrown.Load() {
+			return content, err
+		}
+	}
+	return readPDFIn(ctx, pool, &instanceMemory{limit: maxPDFMemory}, from.data)
+}
+
+func readPDFIn(ctx context.Context, pool pdfium.Pool, room *instanceMemory, data []byte) (Content, error) {
+	_, share, err := memory.Take(ctx, memory.Parsing, room.need())
+	if err != nil {
+		return Content{}, err
+	}
+	defer share.Release()
+	engine, stop, err := newInstance(ctx, pool, room)
 	if err != nil {
 		return Content{}, fmt.Errorf("the PDF reader cannot start: %w", err)
 	}
-	// Kill, unlike Close, runs no more code in an instance that the file may have broken.
-	defer func() { _ = engine.Kill() }()
-	return within(ctx, 0, errPDFDamaged, func(context.Context) (Content, error) { return pdfContent(engine, from.data) })
+	defer stop()
+	return within(ctx, 0, errPDFDamaged, func(context.Context) (Content, error) { return pdfContent(engine, data) })
 }
 
 func pdfContent(engine pdfium.Pdfium, data []byte) (Content, error) {
@@ -54,38 +65,42 @@ func pdfContent(engine pdfium.Pdfium, data []byte) (Content, error) {
 	if err != nil {
 		return Content{}, errPDFDamaged
 	}
-	text, err := pdfText(engine, opened.Document)
+	content, err := pdfPages(engine, opened.Document)
 	if err != nil {
 		return Content{}, err
 	}
-	content := Content{Text: text}
-	if title, err := engine.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: opened.Document, Tag: "Title"}); err == nil {
-		content.Title = shortTitle(title.Value)
+	content.Title = shortTitle(inquire(engine.FPDF_GetMetaText, requests.FPDF_GetMetaText{Document: opened.Document, Tag: "Title"}).Value)
+	if inquire(engine.FPDF_GetFormType, requests.FPDF_GetFormType{Document: opened.Document}).FormType == enums.FPDF_FORMTYPE_XFA_FULL {
+		content.Remarks = append(content.Remarks, "It is an XFA form, whose fields were not read: print it to a new PDF.")
 	}
-	return content, nil
+	embedded := inquire(engine.FPDFDoc_GetAttachmentCount, requests.FPDFDoc_GetAttachmentCount{Document: opened.Document}).AttachmentCount
+	content.Remarks = append(content.Remarks, omissions{"embedded file": embedded}.remarks()...)
+	return content.withRemarksOnTop(), nil
 }
 
-func pdfText(engine pdfium.Pdfium, document references.FPDF_DOCUMENT) (string, error) {
+func pdfPages(engine pdfium.Pdfium, document references.FPDF_DOCUMENT) (Content, error) {
 	count, err := engine.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: document})
 	if err != nil {
-		return "", errPDFDamaged
+		return Content{}, errPDFDamaged
 	}
 	if count.PageCount > maxPDFPages {
-		return "", fmt.Errorf("the PDF has more than the limit of %d pages", maxPDFPages)
+		return Content{}, fmt.Errorf("the PDF has more than the limit of %d pages", maxPDFPages)
 	}
-	var text strings.Builder
-	for number := range count.PageCount {
-		page := pdfPage{engine: engine}
-		lines, err := page.read(requests.Page{ByIndex: &requests.PageByIndex{Document: document, Index: number}})
+	var w pdfWriter
+	var flaws []flaw
+	for index := range count.PageCount {
+		page := pdfPage{engine: engine, document: document, index: index}
+		lines, flaw, err := page.read()
 		if err != nil {
-			return "", errPDFDamaged
+			return Content{}, errPDFDamaged
 		}
-		if text.WriteString(pageMarkdown(lines)); text.Len() > MaxTextBytes {
-			return "", errTooMuchText
+		flaws = append(flaws, flaw)
+		if w.page(lines); w.text.Len() > MaxTextBytes {
+			return Content{}, errTooMuchText
 		}
 	}
-	if !strings.ContainsFunc(text.String(), func(c rune) bool { return unicode.In(c, unicode.L, unicode.N) }) {
-		return "", errScanned
+	if !strings.ContainsFunc(w.text.String(), func(c rune) bool { return unicode.In(c, unicode.L, unicode.N) }) {
+		return Content{}, errScanned
 	}
-	return strings.TrimSpace(text.String()), nil
+	return Content{Text: strings.TrimSpace(w.text.String()), Remarks: flawRemarks(flaws)}, nil
 }

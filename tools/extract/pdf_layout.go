@@ -11,6 +11,7 @@ import (
 // A PDF only places words, so structure is inferred. Distances are in heights of a word.
 const (
 	columnGap       = 0.9
+	maxIndent       = 4 // from a list's marker to its text
 	maxLineGap      = 0.6
 	paragraphGap    = 0.25 // more than between lines
 	headingHeight   = 1.15
@@ -18,7 +19,7 @@ const (
 	maxRowWords     = 200
 )
 
-var listMarker = regexp.MustCompile(`^(\pP|\pS|\(?\w{1,2}[.)]|\d+(\.\d+)+\.?)$`)
+var listMarker = regexp.MustCompile(`^(\pP|\pS|\(?\w{1,2}[.)]|\d\d?(\.\d\d?)+\.?)$`)
 
 // layout is a page's lines and what is usual among them.
 type layout struct {
@@ -27,38 +28,79 @@ type layout struct {
 	writesSpaces    bool
 }
 
-// pageMarkdown parts paragraphs with a blank line and columns with a bar, and marks large lines as headings.
-func pageMarkdown(lines [][]word) string {
+// pdfWriter writes pages as Markdown.
+type pdfWriter struct {
+	text strings.Builder
+	// carried are the columns of the last page's longest table, which may go on without its header.
+	carried row
+}
+
+// page parts paragraphs with a blank line and columns with a bar, and marks large lines as headings.
+func (w *pdfWriter) page(lines [][]word) {
 	if len(lines) == 0 {
-		return ""
+		return
 	}
 	page := measure(lines)
-	var text strings.Builder
-	for i, line := range lines {
+	for i, text := range w.lineTexts(page.rows()) {
+		if text == "" {
+			continue
+		}
 		if i > 0 && page.startsParagraph(i) {
-			text.WriteString("\n")
+			w.text.WriteString("\n")
 		}
-		if page.isHeading(line) {
-			text.WriteString("## ")
+		if page.isHeading(lines[i]) {
+			w.text.WriteString("## ")
 		}
-		text.WriteString(line[0].text)
-		for j := 1; j < len(line); j++ {
-			if page.startsColumn(i, j) {
-				text.WriteString(" |")
-			}
-			text.WriteString(" " + line[j].text)
-		}
-		text.WriteString("\n")
+		w.text.WriteString(text + "\n")
 	}
-	return text.String() + "\n"
+	w.text.WriteString("\n")
+}
+
+func (w *pdfWriter) lineTexts(rows []row) (texts []string) {
+	rejoin(rows)
+	carried, longest := w.carried, 1
+	w.carried = nil
+	for len(rows) > 0 {
+		if len(rows[0]) == 0 {
+			texts, rows = append(texts, ""), rows[1:]
+			continue
+		}
+		table := rows[:tableLength(rows)]
+		columns := columnsOf(table)
+		if len(columns) > 2 && len(carried) > len(columns) && carried.fits(table) {
+			columns = carried
+		}
+		if len(table) > longest {
+			w.carried, longest = columns, len(table)
+		}
+		texts, rows = append(texts, tableLines(table, columns)...), rows[len(table):]
+	}
+	return texts
+}
+
+// rows returns each line as its cells.
+func (l layout) rows() []row {
+	rows := make([]row, len(l.lines))
+	for i, line := range l.lines {
+		cell, texts := line[0], []string{}
+		for j, w := range line {
+			cell.left, cell.right, texts = min(cell.left, w.left), max(cell.right, w.right), append(texts, w.text)
+			if j+1 == len(line) || l.startsColumn(i, j+1) {
+				cell.text = inReadingOrder(texts)
+				rows[i] = append(rows[i], cell)
+				cell, texts = line[min(j+1, len(line)-1)], nil
+			}
+		}
+	}
+	return rows
 }
 
 func measure(lines [][]word) layout {
 	var heights []float64
 	gaps, written := []float64{math.Inf(1)}, 0
 	for i, line := range lines {
-		if i > 0 && lines[i-1][0].bottom > line[0].bottom {
-			gaps = append(gaps, lines[i-1][0].bottom-line[0].top)
+		if i > 0 && last(lines[i-1]).bottom > line[0].bottom {
+			gaps = append(gaps, last(lines[i-1]).bottom-line[0].top)
 		}
 		for _, w := range line {
 			heights = append(heights, w.height())
@@ -74,7 +116,7 @@ func measure(lines [][]word) layout {
 }
 
 func (l layout) startsParagraph(i int) bool {
-	above, first := l.lines[i-1][0], l.lines[i][0]
+	above, first := last(l.lines[i-1]), l.lines[i][0]
 	return above.bottom-first.top > l.lineGap+paragraphGap*l.height || above.top < first.bottom ||
 		l.isHeading(l.lines[i-1]) != l.isHeading(l.lines[i])
 }
@@ -90,7 +132,7 @@ func (l layout) isHeading(line []word) bool {
 func (l layout) startsColumn(i, j int) bool {
 	before, w := l.lines[i][j-1], l.lines[i][j]
 	switch {
-	case j == 1 && listMarker.MatchString(before.text):
+	case j == 1 && listMarker.MatchString(before.text) && w.left-before.right < maxIndent*w.height() && direction(w.text) != 0:
 		return false
 	case w.left-before.right > columnGap*w.height():
 		return true

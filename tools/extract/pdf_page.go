@@ -2,15 +2,19 @@ package extract
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
-// word is a run of characters and its place on the page, where y grows upwards.
+// word is a run of characters and its place on the page as it is shown, where y grows upwards.
 type word struct {
 	text                     string
 	left, right, top, bottom float64
@@ -19,104 +23,162 @@ type word struct {
 
 func (w word) height() float64 { return w.top - w.bottom }
 
-// pdfPage reads one page. It keeps the first error, after which nothing that it returns counts.
-type pdfPage struct {
-	engine pdfium.Pdfium
-	text   references.FPDF_TEXTPAGE
-	err    error
+// isLevelWith reports whether two words share most of the smaller one's height.
+func (w word) isLevelWith(other word) bool {
+	return min(w.top, other.top)-max(w.bottom, other.bottom) > min(w.height(), other.height())/2
 }
 
-// read returns the page's lines in reading order.
-func (p *pdfPage) read(page requests.Page) ([][]word, error) {
-	loaded, err := p.engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+// pdfPage reads one page. It keeps the first error, after which nothing that it returns counts.
+type pdfPage struct {
+	engine   pdfium.Pdfium
+	document references.FPDF_DOCUMENT
+	index    int
+
+	page     requests.Page
+	text     references.FPDF_TEXTPAGE
+	rotation enums.FPDF_PAGE_ROTATION
+	err      error
+}
+
+// ask makes a call that must succeed.
+func ask[Q, A any](p *pdfPage, call func(*Q) (*A, error), request Q) (answer A) {
+	got, err := call(&request)
 	if err != nil {
-		return nil, err
+		p.err = cmp.Or(p.err, err)
+		return answer
 	}
-	p.text = loaded.TextPage
-	lines := p.lines(p.chars())
-	_, err = p.engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: p.text})
-	return lines, cmp.Or(p.err, err)
+	return *got
+}
+
+// inquire makes a call about something that a PDF may lack, which PDFium reports as an error.
+func inquire[Q, A any](call func(*Q) (*A, error), request Q) A {
+	return ask(&pdfPage{}, call, request)
+}
+
+func (p *pdfPage) open() {
+	loaded := ask(p, p.engine.FPDF_LoadPage, requests.FPDF_LoadPage{Document: p.document, Index: p.index})
+	p.page = requests.Page{ByReference: &loaded.Page}
+	p.text = ask(p, p.engine.FPDFText_LoadPage, requests.FPDFText_LoadPage{Page: p.page}).TextPage
+	p.rotation = ask(p, p.engine.FPDFPage_GetRotation, requests.FPDFPage_GetRotation{Page: p.page}).PageRotation
+}
+
+func (p *pdfPage) close() {
+	ask(p, p.engine.FPDFText_ClosePage, requests.FPDFText_ClosePage{TextPage: p.text})
+	ask(p, p.engine.FPDF_ClosePage, requests.FPDF_ClosePage{Page: *p.page.ByReference})
+}
+
+// read returns the page's lines in reading order, and what is wrong with them.
+func (p *pdfPage) read() ([][]word, flaw, error) {
+	p.open()
+	chars := p.chars()
+	lines, flaw := p.lines(chars), p.flaw(chars)
+	for _, entry := range p.entries() {
+		lines = insert(lines, entry)
+	}
+	p.close()
+	return lines, flaw, p.err
 }
 
 func (p *pdfPage) chars() []rune {
-	count, err := p.engine.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: p.text})
-	if err != nil || count.Count < 0 || count.Count > maxPageChars {
+	count := ask(p, p.engine.FPDFText_CountChars, requests.FPDFText_CountChars{TextPage: p.text}).Count
+	if count < 0 || count > maxPageChars {
 		p.err = errPDFDamaged
-		return nil
 	}
-	chars := make([]rune, count.Count)
-	for i := range chars {
-		char, err := p.engine.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: p.text, Index: i})
-		if err != nil {
-			p.err = err
-			return nil
-		}
-		chars[i] = rune(char.Unicode)
+	var chars []rune
+	for i := 0; i < count && p.err == nil; i++ {
+		chars = append(chars, rune(ask(p, p.engine.FPDFText_GetUnicode, requests.FPDFText_GetUnicode{TextPage: p.text, Index: i}).Unicode)) //nolint:gosec // It is a code point.
 	}
 	return chars
 }
 
-func (p *pdfPage) lines(chars []rune) [][]word {
-	var lines [][]word
-	newLine := true
-	for i := 0; i < len(chars) && p.err == nil; i++ {
-		if unicode.IsSpace(chars[i]) {
-			newLine = newLine || chars[i] == '\n'
-			continue
+func (p *pdfPage) lines(chars []rune) (lines [][]word) {
+	for start := 0; start < len(chars) && p.err == nil; {
+		line := chars[start:]
+		if end := slices.Index(line, '\n'); end >= 0 {
+			line = line[:end]
 		}
-		first := i
-		for i+1 < len(chars) && !unicode.IsSpace(chars[i+1]) {
-			i++
+		read := p.words
+		if slices.ContainsFunc(line, isRightToLeft) {
+			read = p.wordsByPlace
 		}
-		w := p.box(first)
-		w.text, w.right = spell(chars[first:i+1]), p.box(i).right
-		if newLine {
-			lines, newLine = append(lines, nil), false
-		} else {
-			w.afterWrittenSpace = p.isWritten(first - 1)
+		if words := read(line, start); len(words) > 0 {
+			lines = appendLine(lines, words)
 		}
-		lines[len(lines)-1] = append(lines[len(lines)-1], w)
+		start += len(line) + 1
 	}
 	return lines
 }
 
-func (p *pdfPage) box(index int) word {
-	box, err := p.engine.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: p.text, Index: index})
-	if err != nil {
-		p.err = err
-		return word{}
+// appendLine continues the last line with one that is beside it. PDFium parts them on a page that it takes for vertical.
+func appendLine(lines [][]word, line []word) [][]word {
+	if n := len(lines) - 1; n >= 0 {
+		if end := last(lines[n]); end.isLevelWith(line[0]) && end.right < line[0].left {
+			return append(lines[:n], append(lines[n], line...))
+		}
 	}
-	return word{left: float64(box.Rect.Left), right: float64(box.Rect.Right), top: float64(box.Rect.Top), bottom: float64(box.Rect.Bottom)}
+	return append(lines, line)
 }
 
-func (p *pdfPage) isWritten(index int) bool {
-	char, err := p.engine.FPDFText_IsGenerated(&requests.FPDFText_IsGenerated{TextPage: p.text, Index: index})
-	if err != nil {
-		p.err = err
-		return false
+func last(line []word) word { return line[len(line)-1] }
+
+// words cuts a line, whose first character is the page's at offset, at its spaces.
+func (p *pdfPage) words(line []rune, offset int) (words []word) {
+	for i := 0; i < len(line) && p.err == nil; i++ {
+		if unicode.IsSpace(line[i]) {
+			continue
+		}
+		first := i
+		for i+1 < len(line) && !unicode.IsSpace(line[i+1]) {
+			i++
+		}
+		w := p.box(offset + first)
+		w.text, w.right = spell(line[first:i+1]), p.box(offset+i).right
+		w.afterWrittenSpace = len(words) > 0 &&
+			!ask(p, p.engine.FPDFText_IsGenerated, requests.FPDFText_IsGenerated{TextPage: p.text, Index: offset + first - 1}).IsGenerated
+		words = append(words, w)
 	}
-	return !char.IsGenerated
+	return words
 }
+
+func (p *pdfPage) box(index int) word {
+	return p.place(ask(p, p.engine.FPDFText_GetLooseCharBox, requests.FPDFText_GetLooseCharBox{TextPage: p.text, Index: index}).Rect)
+}
+
+// place turns a rectangle as the page is turned.
+func (p *pdfPage) place(r rectangle) word {
+	w := word{
+		left: float64(min(r.Left, r.Right)), right: float64(max(r.Left, r.Right)),
+		bottom: float64(min(r.Top, r.Bottom)), top: float64(max(r.Top, r.Bottom)),
+	}
+	for range p.rotation & 3 {
+		w = word{left: w.bottom, right: w.top, bottom: -w.right, top: -w.left}
+	}
+	return w
+}
+
+// lineEndHyphen is how PDFium writes a hyphen at which it has joined two lines.
+const lineEndHyphen = "\x02"
+
+// brokenWord is a plain word in syllables. In an address, a code or a compound, the hyphen belongs.
+var brokenWord = regexp.MustCompile(`^[(“‘"„«]*\pL+` + lineEndHyphen + `\p{Ll}+(['’]\pL+)?\pP*$`)
 
 // spell turns PDFium's characters into a word.
 func spell(chars []rune) string {
-	const lineEndHyphen, symbolBullet, wingdingsBullet = 0x02, 0xF0B7, 0xF0A7
+	const symbolBullet, wingdingsBullet = 0xF0B7, 0xF0A7
 	var units []uint16 // A character beyond U+FFFF may come as two halves.
-	for i, c := range chars {
-		switch c {
-		case lineEndHyphen:
-			if i+1 == len(chars) || !unicode.IsLower(chars[i+1]) {
-				units = append(units, '-')
-			}
-		case symbolBullet, wingdingsBullet:
+	for _, c := range chars {
+		switch {
+		case c == symbolBullet || c == wingdingsBullet:
 			units = append(units, '•')
+		case utf16.IsSurrogate(c):
+			units = append(units, uint16(c)) //nolint:gosec // A half has 16 bits.
 		default:
-			if utf16.IsSurrogate(c) {
-				units = append(units, uint16(c))
-			} else {
-				units = utf16.AppendRune(units, c)
-			}
+			units = utf16.AppendRune(units, c)
 		}
 	}
-	return string(utf16.Decode(units))
+	text := string(utf16.Decode(units))
+	if strings.Contains(text, lineEndHyphen) && brokenWord.MatchString(text) {
+		return strings.Replace(text, lineEndHyphen, "", 1)
+	}
+	return strings.ReplaceAll(text, lineEndHyphen, "-")
 }

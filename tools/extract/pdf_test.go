@@ -87,7 +87,7 @@ func TestADamagedFileGivesTextOrAKnownReason(t *testing.T) {
 				data[rng.IntN(len(data))] = byte(rng.Uint32())
 			}
 			got, err := Text(t.Context(), name, data[:len(data)-rng.IntN(2)*rng.IntN(len(data))])
-			known := errors.Is(err, errPDFDamaged) || errors.Is(err, errScanned) || errors.Is(err, errDOCXDamaged)
+			known := errors.Is(err, errPDFDamaged) || errors.Is(err, errScanned) || errors.Is(err, errOfficeDamaged)
 			if known == (got != "") || !utf8.ValidString(got) {
 				t.Errorf("%s: got %q, %v", name, got, err)
 			}

@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -8,36 +10,64 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
+	"golang.org/x/net/html"
+
+	"chief/tools/text"
 )
 
 var errNotText = errors.New("the file is not text, or is in an unusual encoding such as UTF-16 without a mark: it has to be UTF-8")
 
 func readPlain(_ context.Context, from source) (Content, error) {
-	text, err := decode(from)
-	if err == nil && strings.ContainsRune(text, 0) {
+	content, err := from.decode(xmlCharset(from.data))
+	if strings.ContainsRune(content.Text, 0) {
 		return Content{}, errNotText
 	}
-	return Content{Text: text}, err
+	return content, err
 }
 
-func decode(from source) (string, error) {
+// decode takes what the file says of its own encoding. That outlives a conversion to UTF-8, and is then wrong.
+func (from source) decode(ownCharset string) (Content, error) {
 	if len(from.data) > MaxTextBytes {
-		return "", errTooMuchText
+		return Content{}, errTooMuchText
 	}
-	encoding, _, certain := charset.DetermineEncoding(from.data, from.contentType)
-	// The library guesses from the first kilobyte, and takes ASCII there for Windows-1252.
-	if !certain && utf8.Valid(from.data) {
-		return string(from.data), nil
+	if utf8.Valid(from.data) && !strings.EqualFold(ownCharset, "iso-2022-jp") { // That one has only 7 bits.
+		ownCharset = ""
 	}
-	text, err := encoding.NewDecoder().String(string(from.data))
-	if err != nil {
-		return "", errNotText
+	decoded, encoding := text.Decode(from.data, cmp.Or(from.charset, ownCharset))
+	content := Content{Text: decoded}
+	if encoding != text.UTF8 {
+		content.Remarks = []string{encoding.Remark()}
 	}
-	return strings.TrimPrefix(text, byteOrderMark), nil
+	return content, nil
 }
 
-const byteOrderMark = "\ufeff"
+var (
+	xmlLine      = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)`)
+	charsetParam = regexp.MustCompile(`(?i)\bcharset\s*=\s*["']?([\w-]+)`)
+)
+
+// xmlCharset returns the encoding that a file's XML line names, or "".
+func xmlCharset(data []byte) string { return declaredIn(xmlLine, data) }
+
+// metaCharset returns the encoding that a page's meta element names, however late it comes, or "".
+func metaCharset(markup []byte) string {
+	tokens := html.NewTokenizer(bytes.NewReader(markup))
+	for tokens.Next() != html.ErrorToken {
+		if name, _ := tokens.TagName(); string(name) == "meta" {
+			if charset := declaredIn(charsetParam, tokens.Raw()); charset != "" {
+				return charset
+			}
+		}
+	}
+	return ""
+}
+
+func declaredIn(pattern *regexp.Regexp, data []byte) string {
+	if match := pattern.FindSubmatch(data); match != nil {
+		return string(match[1])
+	}
+	return ""
+}
 
 var (
 	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -14,7 +14,7 @@ import (
 )
 
 // version rises with any change to the schema, to how text is read or cut, or to what counts as a term.
-const version = 1
+const version = 2
 
 //go:embed schema.sql
 var schema string

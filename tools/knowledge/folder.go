@@ -59,6 +59,16 @@ func stateOf(entry fs.DirEntry) fileState {
 	return fileState{stamp: fmt.Sprint(info.Size(), info.ModTime().UnixNano())}
 }
 
+// needOf is the memory for reading a file in pieces and joining them, and for its text while that is cut into passages.
+func needOf(root *os.Root, name string) int {
+	info, err := root.Stat(name)
+	if err != nil {
+		return 0 // Opening it will say why.
+	}
+	size := int(min(info.Size(), extract.MaxBytes))
+	return 2*size + extract.TextNeed(size)
+}
+
 // readFile stops one byte past the largest file that can be read, which is enough to have it refused.
 func readFile(root *os.Root, name string) ([]byte, error) {
 	file, err := root.Open(name)

@@ -33,7 +33,11 @@ type Index struct {
 }
 
 // Problem is a file that is not in the index, and why.
-type Problem struct{ File, Reason string }
+type Problem struct {
+	File, Reason string
+	// Partial is set if the file is in the index, but a part of it is missing or in doubt.
+	Partial bool
+}
 
 // Open opens or creates the index of dir. It reads no document: Sync does.
 func Open(dir, indexPath string, log *slog.Logger) (*Index, error) {
@@ -72,19 +76,20 @@ func (x *Index) Read(ctx context.Context, file string) (string, error) {
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return "", ErrNotFound
-	case problem != "":
+	case err == nil && text == "":
 		return "", fmt.Errorf("%s cannot be read: %s", file, problem)
 	}
 	return text, err
 }
 
-// Unreadable lists, by name, the files that Sync could not read.
+// Unreadable lists, by name, the files that Sync could not read, or not all of.
 func (x *Index) Unreadable(ctx context.Context) ([]Problem, error) {
 	var problems []Problem
 	err := x.transact(ctx, func(tx *sql.Tx) error {
 		var p Problem
-		return eachRow(ctx, tx, `SELECT name, problem FROM files WHERE problem <> '' ORDER BY name`, nil,
-			[]any{&p.File, &p.Reason}, func() { problems = append(problems, p) })
+		return eachRow(ctx, tx, `
+			SELECT name, problem, id IN (SELECT file FROM texts) FROM files WHERE problem <> '' ORDER BY name`, nil,
+			[]any{&p.File, &p.Reason, &p.Partial}, func() { problems = append(problems, p) })
 	})
 	return problems, err
 }

@@ -167,7 +167,7 @@ func TestHiddenFilesAndLinksAreNotIndexed(t *testing.T) {
 	f.want("secret")
 	const reason = "it is a link, and links are not followed"
 	got, err := f.Unreadable(t.Context())
-	if diff := cmp.Diff([]Problem{{"file.md", reason}, {"folder", reason}, {"inside.md", reason}}, got); diff != "" || err != nil {
+	if diff := cmp.Diff([]Problem{{File: "file.md", Reason: reason}, {File: "folder", Reason: reason}, {File: "inside.md", Reason: reason}}, got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 }

@@ -9,7 +9,7 @@ CREATE TABLE files (
     id      INTEGER PRIMARY KEY,
     name    TEXT NOT NULL UNIQUE,
     stamp   TEXT NOT NULL, -- changes when the file does
-    problem TEXT NOT NULL
+    problem TEXT NOT NULL -- why it has no text, or what its text lacks
 );
 
 CREATE TABLE texts (

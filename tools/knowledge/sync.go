@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/memory"
 	"chief/tools/extract"
 )
 
@@ -72,24 +73,35 @@ func (x *Index) forget(ctx context.Context, known, present map[string]fileState)
 }
 
 func (x *Index) update(ctx context.Context, root *os.Root, name string, before, now fileState) error {
-	var text string
+	var content extract.Content
 	if now.stamp != "" {
 		if now.stamp == before.stamp {
 			return nil
 		}
+		ctx, share, err := memory.Take(ctx, memory.Content, needOf(root, name))
+		if err != nil {
+			return err
+		}
+		defer share.Release()
 		if data, err := readFile(root, name); err != nil {
 			now = fileState{problem: explain(err)} // Without a stamp it is tried again, since access may be granted.
-		} else if text, err = extract.Text(ctx, name, data); err != nil {
+		} else if content, err = extract.Read(ctx, name, data); err != nil {
 			now.problem = err.Error()
+		} else {
+			now.problem = strings.Join(content.Remarks, " ")
 		}
 	}
 	if now == before || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := x.transact(ctx, func(tx *sql.Tx) error { return store(ctx, tx, name, now, text) }); err != nil {
+	if err := x.transact(ctx, func(tx *sql.Tx) error { return store(ctx, tx, name, now, content.Text) }); err != nil {
 		return err
 	}
-	if now.problem != "" && now.problem != before.problem {
+	switch {
+	case now.problem == "" || now.problem == before.problem:
+	case content.Text != "":
+		x.log.WarnContext(ctx, "a knowledge file may not have been read in full", "file", name, "reason", now.problem)
+	default:
 		x.log.WarnContext(ctx, "a knowledge file cannot be read", "file", name, "reason", now.problem)
 	}
 	return nil

@@ -5,9 +5,8 @@ import (
 	"mime"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
+	"chief/tools/text"
 )
 
 var wordDecoder = mime.WordDecoder{CharsetReader: func(label string, input io.Reader) (io.Reader, error) {
@@ -15,25 +14,24 @@ var wordDecoder = mime.WordDecoder{CharsetReader: func(label string, input io.Re
 	return strings.NewReader(decodeText(data, label)), err
 }}
 
-// decodeText reads text as a browser would, except that mail without a telling label is UTF-8 if it can be.
+// decodeText takes "us-ascii" for no label: it is what programs write that know none.
 func decodeText(data []byte, label string) string {
-	if (label == "" || strings.EqualFold(label, "us-ascii")) && utf8.Valid(data) {
-		return string(data)
+	if strings.EqualFold(label, "us-ascii") {
+		label = ""
 	}
-	encoding, _, _ := charset.DetermineEncoding(data, "text/plain; charset="+label)
-	text, _ := encoding.NewDecoder().Bytes(data) // these decoders replace what they cannot read
-	return string(text)
+	decoded, _ := text.Decode(data, label)
+	return decoded
 }
 
 func decodeHeader(value string) string {
-	text, _ := wordDecoder.DecodeHeader(decodeText([]byte(value), "")) // only an unknown charset could fail
-	return oneLine(text)
+	decoded, _ := wordDecoder.DecodeHeader(decodeText([]byte(value), "")) // only an unknown charset could fail
+	return oneLine(decoded)
 }
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n")
 
 // clean leaves one kind of line break and of space, and no control characters but tabs.
-func clean(text string) string {
+func clean(s string) string {
 	return strings.Map(func(c rune) rune {
 		switch {
 		case c == '\n' || c == '\t':
@@ -44,7 +42,7 @@ func clean(text string) string {
 			return -1
 		}
 		return c
-	}, lineBreaks.Replace(text))
+	}, lineBreaks.Replace(s))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
+func oneLine(s string) string { return strings.Join(strings.Fields(clean(s)), " ") }
