@@ -98,5 +98,8 @@ func answer(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body
 	}
 	body.Plain = words.Lines(lateness(run), body.Plain)
 	d := ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
+	if len(receipts) == 0 {
+		return ledger.Deliver(tx, &d)
+	}
 	return ledger.DeliverReceipts(tx, run.ID, d)
 }

@@ -44,9 +44,9 @@ type Job struct {
 
 // Dispatcher hands jobs to workers.
 type Dispatcher interface {
-	// Insert stores jobs with the transaction that made them, and Committed follows its commit.
-	Insert(context.Context, *sql.Tx, []Job) error
-	Committed([]Job)
+	// Dispatch is the last step of the transaction that made the jobs. Its
+	// ended is called after that, even after an error: a commit may fail and yet take effect.
+	Dispatch(context.Context, *Tx, *sql.Tx, []Job) (ended func(), err error)
 }
 
 // AddJobs has jobs dispatched, if and when the transaction commits.
@@ -139,9 +139,6 @@ func (s *Store) commit(batch []*pendingWrite) error {
 	if err := s.finish(all, sqlTx); err != nil {
 		return err
 	}
-	if len(all.jobs) > 0 {
-		s.Dispatcher.Committed(all.jobs)
-	}
 	s.announce()
 	for person := range all.touched {
 		s.feeds.publish(person, nil)
@@ -188,7 +185,9 @@ func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
 		return err
 	}
 	if len(tx.jobs) > 0 {
-		if err := s.Dispatcher.Insert(tx.ctx, sqlTx.Tx, tx.jobs); err != nil {
+		ended, err := s.Dispatcher.Dispatch(tx.ctx, tx, sqlTx.Tx, tx.jobs)
+		defer ended()
+		if err != nil {
 			return fmt.Errorf("storage: enqueue: %w", err)
 		}
 	}

@@ -5,14 +5,13 @@ import (
 	"sync"
 )
 
-// eager starts the work that a person is waiting for as soon as it is committed,
-// which spares it the queue's polling. Its job still comes, and normally finds nothing to do.
+// eager is the room for work that is started as soon as it is committed, which spares it a job.
 type eager struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
 	mu sync.Mutex
-	// room is how many more each queue may start. Beyond that, work waits for its job.
+	// room is how many more each queue may start. Beyond that, work gets a job.
 	room   map[string]int
 	active int
 	idle   chan struct{}
@@ -25,8 +24,8 @@ func (e *eager) open() {
 	e.room = map[string]int{Live: Sizes[Live], Clicks: Sizes[Clicks], Answers: Sizes[Answers]}
 }
 
-// start reports whether there was room.
-func (e *eager) start(queue string, work func(context.Context)) bool {
+// reserve takes room for one piece of work, if there is any. The caller must release it.
+func (e *eager) reserve(queue string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.room[queue] <= 0 || e.ctx.Err() != nil {
@@ -36,15 +35,15 @@ func (e *eager) start(queue string, work func(context.Context)) bool {
 		e.idle = make(chan struct{})
 	}
 	e.room[queue], e.active = e.room[queue]-1, e.active+1
-	go func() {
-		work(e.ctx)
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		if e.room[queue], e.active = e.room[queue]+1, e.active-1; e.active == 0 {
-			close(e.idle)
-		}
-	}()
 	return true
+}
+
+func (e *eager) release(queue string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.room[queue], e.active = e.room[queue]+1, e.active-1; e.active == 0 {
+		close(e.idle)
+	}
 }
 
 // windDown starts no more runs. The answers of those in hand still go out.

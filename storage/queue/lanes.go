@@ -87,13 +87,24 @@ func (l Worklist) Enqueue(tx *storage.Tx, where string, args ...any) error {
 	return err
 }
 
+// claiming begins the statement that claims rows, at the time $1, for the replica $2, with the number $3.
+func (l Worklist) claiming() string {
+	return `UPDATE ` + string(l) + ` SET state = 'running', attempt = attempt + 1, replica = $2, claim = $3, why = '',
+		started_at = CASE WHEN attempt = 0 THEN $1 ELSE started_at END WHERE `
+}
+
 // Claim hands a queued row to a worker, or returns ErrStale if there is nothing to do.
 func Claim[Row any](ctx context.Context, s *storage.Store, l Worklist, id int64) (row Row, err error) {
-	mine := rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
+	mine, ahead := ctx.Value(claimedAhead{l, id}).(int64)
+	if !ahead {
+		mine = rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
+	} else if row, err = storage.One[Row](s.Read(ctx), `SELECT * FROM `+string(l)+` WHERE id = $1 AND state = 'running' AND claim = $2`, id, mine); err == nil {
+		return row, nil
+	}
+	// A claim that was made ahead may be in a commit that is still on its way. This write waits for that.
 	err = s.Insist(ctx, func(tx *storage.Tx) error {
-		row, err = storage.One[Row](tx.Reader, `UPDATE `+string(l)+` SET state = 'running', attempt = attempt + 1, replica = $3, claim = $4, why = '',
-			started_at = CASE WHEN attempt = 0 THEN $2 ELSE started_at END
-			WHERE id = $1 AND (state = 'queued' OR state = 'running' AND claim = $4) RETURNING *`, id, tx.Now, s.Replica, mine)
+		row, err = storage.One[Row](tx.Reader, l.claiming()+`id = $4 AND (state = 'queued' OR state = 'running' AND claim = $3) RETURNING *`,
+			tx.Now, s.Replica, mine, id)
 		return err
 	})
 	if errors.Is(err, storage.ErrNotFound) {

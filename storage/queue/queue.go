@@ -123,9 +123,6 @@ func (q *Queue) config(log *slog.Logger) *river.Config {
 		config.Queues[name] = river.QueueConfig{MaxWorkers: size}
 	}
 	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, j *river.Job[job]) error {
-		if queued, err := q.Read(ctx).Exists(j.Args.Table+` WHERE id = $1 AND state = 'queued'`, j.Args.ID); err == nil && !queued {
-			return nil
-		}
 		return q.rest.during(func() error { return q.work(ctx, storage.Job(j.Args)) })
 	}))
 	return config
@@ -136,28 +133,6 @@ func (q *Queue) work(ctx context.Context, j storage.Job) error {
 		return q.workers.Run(ctx, j.ID)
 	}
 	return q.workers.Deliver(ctx, j.ID)
-}
-
-// Insert implements storage.Dispatcher.
-func (q *Queue) Insert(ctx context.Context, tx *sql.Tx, jobs []storage.Job) error {
-	var all []river.InsertManyParams
-	for _, j := range jobs {
-		all = append(all, river.InsertManyParams{Args: job(j), InsertOpts: &river.InsertOpts{Queue: j.Queue}})
-	}
-	_, err := q.river.InsertManyTx(ctx, tx, all)
-	return err
-}
-
-// Committed implements storage.Dispatcher.
-func (q *Queue) Committed(jobs []storage.Job) {
-	for _, j := range jobs {
-		started := q.eager.start(j.Queue, func(ctx context.Context) {
-			if err := q.work(ctx, j); err != nil && ctx.Err() == nil {
-				q.Log.Error("work failed", "job", j, "error", err)
-			}
-		})
-		q.rest.note(started)
-	}
 }
 
 // Start takes up what other processes have left unfinished, and starts the workers.

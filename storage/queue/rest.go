@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -11,17 +10,12 @@ import (
 	"chief/storage"
 )
 
-const (
-	// restAfter is how long River is kept running with nothing to do. It leaves its leader the time to clear old jobs away.
-	restAfter = 3 * time.Second
-	// maxSpare bounds the jobs that pile up while River rests, because their work was started directly.
-	maxSpare = 100
-)
+// restAfter is how long River is kept running with nothing to do. It leaves its leader the time to clear old jobs away.
+const restAfter = 3 * time.Second
 
 // rest stops River while there is nothing for it to do. A running client wakes twenty times a second, which is not a setting.
 type rest struct {
 	alarm chan struct{}
-	spare atomic.Int64
 	// end returns once River is left alone, running or not.
 	end func()
 
@@ -36,13 +30,6 @@ func (r *rest) ring() {
 	select {
 	case r.alarm <- struct{}{}:
 	default:
-	}
-}
-
-// note takes a job that has been committed, and whether its work has been started without River.
-func (r *rest) note(started bool) {
-	if !started || r.spare.Add(1)%maxSpare == 0 {
-		r.ring()
 	}
 }
 
