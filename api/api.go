@@ -93,7 +93,7 @@ func Change[In, Out any](a API, o huma.Operation, fn func(*storage.Tx, core.Acto
 // Write is Change for what needs no receipt, such as chats and tokens. It answers with no content.
 func Write[In any](a API, o huma.Operation, fn func(*storage.Tx, Caller, *In) error) {
 	Handle(a, o, func(ctx context.Context, c Caller, in *In) (*struct{}, error) {
-		return nil, a.Store.Write(ctx, func(tx *storage.Tx) error {
+		return nil, a.Store.WriteIn(ctx, storage.Scope{c.Person.ID}, func(tx *storage.Tx) error {
 			_, err := Once(tx, c, o.OperationID, in, func() (struct{}, error) { return struct{}{}, fn(tx, c, in) })
 			return err
 		})

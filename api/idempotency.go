@@ -58,7 +58,7 @@ func Once[Out any](tx *storage.Tx, c Caller, operation string, in any, work func
 
 // Keys is the table of idempotency keys. Each is known for at least a day.
 var Keys = storage.Table{
-	Name: "idempotency", Theirs: `person = $1`, Documents: []string{"response"},
+	Name: "idempotency", Scoped: true, Theirs: `person = $1`, Documents: []string{"response"},
 	Prune: func(ctx context.Context, s *storage.Store, _ time.Time) error {
 		return s.WriteUntilDone(ctx, `DELETE FROM idempotency WHERE created_at <= $1`, s.Now().Add(-24*time.Hour))
 	},

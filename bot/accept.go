@@ -30,7 +30,11 @@ func (b *Bot) Accept(ctx context.Context, runs ...*ledger.Run) error {
 	}) {
 		return nil // Most of what is said in a channel is not worth the write lock.
 	}
-	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+	var scope storage.Scope
+	for _, run := range runs {
+		scope = append(scope, run.Scope()...)
+	}
+	return b.Store.WriteIn(ctx, scope, func(tx *storage.Tx) error {
 		for _, run := range runs {
 			if _, err := b.AcceptIn(tx, run); err != nil {
 				return err

@@ -136,6 +136,8 @@ func store(tx *storage.Tx, actor core.Actor, attachments []attached) error {
 		if a.Problem != "" {
 			err = ledger.Receipt(tx, actor, ledger.Card{Face: core.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
 		} else {
+			// The id of a try that was rolled back is not kept.
+			a.file.ID = ""
 			err = errors.Join(ledger.AddFile(tx, &a.file), ledger.Expose(tx, actor.Person.ID)) // Its name is shown to later runs.
 		}
 		if err != nil {

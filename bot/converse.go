@@ -47,7 +47,7 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 	if err != nil {
 		return err
 	}
-	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
 		if err := ledger.CheckStop(tx.Reader, run); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func (b *Bot) deliver(ctx context.Context, id int64) error {
 		return err
 	}
 	sendErr := core.Contain(func() error { return b.send(ctx, &d) })
-	err = b.Store.Insist(ctx, func(tx *storage.Tx) error {
+	err = b.Store.InsistIn(ctx, d.Scope(), func(tx *storage.Tx) error {
 		if sendErr == nil {
 			return b.delivered(tx, &d)
 		}
@@ -73,7 +73,7 @@ func (b *Bot) send(ctx context.Context, d *ledger.Delivery) error {
 		return &Fault{Kind: Paced, Wait: time.Second}
 	}
 	parcel.Save = func() error {
-		return b.Store.Insist(ctx, func(tx *storage.Tx) error { return ledger.SaveProgress(tx, d) })
+		return b.Store.InsistIn(ctx, d.Scope(), func(tx *storage.Tx) error { return ledger.SaveProgress(tx, d) })
 	}
 	return sender.Send(ctx, parcel)
 }

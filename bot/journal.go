@@ -19,11 +19,11 @@ func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
 	if err != nil {
 		return err
 	}
-	return j.Store.Write(ctx, func(tx *storage.Tx) error { return ledger.SaveStep(tx, j.Run, n, body, j.Exposed()) })
+	return j.Store.WriteIn(ctx, j.Run.Scope(), func(tx *storage.Tx) error { return ledger.SaveStep(tx, j.Run, n, body, j.Exposed()) })
 }
 
 func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*storage.Tx) (agent.Result, error)) error {
-	return j.Store.Write(ctx, func(tx *storage.Tx) error {
+	return j.Store.WriteIn(ctx, j.Run.Scope(), func(tx *storage.Tx) error {
 		if err := ledger.CheckStop(tx.Reader, j.Run); err != nil {
 			return err
 		}

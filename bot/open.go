@@ -40,7 +40,7 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 	actor := opened.Actor(b.Store.Read(ctx), person)
 	shortcut := b.shortcut(reading.Text, run.Written(), person)
 	plain := shortcut != nil && len(attachments) == 0
-	err = b.Store.Write(ctx, func(tx *storage.Tx) (err error) {
+	err = b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) (err error) {
 		if err := cmp.Or(store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
 			return err
 		}

@@ -80,7 +80,7 @@ func (b *Bot) identify(ctx context.Context, id, surface string, sure certainty) 
 	if person = b.asStored(person, known); person == known && age < recheckAfter {
 		return person, nil
 	}
-	return person, b.Store.Write(ctx, func(tx *storage.Tx) error { return b.UpdatePerson(tx, person) })
+	return person, b.Store.WriteIn(ctx, storage.Scope{person.ID}, func(tx *storage.Tx) error { return b.UpdatePerson(tx, person) })
 }
 
 // asStored returns a surface's word on a person in the form that compares with their row.
@@ -161,7 +161,7 @@ func notConfigured(surface string) error {
 
 // turnAway ends the run of someone who may not use chief.
 func (b *Bot) turnAway(ctx context.Context, run *ledger.Run) error {
-	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
 		if !run.Attended() {
 			return ledger.EndRun(tx, run, queue.Cancelled, "Its owner lost access to chief.")
 		}

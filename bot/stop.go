@@ -38,7 +38,7 @@ func stoppable(r storage.Reader, request *ledger.Run) ([]ledger.Run, error) {
 
 // stop marks the runs, so that they stop wherever they are worked and however often they are resumed. Each then answers for itself.
 func stop(ctx context.Context, b *Bot, request *ledger.Run, _ core.Person) error {
-	err := b.Store.Write(ctx, func(tx *storage.Tx) error {
+	err := b.Store.WriteIn(ctx, request.Scope(), func(tx *storage.Tx) error {
 		runs, err := stoppable(tx.Reader, request)
 		if err != nil {
 			return err

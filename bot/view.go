@@ -29,7 +29,7 @@ func (b *Bot) watch(ctx context.Context, s *tools.Session, steps []agent.Step) *
 		lasting, place := context.WithoutCancel(ctx), run.Place
 		v.preview = surface.Preview(ctx, run, PreviewStore{
 			Save: func(shown ledger.Progress) error {
-				return b.Store.Write(lasting, func(tx *storage.Tx) error { return ledger.SavePreview(tx, run, shown) })
+				return b.Store.WriteIn(lasting, run.Scope(), func(tx *storage.Tx) error { return ledger.SavePreview(tx, run, shown) })
 			},
 			Free: func() (bool, error) {
 				sending, err := ledger.Sending(b.Store.Read(lasting), place)

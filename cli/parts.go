@@ -14,6 +14,7 @@ import (
 	"chief/features"
 	"chief/features/connected"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/storage/queue"
 )
 
@@ -34,7 +35,7 @@ func Tables(more ...bot.Feature) (all []storage.Table) {
 }
 
 func storeOptions(now func() time.Time, log *slog.Logger) storage.Options {
-	return storage.Options{Clock: now, Log: log, Surfaces: Surfaces}
+	return storage.Options{Clock: now, Log: log, Surfaces: Surfaces, Scoped: ledger.ScopedTables(Tables())}
 }
 
 func location(cfg config.Config) storage.Location {

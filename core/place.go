@@ -33,9 +33,12 @@ func (p Place) Room() string {
 	return p.Channel
 }
 
+// Readers names who reads the place: its person, or else its channel.
+func (p Place) Readers() string { return cmp.Or(p.Person, p.Channel) }
+
 // Key is equal for two places exactly when a message to either arrives in the same spot.
 func (p Place) Key() string {
-	return strings.Join([]string{p.Surface, cmp.Or(p.Person, p.Channel), p.Thread}, ":")
+	return strings.Join([]string{p.Surface, p.Readers(), p.Thread}, ":")
 }
 
 // AsideFor returns the same spot, shown to one person only.

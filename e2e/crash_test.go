@@ -15,6 +15,7 @@ import (
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakesmtp"
+	"chief/e2e/pgtest"
 )
 
 const soon = `{"title": "Soon", "instructions": "soon", "mode": "run", "in": "1s"}`
@@ -105,7 +106,7 @@ func TestMailToOthersIsNotRepeatedAfterAKill(t *testing.T) {
 }
 
 // TestKillsLoseAndDoubleNothing kills chief at random moments while it answers messages and
-// fires tasks: on PostgreSQL, one of three replicas. CHIEF_TEST_KILLS sets how many times.
+// fires tasks: on PostgreSQL, one of three replicas, 1 ms from it. CHIEF_TEST_KILLS sets how many times.
 func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	kills, err := strconv.Atoi(cmp.Or(os.Getenv("CHIEF_TEST_KILLS"), "20"))
 	h := newHost(t)
@@ -118,6 +119,10 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	scriptJobs(h.services)
 	hosts := []*host{h}
 	if h.env["CHIEF_DATABASE_URL"] != "" {
+		proxy, err := pgtest.NewProxy(h.env["CHIEF_DATABASE_URL"], time.Millisecond)
+		h.must(err)
+		t.Cleanup(proxy.Close)
+		h.env["CHIEF_DATABASE_URL"] = proxy.URL
 		hosts = append(hosts, h.replica(), h.replica())
 	}
 

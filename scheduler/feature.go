@@ -72,7 +72,7 @@ func Feature() bot.Feature {
 		PersonChanged: followOwner,
 		Recheck:       `EXISTS (SELECT 1 FROM tasks WHERE owner = people.id AND state = 'active')`,
 		Tables: []storage.Table{{
-			Name: "tasks", Theirs: storage.Owned, Documents: []string{"spec"}, Hidden: []string{"title_key"},
+			Name: "tasks", Scoped: true, Theirs: storage.Owned, Documents: []string{"spec"}, Hidden: []string{"title_key"},
 			KeepsRuns: `EXISTS (SELECT 1 FROM tasks WHERE tasks.id = runs.task_id AND tasks.` + isLive + `) AND (` + amongLatest(`TRUE`) + ` OR ` + amongLatest(`later.summary <> ''`) + `)`,
 			Restored:  func(tx *storage.Tx) error { return errors.Join(doubtRuns(tx), doubtTasks(tx)) },
 		}},

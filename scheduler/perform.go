@@ -20,10 +20,10 @@ func perform(ctx context.Context, b *bot.Bot, run *ledger.Run, owner core.Person
 	if reason, err := withdrawn(b.Store.Read(ctx), run); err != nil {
 		return err
 	} else if reason != "" {
-		return b.Store.Write(ctx, func(tx *storage.Tx) error { return ledger.EndRun(tx, run, queue.Cancelled, reason) })
+		return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return ledger.EndRun(tx, run, queue.Cancelled, reason) })
 	}
 	if len(run.Prompt) == 0 {
-		if err := b.Store.Write(ctx, func(tx *storage.Tx) error { return storePrompt(b, tx, run, owner) }); err != nil {
+		if err := b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return storePrompt(b, tx, run, owner) }); err != nil {
 			return err
 		}
 	}
@@ -48,7 +48,7 @@ func perform(ctx context.Context, b *bot.Bot, run *ledger.Run, owner core.Person
 	if err != nil {
 		return err
 	}
-	return b.Store.Write(ctx, func(tx *storage.Tx) error {
+	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
 		if watch && outcome.Ending.ConditionMet {
 			if err := end(tx, run, owner); err != nil {
 				return err

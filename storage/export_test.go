@@ -59,3 +59,10 @@ func OpenUnmigrated(ctx context.Context, at Location, o Options) (*Store, error)
 	}
 	return openPostgres(ctx, at, o)
 }
+
+func (tx *Tx) Reserve(name string) (bool, error) { return tx.reserve(name) }
+
+// Alone reports whether no other write goes on beside this one.
+func (tx *Tx) Alone() bool { return tx.fence == nil }
+
+func (s *Store) Beat(ctx context.Context) error { return s.cluster.beat(ctx) }

@@ -11,11 +11,24 @@ func (tx *Tx) NewID(table string, kind byte) (string, error) {
 	id := []byte{kind, pick(digits), pick(alphabet), pick(alphabet)}
 	for {
 		id = append(id, pick(alphabet))
+		if mine, err := tx.reserve(table + string(id)); err != nil {
+			return "", err
+		} else if !mine {
+			continue
+		}
 		taken, err := One[bool](tx.Reader, `SELECT EXISTS (SELECT 1 FROM `+table+` WHERE id = $1)`, string(id))
 		if err != nil || !taken {
 			return string(id), err
 		}
 	}
+}
+
+// reserve keeps a name from the writes that go on beside this one, unless one of them has it.
+func (tx *Tx) reserve(name string) (bool, error) {
+	if tx.fence == nil {
+		return true, nil
+	}
+	return One[bool](tx.Reader, `SELECT pg_try_advisory_xact_lock(hashtextextended(current_schema() || $1, 0))`, name)
 }
 
 // Once reports whether this is the first time that key was given. It is how a

@@ -15,8 +15,10 @@ import (
 
 const (
 	postgresDriver = "pgx"
-	// postgresReaders is shared by reads, the queue and the heartbeat. A replica has three more connections.
+	// postgresReaders is shared by reads and the queue. A replica has four more connections, and its postgresWriters.
 	postgresReaders = 8
+	// postgresWriters is how many writes with a Scope can go on at once.
+	postgresWriters = 12
 	// A replica that freezes inside a transaction would hold up all the others, so the server ends it after this.
 	maxIdleInTransaction = "3s"
 )
@@ -31,8 +33,12 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
+	writing.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed" // A write must see what it waited for.
 	s := newStore(at, o, connectPostgres(writing, 1), connectPostgres(config, postgresReaders))
 	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1)}
+	s.cluster.scoped, s.cluster.held.locks = connectPostgres(writing, postgresWriters), map[int64]*heldLock{}
+	s.cluster.pulse = connectPostgres(config, 1)
+	s.closers = append(s.closers, s.cluster.scoped.Close, s.cluster.pulse.Close)
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
 	}
@@ -50,6 +56,11 @@ func connectPostgres(config *pgxpool.Config, connections int) *sqlx.DB {
 type cluster struct {
 	*Store
 	config *pgxpool.Config
+	// scoped has the connections for writes with a Scope.
+	scoped *sqlx.DB
+	held   heldLocks
+	// pulse is for the heartbeat and leases, which must not queue behind a burst of reads.
+	pulse *sqlx.DB
 	// scope keeps the locks and notices of installations apart that use different schemas of one database.
 	scope    int32
 	outgoing chan notice
@@ -80,7 +91,7 @@ func (s *Store) Migrating(ctx context.Context, migrate func() error) error {
 	return migrate()
 }
 
-// takeTurn waits until no other replica is writing. On SQLite, beginning the transaction did that.
+// takeTurn waits until nobody else is writing. On SQLite, beginning the transaction did that.
 func (c *cluster) takeTurn(tx *Tx) error {
 	if c == nil {
 		return nil
@@ -90,3 +101,6 @@ func (c *cluster) takeTurn(tx *Tx) error {
 
 // outside is for statements that need neither a transaction nor a turn.
 func (c *cluster) outside(ctx context.Context) *Tx { return &Tx{Reader: c.Read(ctx)} }
+
+// promptly is the same for those that show this replica to be alive.
+func (c *cluster) promptly(ctx context.Context) *Tx { return &Tx{Reader: c.reader(ctx, c.pulse)} }

@@ -82,7 +82,11 @@ func queryError(err error) error {
 	return nil
 }
 
+// dialect sees every statement just before it runs.
 func (r Reader) dialect(query string) string {
+	if r.fence != nil {
+		r.fence.check(query)
+	}
 	if r.db.DriverName() == postgresDriver {
 		return query
 	}

@@ -68,7 +68,7 @@ func (c *cluster) repeat(ctx context.Context, what string, work func(context.Con
 func (c *cluster) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*heartbeat)
 	defer cancel()
-	return c.outside(ctx).Exec(`INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`, c.Replica)
+	return c.promptly(ctx).Exec(`INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`, c.Replica)
 }
 
 // bury strikes dead replicas off, except just after a restart of the database, when everyone's heartbeat is late.
@@ -107,9 +107,9 @@ func (s *Store) Alone(ctx context.Context, name string, work func(context.Contex
 func (c *cluster) lease(ctx context.Context, name string) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*heartbeat)
 	defer cancel()
-	if holder, err := One[string](c.Read(ctx), `SELECT replica FROM leases WHERE name = $1 AND replica IN (SELECT id FROM replicas)`, name); !errors.Is(err, ErrNotFound) {
+	if holder, err := One[string](c.promptly(ctx).Reader, `SELECT replica FROM leases WHERE name = $1 AND replica IN (SELECT id FROM replicas)`, name); !errors.Is(err, ErrNotFound) {
 		return holder == c.Replica, err
 	}
-	return c.outside(ctx).Changes(`INSERT INTO leases (name, replica) VALUES ($1, $2)
+	return c.promptly(ctx).Changes(`INSERT INTO leases (name, replica) VALUES ($1, $2)
 		ON CONFLICT (name) DO UPDATE SET replica = $2 WHERE leases.replica NOT IN (SELECT id FROM replicas)`, name, c.Replica)
 }

@@ -1,8 +1,8 @@
 // Package storage is transactions, dialects and migrations. It knows no table of a feature or a surface:
 // they keep their own SQL, and check beside it who may see or change a row.
 //
-// The same SQL runs on SQLite and on PostgreSQL. On both, one write transaction
-// runs at a time, so what a transaction has read stays true until it commits.
+// The same SQL runs on SQLite and on PostgreSQL. On both, a Write runs alone, so what it has
+// read stays true until it commits. Only writes that name a Scope go on side by side.
 package storage
 
 import (
@@ -26,6 +26,8 @@ type Options struct {
 	Clock    func() time.Time
 	Log      *slog.Logger
 	Surfaces core.Surfaces
+	// Scoped are the tables that a write with a Scope may change.
+	Scoped []string
 }
 
 // Store is chief's database.
@@ -74,6 +76,8 @@ func (s *Store) OnClose(closer func() error) { s.closers = append(s.closers, clo
 type Reader struct {
 	ctx context.Context
 	db  sqlx.ExtContext
+	// fence is set in a write that must keep to a Scope.
+	fence *fence
 	// Now is the time at which the read or the transaction began.
 	Now      time.Time
 	Surfaces core.Surfaces

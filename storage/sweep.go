@@ -23,7 +23,7 @@ type Sweep struct {
 	Owner string
 	// Due is a condition that an index answers, with $1 for the time, and Order sorts the rows.
 	Due, Order string
-	// Do must take its row out of what is due.
+	// Do must take its row out of what is due. It is first tried in the Scope of the row's owner.
 	Do func(tx *Tx, id string) error
 }
 
@@ -47,6 +47,9 @@ func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueR
 	for {
 		if rows, err := w.find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
 			return errors.Join(err, unreported)
+		}
+		if s.sweepScoped(ctx, w) {
+			continue
 		}
 		var failed DueRow
 		err := s.Write(ctx, func(tx *Tx) error {

@@ -12,6 +12,9 @@ type Table struct {
 	Theirs string
 	// Documents are the columns that hold JSON, and Hidden those that no export has: secrets, and keys for searching.
 	Documents, Hidden []string
+	// Scoped is set if whatever changes a row also calls Touch or Needs for all whose it is, unless it is the actor's
+	// alone. Without it, a write that changes the table waits for all others.
+	Scoped bool
 	// KeepsRuns is the condition for an old row of runs that is still needed.
 	KeepsRuns string
 	// Unrestored is set if a restore, and even a move, leaves the table empty.

@@ -24,7 +24,10 @@ type Tx struct {
 }
 
 // Touch notes that a person's things have changed, so that every view of them is brought up to date.
-func (tx *Tx) Touch(person string) { tx.touched[person] = true }
+func (tx *Tx) Touch(person string) {
+	tx.Needs(person)
+	tx.touched[person] = true
+}
 
 func (tx *Tx) markHomesStale() error {
 	for _, person := range slices.Sorted(maps.Keys(tx.touched)) {
@@ -136,11 +139,16 @@ func (s *Store) commit(batch []*pendingWrite) error {
 			maps.Copy(all.touched, tx.touched)
 		}
 	}
-	if err := s.finish(all, sqlTx); err != nil {
+	return s.finishAndTell(all, sqlTx)
+}
+
+// finishAndTell commits, and tells those in this process who watch.
+func (s *Store) finishAndTell(tx *Tx, sqlTx *sqlx.Tx) error {
+	if err := s.finish(tx, sqlTx); err != nil {
 		return err
 	}
 	s.announce()
-	for person := range all.touched {
+	for person := range tx.touched {
 		s.feeds.publish(person, nil)
 	}
 	return nil
@@ -202,8 +210,12 @@ func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
 // keeps trying, until ctx ends. A commit whose answer was lost may have taken
 // effect, so fn must bear being run again.
 func (s *Store) Insist(ctx context.Context, fn func(*Tx) error) error {
+	return s.insist(ctx, func(ctx context.Context) error { return s.Write(ctx, fn) })
+}
+
+func (s *Store) insist(ctx context.Context, write func(context.Context) error) error {
 	for {
-		err := s.Write(context.WithoutCancel(ctx), fn)
+		err := write(context.WithoutCancel(ctx))
 		if !IsOutage(err) {
 			return err
 		}

@@ -8,6 +8,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -81,7 +82,7 @@ func correctable(tool Tool) Tool {
 		write, err := run(ctx, args)
 		return func(tx *storage.Tx) (any, error) {
 			output, err := write(tx)
-			if err = forModel(err); err != nil && !agent.IsMistake(err) && !storage.IsOutage(err) {
+			if err = forModel(err); err != nil && !agent.IsMistake(err) && !storage.IsOutage(err) && !errors.Is(err, context.Canceled) {
 				slog.Error("a tool could not store its work", "error", err) // Trying again would not help.
 				err = agent.Mistakef("Nothing was stored or sent, because of a fault in chief. Tell the person.")
 			}

@@ -35,8 +35,8 @@ func Feature() bot.Feature {
 		Approvals: map[ledger.ApprovalKind]bot.Decider{answering: decideLetter},
 		Tables: []storage.Table{
 			{Name: "mailboxes"},
-			{Name: "sent_mails", Theirs: storage.Owned, Documents: []string{"outline"}},
-			{Name: "letters", Theirs: storage.Owned, Documents: []string{"heading", "held"}, Prune: Prune},
+			{Name: "sent_mails", Scoped: true, Theirs: storage.Owned, Documents: []string{"outline"}},
+			{Name: "letters", Scoped: true, Theirs: storage.Owned, Documents: []string{"heading", "held"}, Prune: Prune},
 		},
 	}
 }

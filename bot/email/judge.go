@@ -49,7 +49,7 @@ func (in inbox) take(ctx context.Context, a arrival) error {
 	if !v.unproven {
 		req.record.Sender = storage.IndexKey(strings.ToLower(a.From.Address))
 	}
-	return in.store.Write(ctx, func(tx *storage.Tx) error {
+	return in.store.WriteIn(ctx, storage.Scope{v.owner.ID}, func(tx *storage.Tx) error {
 		if seen, err := hasLetter(tx.Reader, req.record.Key); err != nil || seen {
 			return err // Another replica had not yet noticed the end of its turn.
 		}

@@ -31,7 +31,7 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 		return err
 	}
 	// Before it leaves, since a bounce can be back at once.
-	if err := s.store.Insist(ctx, func(tx *storage.Tx) error { return errors.Join(record(tx, p, message), explainIfSlow(tx, p, message)) }); err != nil {
+	if err := s.store.InsistIn(ctx, p.Scope(), func(tx *storage.Tx) error { return errors.Join(record(tx, p, message), explainIfSlow(tx, p, message)) }); err != nil {
 		return err
 	}
 	toOthers := p.Place.Person == ""

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,33 +19,31 @@ import (
 // so that a new kind of block in a message cannot make it unreadable.
 type intake struct {
 	*Surface
-	socket *socketmode.Client
-	inbox  *bot.Bot
-	bot    string // the bot's own user id
+	socket  *socketmode.Client
+	inbox   *bot.Bot
+	bot     string // the bot's own user id
+	storing *inOrder
 }
 
-// receive stores envelopes, and only then acknowledges them. Those that arrived together share a commit.
-func (in intake) receive(ctx context.Context, requests []*socketmode.Request) {
-	var runs []*ledger.Run
-	var owed []*socketmode.Request
-	for _, request := range requests {
-		switch run, err := in.decode(request); {
-		case errors.Is(err, errAnsweredLater):
-			continue
-		case err != nil:
-			in.log.Warn("cannot read an event from Slack", "type", request.Type, "error", err)
-		case run != nil:
-			runs = append(runs, run)
+// receive has an envelope stored, and only then acknowledged. It does not wait for that.
+func (in intake) receive(ctx context.Context, request *socketmode.Request) {
+	run, err := in.decode(request)
+	if errors.Is(err, errAnsweredLater) {
+		return
+	} else if err != nil {
+		in.log.Warn("cannot read an event from Slack", "type", request.Type, "error", err)
+	}
+	if err != nil || run == nil {
+		in.acknowledge(ctx, request, true)
+		return
+	}
+	in.storing.Go(cmp.Or(run.Place.Readers(), run.Person), func() {
+		err := in.accept(ctx, []*ledger.Run{run})
+		if err != nil && ctx.Err() == nil {
+			in.log.Error("cannot store what Slack sent", "error", storage.Explain(err))
 		}
-		owed = append(owed, request)
-	}
-	err := in.accept(ctx, runs)
-	if err != nil {
-		in.log.Error("cannot store what Slack sent", "error", storage.Explain(err))
-	}
-	for _, request := range owed {
 		in.acknowledge(ctx, request, err == nil)
-	}
+	})
 }
 
 func (in intake) acknowledge(ctx context.Context, request *socketmode.Request, stored bool) {

@@ -37,9 +37,10 @@ func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 		socketErr = socket.RunContext(ctx)
 	}()
 	var following sync.WaitGroup
-	defer func() { cancel(); <-ended; s.link.up.Store(false); following.Wait() }()
+	storing := newInOrder()
+	defer func() { cancel(); <-ended; s.link.up.Store(false); following.Wait(); storing.all.Wait() }()
 
-	in := intake{Surface: s, socket: socket, inbox: inbox, bot: self.UserID}
+	in := intake{Surface: s, socket: socket, inbox: inbox, bot: self.UserID, storing: storing}
 	marked := make(chan struct{}, 1)
 	following.Go(func() { in.attend(ctx, marked) })
 	following.Go(func() { in.catchUp(ctx, marked) })
@@ -51,8 +52,10 @@ func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 			}
 			return badAppToken(socketErr)
 		case event := <-socket.Events:
-			if err := in.handleWaiting(ctx, event); err != nil {
+			if request, err := in.handle(ctx, event); err != nil {
 				return err
+			} else if request != nil && request.EnvelopeID != "" {
+				in.receive(ctx, request)
 			}
 		}
 	}
@@ -94,27 +97,8 @@ func badAppToken(cause error) error {
 	return fmt.Errorf("SLACK_APP_TOKEN was refused (%w): under the app's Basic Information, make an app-level token with the scope connections:write", cause)
 }
 
-// handleWaiting deals with an event of the socket, and those that are waiting behind it.
-// It must be quick: while it runs, pings go unanswered.
-func (in intake) handleWaiting(ctx context.Context, first socketmode.Event) error {
-	events := []socketmode.Event{first}
-	for range len(in.socket.Events) {
-		events = append(events, <-in.socket.Events)
-	}
-	var envelopes []*socketmode.Request
-	for _, event := range events {
-		request, err := in.handle(ctx, event)
-		if err != nil {
-			return err
-		} else if request != nil && request.EnvelopeID != "" {
-			envelopes = append(envelopes, request)
-		}
-	}
-	in.receive(ctx, envelopes)
-	return nil
-}
-
 // handle follows the state of the socket, and returns the event's request, if it has one.
+// It must be quick: while it runs, pings go unanswered.
 func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmode.Request, error) {
 	switch data := event.Data.(type) {
 	case *slack.ConnectingEvent:

@@ -72,7 +72,7 @@ func (s *Server) newAPI() http.Handler {
 
 // writeOnce does work in a transaction of its own, unless the request is a repeat.
 func writeOnce[Out any](ctx context.Context, s *Server, c api.Caller, what string, in any, work func(*storage.Tx) (Out, error)) (out Out, err error) {
-	err = s.Store.Write(ctx, func(tx *storage.Tx) error {
+	err = s.Store.WriteIn(ctx, storage.Scope{c.Person.ID}, func(tx *storage.Tx) error {
 		out, err = api.Once(tx, c, what, in, func() (Out, error) { return work(tx) })
 		return err
 	})

@@ -57,7 +57,7 @@ func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 	if err != nil {
 		return err
 	}
-	return s.Store.Write(ctx, func(tx *storage.Tx) error {
+	return s.Store.WriteIn(ctx, p.Scope(), func(tx *storage.Tx) error {
 		if _, err := readChat(tx.Reader, p.Place.Person, p.Place.Thread); errors.Is(err, storage.ErrNotFound) {
 			p.Place.Thread = "" // The chat has been deleted, but what was promised in it is still due.
 		} else if err != nil {

@@ -41,9 +41,9 @@ func Feature() bot.Feature {
 		Commands:      []bot.Command{{Name: "web", Help: "/chief web: a link to all of your things in the browser", Do: offerLink}},
 		PersonChanged: signOutInactive,
 		Tables: []storage.Table{
-			{Name: "chats", Theirs: theirs},
-			{Name: "messages", Theirs: theirs, Documents: []string{"content"}},
-			{Name: "credentials", Theirs: theirs, Hidden: []string{"hash"}, Prune: pruneCredentials},
+			{Name: "chats", Scoped: true, Theirs: theirs},
+			{Name: "messages", Scoped: true, Theirs: theirs, Documents: []string{"content"}},
+			{Name: "credentials", Scoped: true, Theirs: theirs, Hidden: []string{"hash"}, Prune: pruneCredentials},
 			api.Keys,
 		},
 	}

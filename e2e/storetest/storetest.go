@@ -18,7 +18,7 @@ var Epoch = time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC)
 
 // Options have that clock, and log nothing.
 func Options() storage.Options {
-	return storage.Options{Clock: func() time.Time { return Epoch }, Log: slog.New(slog.DiscardHandler)}
+	return storage.Options{Clock: func() time.Time { return Epoch }, Log: slog.New(slog.DiscardHandler), Scoped: ledger.ScopedTables(nil)}
 }
 
 // New opens an empty database: PostgreSQL if the tests have been given a server.

@@ -77,7 +77,8 @@ func createDocument(ctx context.Context, s *tools.Session, in documentInput) (to
 		file.ID = earlier.ID
 	}
 	return func(tx *storage.Tx) (any, error) {
-		err := s.AddMade(tx, &file)
-		return file.FileRef, err
+		made := file // The id of a try that was rolled back is not kept.
+		err := s.AddMade(tx, &made)
+		return made.FileRef, err
 	}, nil
 }

@@ -55,7 +55,7 @@ type pageOutput struct {
 
 func (w Web) readPage(ctx context.Context, s *tools.Session, in pageInput) (tools.Commit, error) {
 	var address ledger.Address
-	err := s.Store.Write(ctx, func(tx *storage.Tx) (err error) {
+	err := s.Store.WriteIn(ctx, s.Run.Scope(), func(tx *storage.Tx) (err error) {
 		address, err = s.Admit(tx, in.URL)
 		return err
 	})

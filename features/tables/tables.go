@@ -25,7 +25,7 @@ func Feature() bot.Feature {
 		}},
 		Commands: []bot.Command{{Name: "transform", Help: "!transform NAME, with a table attached: run a saved transform", Prepare: runSaved}},
 		Actions:  []bot.Action{{Verb: core.Share, On: ResultSubject, OnCard: shareResult}},
-		Tables:   []storage.Table{{Name: "transforms", Theirs: storage.Owned, Documents: []string{"job"}}},
+		Tables:   []storage.Table{{Name: "transforms", Scoped: true, Theirs: storage.Owned, Documents: []string{"job"}}},
 	}
 }
 

@@ -37,9 +37,9 @@ func Feature() bot.Feature {
 		Routes:    []bot.Routes{{Tag: "Todos", About: "Your own, and those on lists that are shared with you.", Add: addRoutes}},
 		Overview:  overview,
 		Tables: []storage.Table{
-			{Name: "todos", Theirs: storage.Owned, Hidden: []string{"text_key"}},
-			{Name: "shares", Theirs: `reader = $1 OR list_id IN (SELECT id FROM lists WHERE owner = $1)`},
-			{Name: "lists", Theirs: storage.Owned, BeforeErase: handOverLists},
+			{Name: "todos", Scoped: true, Theirs: storage.Owned, Hidden: []string{"text_key"}},
+			{Name: "shares", Scoped: true, Theirs: `reader = $1 OR list_id IN (SELECT id FROM lists WHERE owner = $1)`},
+			{Name: "lists", Scoped: true, Theirs: storage.Owned, BeforeErase: handOverLists},
 		},
 	}
 }

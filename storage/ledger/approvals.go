@@ -8,7 +8,6 @@ import (
 
 	"chief/core"
 	"chief/storage"
-	"chief/storage/queue"
 )
 
 // approvalLife is how long an approval waits: enough to span a weekend.
@@ -119,7 +118,7 @@ func Decide(tx *storage.Tx, a Approval, decision Decision) error {
 		return core.Refusef("That request is already %s.", a.State)
 	}
 	tx.Touch(a.Owner)
-	held, err := storage.Many[string](tx.Reader, `SELECT lane FROM deliveries WHERE approval_id = $1 AND state = 'held'`, a.ID)
+	held, err := storage.Many[Delivery](tx.Reader, `SELECT owner, place, lane FROM deliveries WHERE approval_id = $1 AND state = 'held'`, a.ID)
 	if err := cmp.Or(err, closeBatch(tx, a)); err != nil {
 		return err
 	}
@@ -140,10 +139,10 @@ func Withdraw(tx *storage.Tx, owner string, match func(Approval) bool) ([]Approv
 	return pending, err
 }
 
-func release(tx *storage.Tx, a Approval, lanes []string) error {
+func release(tx *storage.Tx, a Approval, held []Delivery) error {
 	err := tx.Exec(`UPDATE deliveries SET state = 'waiting' WHERE approval_id = $1 AND state = 'held'`, a.ID)
-	for _, lane := range lanes {
-		err = cmp.Or(err, queue.Deliveries.Advance(tx, lane))
+	for _, d := range held {
+		err = cmp.Or(err, d.advance(tx))
 	}
 	return cmp.Or(err, ShowFate(tx, a.Owner, a.ID))
 }

@@ -133,7 +133,7 @@ func revise(tx *storage.Tx, id int64) error {
 		return nil
 	}
 	d, err := GetDelivery(tx.Reader, id)
-	if err != nil || d.Attempt == 0 || d.Place.Aside || !tx.Surfaces.Of(d.Place).Edits {
+	if d.needs(tx); err != nil || d.Attempt == 0 || d.Place.Aside || !tx.Surfaces.Of(d.Place).Edits {
 		return err // Not shown yet, or shown where nothing can be rewritten.
 	}
 	return Deliver(tx, &Delivery{Purpose: Edit, Owner: d.Owner, Revises: id, Place: d.Place})

@@ -105,7 +105,7 @@ func insertDelivery(tx *storage.Tx, d *Delivery, cards ...Card) (err error) {
 			return err
 		}
 	}
-	return queue.Deliveries.Advance(tx, d.Lane)
+	return d.advance(tx)
 }
 
 // Tell sends a notice to a person's home.

@@ -76,7 +76,7 @@ func CallBack(tx *storage.Tx, a Approval) error {
 	}
 	err = tx.Exec(`UPDATE deliveries SET state = 'cancelled', reason = 'you withdrew it', ended_at = $3 WHERE run_id = $1 AND approval_id = $2`, a.RunID, a.ID, tx.Now)
 	for _, d := range parts {
-		err = cmp.Or(err, queue.Deliveries.Advance(tx, d.Lane))
+		err = cmp.Or(err, d.advance(tx))
 	}
 	return cmp.Or(err, ShowFate(tx, a.Owner, a.ID))
 }

@@ -28,6 +28,7 @@ func SavePerson(tx *storage.Tx, p core.Person) error {
 // Expose notes that outside text may have found its way into what is stored for a person: a note, a
 // todo, a title. The model is shown those things, so from then on each of their runs is exposed.
 func Expose(tx *storage.Tx, person string) error {
+	tx.Needs(person)
 	return tx.Exec(`UPDATE people SET exposed = TRUE WHERE id = $1 AND NOT exposed`, person)
 }
 

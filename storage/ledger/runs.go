@@ -151,14 +151,16 @@ func AddRun(tx *storage.Tx, run *Run) (bool, error) {
 		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, storage.AsJSON(run.Place), storage.AsJSON(run.Input.withoutContent()), run.Prompt,
 		run.TaskID, storage.AsJSON(run.Firing), storage.AsJSON(run.Grant), run.Exposed,
 		run.Lane, cmp.Or(run.Queue, queue.Live), cmp.Or(run.State, queue.Waiting), run.Reason, tx.Now, run.EndedAt)
-	if errors.Is(err, storage.ErrNotFound) {
+	if run.ID = id; errors.Is(err, storage.ErrNotFound) {
 		return false, nil
-	} else if run.ID = id; err != nil || run.State != "" {
+	} else if err != nil || run.State != "" {
 		return err == nil, err
 	}
 	if err := addContent(tx, run); err != nil {
 		return false, err
 	}
+	tx.Needs(run.Person)
+	tx.Needs(cmp.Or(run.Place.Readers(), run.Person))
 	return true, queue.Runs.Advance(tx, run.Lane)
 }
 

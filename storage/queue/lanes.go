@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"chief/storage"
@@ -74,43 +73,22 @@ const (
 	Deliveries Worklist = "deliveries"
 )
 
-// Advance queues the oldest waiting row of a lane, unless another is ahead of it.
+// Advance queues the oldest waiting row of a lane, unless another is ahead of it. The write's scope must cover the lane.
 func (l Worklist) Advance(tx *storage.Tx, lane string) error {
-	return l.Enqueue(tx, `id = (SELECT min(id) FROM `+string(l)+` WHERE lane = $1 AND `+IsOpen+`)
+	return l.enqueue(tx, `id = (SELECT min(id) FROM `+string(l)+` WHERE lane = $1 AND `+IsOpen+`)
 		AND NOT EXISTS (SELECT 1 FROM `+string(l)+` WHERE lane = $1 AND `+IsOpen+` AND state <> 'waiting')`, lane)
 }
 
 // Enqueue marks the matching rows as queued and gives each a job.
 func (l Worklist) Enqueue(tx *storage.Tx, where string, args ...any) error {
+	tx.NeedsAll()
+	return l.enqueue(tx, where, args...)
+}
+
+func (l Worklist) enqueue(tx *storage.Tx, where string, args ...any) error {
 	jobs, err := storage.Many[storage.Job](tx.Reader, `UPDATE `+string(l)+` SET state = 'queued' WHERE `+where+` RETURNING '`+string(l)+`' AS "table", id, queue`, args...)
 	tx.AddJobs(jobs...)
 	return err
-}
-
-// claiming begins the statement that claims rows, at the time $1, for the replica $2, with the number $3.
-func (l Worklist) claiming() string {
-	return `UPDATE ` + string(l) + ` SET state = 'running', attempt = attempt + 1, replica = $2, claim = $3, why = '',
-		started_at = CASE WHEN attempt = 0 THEN $1 ELSE started_at END WHERE `
-}
-
-// Claim hands a queued row to a worker, or returns ErrStale if there is nothing to do.
-func Claim[Row any](ctx context.Context, s *storage.Store, l Worklist, id int64) (row Row, err error) {
-	mine, ahead := ctx.Value(claimedAhead{l, id}).(int64)
-	if !ahead {
-		mine = rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
-	} else if row, err = storage.One[Row](s.Read(ctx), `SELECT * FROM `+string(l)+` WHERE id = $1 AND state = 'running' AND claim = $2`, id, mine); err == nil {
-		return row, nil
-	}
-	// A claim that was made ahead may be in a commit that is still on its way. This write waits for that.
-	err = s.Insist(ctx, func(tx *storage.Tx) error {
-		row, err = storage.One[Row](tx.Reader, l.claiming()+`id = $4 AND (state = 'queued' OR state = 'running' AND claim = $3) RETURNING *`,
-			tx.Now, s.Replica, mine, id)
-		return err
-	})
-	if errors.Is(err, storage.ErrNotFound) {
-		err = storage.ErrStale
-	}
-	return row, err
 }
 
 // Update is the compare-and-set that every write of a worker goes through. In

@@ -49,6 +49,7 @@ func (l Worklist) MustLineUp(r storage.Reader, t *Ticket, limit string) (bool, e
 // LineUp has a row wait its turn at a limit. One that was called too early keeps its turn.
 // With a wait, nobody in the line is called before that has passed. The reason is for display, and marks no fault.
 func (l Worklist) LineUp(tx *storage.Tx, t *Ticket, limit string, wait time.Duration, reason string) (err error) {
+	tx.NeedsAll()
 	joining := *t
 	if t.Queue == Outbox && t.CalledAt(limit) && t.Attempt >= passedOver {
 		joining.Queue = Answers
