@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"testing"
+	"time"
 
 	"chief/bot/web"
 )
@@ -65,5 +66,14 @@ func TestThePageWorksWhicheverReplicaARequestReaches(t *testing.T) {
 // settleTogether waits until no replica has work left. Another's commits give no signal, so settle would miss them.
 func (w *world) settleTogether() {
 	w.t.Helper()
-	(&host{services: w.services}).drain()
+	count, look := (&host{services: w.services}).counter(), time.Tick(50*time.Millisecond)
+	for ctx := w.deadline(); count(unfinished) > 0; <-look {
+		if ctx.Err() != nil {
+			w.t.Fatalf("%d pieces of work are unfinished", count(unfinished))
+		}
+		// An edit that overtakes its message waits a second, which the test's clock must let pass.
+		if count(`count(*) FROM deliveries WHERE state = 'delayed' AND purpose = 'edit' AND faults = 0`) > 0 {
+			w.clock.set(w.clock.Now().Add(time.Second))
+		}
+	}
 }
