@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -43,35 +46,81 @@ func (w Sweep) find(r Reader, limit int) ([]DueRow, error) {
 // Sweep works off all that is due. With nothing to do, it never takes the write lock. A row
 // that fails stops no other: it is set aside and tried again later, and report is called the first time.
 func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueRow) error) error {
+	work := s.sweepTogether
+	if s.Shared() {
+		work = s.sweepSideBySide
+	}
 	var unreported error
 	for {
-		if rows, err := w.find(s.Read(ctx), 1); err != nil || len(rows) == 0 {
+		rows, err := w.find(s.Read(ctx), sweepBatch)
+		if err != nil || len(rows) == 0 {
 			return errors.Join(err, unreported)
 		}
-		if s.sweepScoped(ctx, w) {
-			continue
-		}
-		var failed DueRow
-		err := s.Write(ctx, func(tx *Tx) error {
-			rows, err := w.find(tx.Reader, sweepBatch)
-			for i := 0; err == nil && i < len(rows); i++ {
-				failed = rows[i] // Noted first, in case of a panic.
-				if err = w.Do(tx, failed.ID); err == nil {
-					failed = DueRow{}
-				}
+		for row, err := range work(ctx, w, rows) {
+			if row.ID != "" && !IsOutage(err) && ctx.Err() == nil {
+				s.Log.Error("a row was set aside", "sweep", w.Name, "id", row.ID, "error", err)
+				err = s.setAside(ctx, w, row)
 			}
-			return err
-		})
-		if failed.ID != "" && !IsOutage(err) {
-			s.Log.Error("a row was set aside", "sweep", w.Name, "id", failed.ID, "error", err)
-			if err = s.setAside(ctx, w, failed); err == nil {
-				unreported = errors.Join(unreported, s.reportOnce(ctx, w, failed, report))
+			if err != nil {
+				return err
 			}
-		}
-		if err != nil {
-			return err
+			unreported = errors.Join(unreported, s.reportOnce(ctx, w, row, report))
 		}
 	}
+}
+
+// sweepTogether works a batch in one transaction, which is quickest with a single writer. It returns what failed.
+func (s *Store) sweepTogether(ctx context.Context, w Sweep, _ []DueRow) map[DueRow]error {
+	var failed DueRow
+	err := s.Write(ctx, func(tx *Tx) error {
+		rows, err := w.find(tx.Reader, sweepBatch)
+		for i := 0; err == nil && i < len(rows); i++ {
+			failed = rows[i] // Noted first, in case of a panic.
+			if err = w.Do(tx, failed.ID); err == nil {
+				failed = DueRow{}
+			}
+		}
+		return err
+	})
+	if err == nil {
+		return nil
+	}
+	return map[DueRow]error{failed: err}
+}
+
+// sweepSideBySide works each row in its owner's scope, and so holds up nobody else. It returns what failed.
+func (s *Store) sweepSideBySide(ctx context.Context, w Sweep, rows []DueRow) map[DueRow]error {
+	byOwner := map[string][]DueRow{}
+	for _, row := range rows {
+		byOwner[row.Owner] = append(byOwner[row.Owner], row)
+	}
+	var mu sync.Mutex
+	var working errgroup.Group
+	failed := map[DueRow]error{}
+	working.SetLimit(postgresWriters / 2) // The other connections stay free for live work.
+	for owner, theirs := range byOwner {
+		working.Go(func() error {
+			for _, row := range theirs {
+				if err := s.WriteIn(ctx, Scope{owner}, func(tx *Tx) error { return w.doIfDue(tx, row.ID) }); err != nil {
+					mu.Lock()
+					defer mu.Unlock()
+					failed[row] = err
+					break
+				}
+			}
+			return nil
+		})
+	}
+	_ = working.Wait() // The errors are in failed.
+	return failed
+}
+
+// doIfDue looks again, since another replica may have been quicker.
+func (w Sweep) doIfDue(tx *Tx, id string) error {
+	if due, err := tx.Exists(w.due("$2")+` AND id = $3`, tx.Now, w.Name, id); err != nil || !due {
+		return err
+	}
+	return w.Do(tx, id)
 }
 
 func (s *Store) setAside(ctx context.Context, w Sweep, row DueRow) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -15,8 +16,9 @@ import (
 // chores is a table of rows that are all due, and a sweep that counts how often each was done.
 type chores struct {
 	*storage.Store
-	t   *testing.T
-	now time.Time
+	counting sync.Mutex
+	t        *testing.T
+	now      time.Time
 	// faults are met after the row has been written to.
 	faults    map[string]func() error
 	tries     map[string]int
@@ -26,7 +28,7 @@ type chores struct {
 
 func newChores(t *testing.T, n int, faults map[string]func() error) *chores {
 	c := &chores{Store: storetest.New(t), t: t, now: storetest.Epoch, faults: faults, tries: map[string]int{}}
-	c.Clock = func() time.Time { return c.now }
+	c.Clock, c.Scoped = func() time.Time { return c.now }, []string{"chores"}
 	storetest.Write(t, c.Store, func(tx *storage.Tx) error {
 		err := tx.Exec(`CREATE TABLE chores (id TEXT PRIMARY KEY, owner TEXT, due_at TIMESTAMP, done INTEGER)`)
 		for i := range n {
@@ -38,7 +40,9 @@ func newChores(t *testing.T, n int, faults map[string]func() error) *chores {
 }
 
 func (c *chores) do(tx *storage.Tx, id string) error {
+	c.counting.Lock()
 	c.tries[id]++
+	c.counting.Unlock()
 	if err := tx.Exec(`UPDATE chores SET done = done + 1 WHERE id = $1`, id); err != nil || c.faults[id] == nil {
 		return err
 	}
