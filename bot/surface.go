@@ -35,6 +35,9 @@ type Reading struct {
 	Text     string
 	Mentions []Mention
 	Earlier  []Remark
+	// About is the message that this one is about: one that it forwards or, in a thread, the first. It is outside text,
+	// and has no tables. Without a Link there is none; without a Text it could not be had, or is chief's own.
+	About Remark
 	// Cut is set if there were more earlier messages, and Unreadable if they could not be had.
 	Cut, Unreadable bool
 	// RoomName is what people call the channel.
@@ -53,6 +56,8 @@ const MaxRemark = 4000
 type Remark struct {
 	Author, Text string
 	ByPerson     bool
+	// Link opens it, where the surface has links.
+	Link string
 }
 
 // Sender is a surface that deliveries go out on.

@@ -17,6 +17,8 @@ import (
 	"chief/words"
 )
 
+const quoteBy = "a message by "
+
 // carried is what a message holds besides its text, in an event or in a history.
 type carried struct {
 	Files []struct {
@@ -34,6 +36,7 @@ type carried struct {
 		Pretext string `json:"pretext"`
 		Title   string `json:"title"`
 		Text    string `json:"text"`
+		From    string `json:"from_url"`
 	} `json:"attachments"`
 }
 
@@ -71,7 +74,7 @@ func (c carried) attachments() []ledger.Attachment {
 	for _, attachment := range c.Attachments {
 		blocks = append(blocks, attachment.Blocks...)
 		if text := words.Lines(attachment.Pretext, attachment.Title, attachment.Text); text != "" {
-			all = append(all, ledger.Attachment{Name: "a message by " + cmp.Or(attachment.Author, "an app"), Quote: text})
+			all = append(all, ledger.Attachment{Name: quoteBy + cmp.Or(attachment.Author, "an app"), Quote: text, Source: attachment.From})
 		}
 	}
 	for _, block := range blocks {

@@ -29,17 +29,20 @@ func (s *Surface) Read(ctx context.Context, run *ledger.Run, since string) (bot.
 		return reading, nil // No model will read it.
 	}
 	var forwarded []bot.Remark
+	var first *slack.Message
 	reading.Attachments, forwarded = t.quotes(ctx, run.Input.Attachments)
 	if room := run.Place.Room(); room != "" {
 		reading.RoomName = s.knownRoom(ctx, room).label()
 		if run.Place.Thread != run.Input.Ref {
-			if err := t.readThread(ctx, run, since, &reading); lasting(err) {
+			var err error
+			if first, err = t.readThread(ctx, run, since, &reading); lasting(err) {
 				reading.Unreadable = true
 			} else if err != nil {
 				return reading, fault(err)
 			}
 		}
 	}
+	reading.About = s.about(ctx, run, first)
 	reading.Earlier, reading.Mentions = append(reading.Earlier, forwarded...), t.mentions
 	return reading, nil
 }
@@ -47,15 +50,17 @@ func (s *Surface) Read(ctx context.Context, run *ledger.Run, since string) (bot.
 // readThread adds what others wrote between the message since and the run's own.
 // chief's own messages are left out: its answers are in the history already,
 // and anything else of its own that the thread shows was not meant for the model.
-func (t *translator) readThread(ctx context.Context, run *ledger.Run, since string, reading *bot.Reading) error {
+func (t *translator) readThread(ctx context.Context, run *ledger.Run, since string, reading *bot.Reading) (first *slack.Message, err error) {
 	self, err := t.identity(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var messages []slack.Message
 	for m, err := range t.replies(ctx, run.Place.Channel, run.Place.Thread, since) {
 		if err != nil {
-			return err
+			return nil, err
+		} else if m.Timestamp == run.Place.Thread {
+			first = &m
 		}
 		unseen := before(since, m.Timestamp) && before(m.Timestamp, run.Input.Ref)
 		if unseen && m.User != self.UserID && !bot.IsCommand(withoutLeadingMention(m.Text, self.UserID)) {
@@ -78,7 +83,7 @@ func (t *translator) readThread(ctx context.Context, run *ledger.Run, since stri
 		}
 	}
 	slices.Reverse(reading.Earlier)
-	return nil
+	return first, nil
 }
 
 func (t *translator) remark(ctx context.Context, m slack.Message) bot.Remark {
