@@ -30,11 +30,20 @@ func (b *Bot) Compose(r storage.Reader, run *ledger.Run, turn agent.Turn, done .
 	for _, caveat := range outcome.Caveats {
 		parts = append(parts, "*("+caveat+")*")
 	}
-	claim, err := b.unfounded(r, run, turn)
+	var claim Claim
+	if !passedReview(turn.Steps) {
+		claim, err = b.unfounded(r, run, turn)
+	}
 	outcome.Refused = slices.DeleteFunc(outcome.Refused, func(act core.Act) bool { return slices.Contains(done, act) })
 	parts = append(parts, sources(text, outcome.Sources), teamFiles(text, outcome.Consulted))
 	body.Markdown = words.Paragraphs(append(parts, outcome.Corrections(claim.Act)...)...)
 	return body, cmp.Or(err, enclose(r, run, &body))
+}
+
+// passedReview reports whether a turn ends in an answer that Think has checked already. After one objection it checks no more.
+func passedReview(steps []agent.Step) bool {
+	objected := slices.ContainsFunc(steps, func(s agent.Step) bool { return s.Objection != "" })
+	return !objected && len(steps[len(steps)-1].Reply.Message.Calls()) == 0
 }
 
 // guarded is the model's text as it may be shown.

@@ -60,9 +60,9 @@ func (b *Bot) attemptUntilStopped(ctx context.Context, run *ledger.Run) error {
 // attempt returns nil once it has ended the run.
 func (b *Bot) attempt(ctx context.Context, run *ledger.Run) error {
 	worker, known := b.workers[run.Kind]
-	switch {
-	case run.Place.Surface != "" && b.Store.Surfaces.Check(run.Place) != nil:
-		return &Fault{Kind: Lasting, Reason: internalTrouble, Cause: b.Store.Surfaces.Check(run.Place)}
+	switch misplaced := b.Store.Surfaces.Check(run.Place); {
+	case run.Place.Surface != "" && misplaced != nil:
+		return &Fault{Kind: Lasting, Reason: internalTrouble, Cause: misplaced}
 	case !known:
 		return core.Refusef("I do not know work of the kind %q, so nothing was done.", run.Kind)
 	case run.Guilty():

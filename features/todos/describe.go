@@ -62,6 +62,8 @@ func (i Item) Line() string {
 type Listing struct {
 	Items []Item
 	Total int
+	// lists are all that the actor can see.
+	lists []List
 }
 
 // Page returns the todos that the actor can see. The filter's ListID may also be a list's name.
@@ -84,6 +86,7 @@ func Page(r storage.Reader, actor core.Actor, filter Filter) (page Listing, err 
 	for _, t := range todos {
 		page.Items = append(page.Items, shelf.item(t, r.Now))
 	}
+	page.lists = shelf.Lists
 	page.Total, err = countTodos(r, actor.Audience(), filter)
 	return page, err
 }

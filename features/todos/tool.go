@@ -37,11 +37,7 @@ func state(s *tools.Session, r storage.Reader) (string, error) {
 	open, err := Page(r, s.Actor, Filter{State: Open, Limit: todosInState})
 	if err != nil {
 		return "", err
-	}
-	lists, err := readLists(r, s.Actor.Audience())
-	if err != nil {
-		return "", err
-	} else if slices.ContainsFunc(lists, func(l List) bool { return l.Owner != s.Actor.Person.ID }) {
+	} else if slices.ContainsFunc(open.lists, func(l List) bool { return l.Owner != s.Actor.Person.ID }) {
 		s.Expose() // A colleague wrote its name, and perhaps its todos.
 	}
 	return s.Prompts.Render("todos", open)
