@@ -22,7 +22,7 @@ func (b *Bot) Compose(r storage.Reader, run *ledger.Run, turn agent.Turn, done .
 		body.Plain = "That needs your private things, so I will answer in your DM."
 		return body, enclose(r, run, &body)
 	}
-	text := guarded(r, run, outcome, written(turn.Steps, outcome))
+	text := guarded(r, run, written(turn.Steps, outcome))
 	if outcome.Ending == nil && turn.Steps[len(turn.Steps)-1].Reply.Truncated {
 		outcome.Caveats = append(outcome.Caveats, "The answer was cut off here, at the model's length limit.")
 	}
@@ -47,11 +47,11 @@ func passedReview(steps []agent.Step) bool {
 }
 
 // guarded is the model's text as it may be shown.
-func guarded(r storage.Reader, run *ledger.Run, outcome core.Outcome, text string) string {
+func guarded(r storage.Reader, run *ledger.Run, text string) string {
 	if !run.Exposed || !run.Audience().Private() {
 		return text
 	}
-	return tools.Unlink(r, run, outcome.Links, text)
+	return tools.Unlink(r, run, text)
 }
 
 // written is all that the model wrote for its readers: its answer, after what it said beside its calls.

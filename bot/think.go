@@ -45,7 +45,7 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	}
 	session := b.Tools.Open(r, run, person)
 	session.Helper = b.helper(session)
-	view := b.watch(ctx, session, turn.Steps)
+	view := b.watch(ctx, session)
 	defer view.close()
 	loop := agent.Agent[*storage.Tx]{
 		Model:       withMedia{meter{b, run, person}, b.Store, media},

@@ -19,12 +19,13 @@ type view struct {
 	// text is the reply that is being written, of which the first shown bytes have been passed on.
 	text  strings.Builder
 	shown int
-	links []string
+	// judged is how long the text was when it was last searched for unfinished links.
+	judged int
 }
 
 // watch starts a view. The caller must close it before it ends the run.
-func (b *Bot) watch(ctx context.Context, s *tools.Session, steps []agent.Step) *view {
-	v, run := &view{session: s, links: tools.OutcomeOf(steps).Links}, s.Run
+func (b *Bot) watch(ctx context.Context, s *tools.Session) *view {
+	v, run := &view{session: s}, s.Run
 	if surface, ok := b.Sources[run.Place.Surface].(Previewer); ok && run.Attended() {
 		lasting, place := context.WithoutCancel(ctx), run.Place
 		v.preview = surface.Preview(ctx, run, PreviewStore{
@@ -52,18 +53,19 @@ func (v *view) show(e agent.Event) {
 		v.text.WriteString(e.Text)
 		v.flush(false)
 		return
-	case agent.UsageReport: // The reply has ended, though perhaps not well.
-	case agent.ToolResult:
-		v.links = append(v.links, tools.EffectOf(*e.Result).Links...)
+	case agent.UsageReport, agent.ToolResult: // A report says that the reply has ended, though perhaps not well.
 	default:
 		v.flush(e.Kind != agent.Reset)
 		v.text.Reset()
-		v.shown = 0
+		v.shown, v.judged = 0, 0
 	}
 	if signal, ok := signalOf(v.session.Box, e); ok && v.preview != nil {
 		v.preview.Show(signal)
 	}
 }
+
+// judgeEvery is the fraction by which a text must grow before it is searched again, so that all searches together take linear time.
+const judgeEvery = 256
 
 // flush passes on what is new of the text. A guarded run's links wait until they are whole, and can be judged.
 func (v *view) flush(ended bool) {
@@ -71,11 +73,14 @@ func (v *view) flush(ended bool) {
 	if v.preview == nil {
 		return
 	} else if s.Guarded() && !ended {
-		text = text[:max(v.shown, document.Settled(text))]
+		if len(text) < v.judged+v.judged/judgeEvery {
+			return
+		}
+		v.judged, text = len(text), text[:max(v.shown, document.Settled(text))]
 	}
 	piece := text[v.shown:]
 	if v.shown = len(text); s.Guarded() {
-		piece = tools.Unlink(s.Reader, s.Run, v.links, piece)
+		piece = tools.Unlink(s.Reader, s.Run, piece)
 	}
 	if piece != "" {
 		v.preview.Show(Signal{Kind: Wrote, Text: piece})

@@ -17,7 +17,7 @@ type Outcome struct {
 	Ending        *Ending
 	Sources       []Source
 
-	Did, Links, Consulted, Caveats []string
+	Did, Consulted, Caveats []string
 }
 
 // OutcomeOf sums effects, which are grouped by step: a call can make up only for one that the model has seen fail.
@@ -43,7 +43,6 @@ func (o *Outcome) add(e Effect) {
 		o.Did = append(o.Did, e.Did)
 	}
 	o.Sources, o.Consulted, o.Caveats = union(o.Sources, e.Sources...), union(o.Consulted, e.Consulted...), union(o.Caveats, e.Caveat)
-	o.Links = append(o.Links, e.Links...)
 	o.Plan, o.Ending, o.Moved = cmp.Or(e.Plan, o.Plan), cmp.Or(e.Ending, o.Ending), o.Moved || e.Moved
 }
 

@@ -33,8 +33,8 @@ func TestAnOutcomeSumsItsEffects(t *testing.T) {
 			Outcome{Sources: []Source{a, b}, Consulted: []string{"f"}, Caveats: []string{"cut"}},
 		},
 		"what was done": {
-			[][]Effect{{{Did: "read", Links: []string{"x"}}, {}}, {{Did: "read", Links: []string{"y"}}}},
-			Outcome{Did: []string{"read", "read"}, Links: []string{"x", "y"}},
+			[][]Effect{{{Did: "read"}, {}}, {{Did: "read"}}},
+			Outcome{Did: []string{"read", "read"}},
 		},
 	} {
 		if got := OutcomeOf(c.steps); !reflect.DeepEqual(got, c.want) {

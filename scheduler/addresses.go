@@ -29,9 +29,8 @@ func keepAddresses(s *tools.Session, tx *storage.Tx, spec *Spec) (barred []strin
 		}
 	}
 	if spec.Mode == Remind {
-		shown, err := s.ForOwner(tx.Reader, spec.Instructions)
-		spec.MadeUp = shown != spec.Instructions
-		return nil, err // It opens nothing.
+		spec.MadeUp = s.ForOwner(tx.Reader, spec.Instructions) != spec.Instructions
+		return nil, nil // It opens nothing.
 	}
 	return barred, nil
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"chief/core"
 	"chief/storage"
@@ -66,13 +67,17 @@ func (s *Session) Admit(tx *storage.Tx, url string) (ledger.Address, error) {
 }
 
 // Unlink shows in full, and not as links, the addresses that a guarded run has made up: a click
-// would carry off whatever it put into them. returned are the links in its tools' results.
-func Unlink(r storage.Reader, run *ledger.Run, returned []string, markdown string) string {
+// would carry off whatever it put into them.
+func Unlink(r storage.Reader, run *ledger.Run, markdown string) string {
+	returned := sync.OnceValue(func() []string {
+		links, _ := ledger.LinksReturned(r, run.ID) // Without them, fewer links are live.
+		return links
+	})
 	same := func(a, b string) bool {
 		return strings.TrimSuffix(scheme.ReplaceAllString(a, ""), "/") == strings.TrimSuffix(scheme.ReplaceAllString(b, ""), "/")
 	}
 	return document.Unlink(markdown, func(url string) bool {
-		if strings.HasPrefix(url, "#") || slices.ContainsFunc(returned, func(link string) bool { return same(link, url) }) {
+		if strings.HasPrefix(url, "#") || slices.ContainsFunc(returned(), func(link string) bool { return same(link, url) }) {
 			return true
 		}
 		known, err := ledger.GetAddress(r, run.AddressScope(r), page.Key("https://"+scheme.ReplaceAllString(url, "")))
@@ -83,16 +88,9 @@ func Unlink(r storage.Reader, run *ledger.Run, returned []string, markdown strin
 var scheme = regexp.MustCompile(`^https?://`)
 
 // ForOwner is Unlink for a text that a call writes for the person to read.
-func (s *Session) ForOwner(r storage.Reader, markdown string) (string, error) {
+func (s *Session) ForOwner(r storage.Reader, markdown string) string {
 	if !s.Guarded() {
-		return markdown, nil
+		return markdown
 	}
-	steps, err := ledger.Steps(r, s.Run.ID)
-	var returned []string
-	for _, step := range steps {
-		for _, result := range step.Results {
-			returned = append(returned, result.Effect.Links...)
-		}
-	}
-	return Unlink(r, s.Run, returned, markdown), err
+	return Unlink(r, s.Run, markdown)
 }

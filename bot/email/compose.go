@@ -2,6 +2,7 @@ package email
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/mail"
 	"regexp"
@@ -18,7 +19,7 @@ import (
 )
 
 // compose writes a parcel as a mail.
-func compose(r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
+func compose(ctx context.Context, r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
 	m := smtp.Message{ID: p.Token, Date: p.StartedAt, Subject: cmp.Or(p.Body.Title, "A message from chief")}
 	show := literal
 	if p.Content.Linked {
@@ -27,8 +28,8 @@ func compose(r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
 	text := words.Paragraphs(show(p.Content.Plain), p.Content.Markdown)
 	if p.Place.Person == "" {
 		addressToOthers(&m, p)
-		fill(&m, text, p)
-		return m, nil
+		err := fill(ctx, &m, text, p)
+		return m, err
 	}
 	if p.From.Email == "" {
 		return m, &bot.Fault{Kind: bot.Lasting, Reason: "There is no mail address in your profile."}
@@ -37,8 +38,8 @@ func compose(r storage.Reader, p *bot.Parcel) (smtp.Message, error) {
 	for _, card := range p.Cards {
 		text = words.Paragraphs(text, cardText(card, p.From))
 	}
-	fill(&m, strings.TrimPrefix(text, cardRule), p)
-	return m, joinThread(r, &m, p.Delivery)
+	err := cmp.Or(fill(ctx, &m, strings.TrimPrefix(text, cardRule), p), joinThread(r, &m, p.Delivery))
+	return m, err
 }
 
 func addressToOthers(m *smtp.Message, p *bot.Parcel) {
@@ -52,7 +53,12 @@ func addressToOthers(m *smtp.Message, p *bot.Parcel) {
 }
 
 // fill gives a mail its text, the charts that this shows, and the other files.
-func fill(m *smtp.Message, markdown string, p *bot.Parcel) {
+func fill(ctx context.Context, m *smtp.Message, markdown string, p *bot.Parcel) error {
+	share, err := document.Share(ctx, markdown, document.HTML)
+	if err != nil {
+		return err
+	}
+	defer share.Release()
 	var images []document.Image
 	for _, chart := range p.Charts {
 		images = append(images, document.Image{ID: chart.ID, Name: chart.Name, PNG: chart.Data})
@@ -65,6 +71,7 @@ func fill(m *smtp.Message, markdown string, p *bot.Parcel) {
 			m.Attachments = append(m.Attachments, smtp.Attachment{Name: file.Name, MIME: file.MIME, Data: file.Data})
 		}
 	}
+	return nil
 }
 
 var replyPrefix = regexp.MustCompile(`(?i)^((re|aw|sv|antw|odp|res|rif|回复|答复) ?[:：] *)+`)

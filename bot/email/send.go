@@ -26,7 +26,7 @@ func (s *Surface) Send(ctx context.Context, p *bot.Parcel) error {
 		return err
 	}
 	defer s.connections.release(p)
-	message, err := compose(s.store.Read(ctx), p)
+	message, err := compose(ctx, s.store.Read(ctx), p)
 	if err != nil {
 		return err
 	}

@@ -55,17 +55,19 @@ func createDocument(ctx context.Context, s *tools.Session, in documentInput) (to
 			return nil, err
 		}
 	}
-	shown, err := s.ForOwner(r, in.Markdown)
-	if err != nil {
-		return nil, err
-	}
+	shown := s.ForOwner(r, in.Markdown)
 	filled, _, err := s.Fill(r, shown)
 	if err != nil {
 		return nil, err
 	}
 	format := cmp.Or(in.Format, document.Format(earlier.Format), document.Markdown)
-	title := words.Line(in.Title, maxDocumentTitle)
-	rendered, err := document.Render(title, filled.Markdown, format, tools.Images(filled)...)
+	title, images := words.Line(in.Title, maxDocumentTitle), tools.Images(filled)
+	share, err := document.Share(ctx, filled.Markdown, format, images...)
+	if err != nil {
+		return nil, err
+	}
+	defer share.Release()
+	rendered, err := document.Render(title, filled.Markdown, format, images...)
 	if err != nil {
 		return nil, tools.Refuse(ctx, err)
 	}

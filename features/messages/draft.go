@@ -30,15 +30,15 @@ type draft struct {
 func send(s *tools.Session, tx *storage.Tx, m draft) (out tools.Held, err error) {
 	own := m.place.Person == s.Actor.Person.ID
 	if own {
-		m.body.Markdown, err = s.ForOwner(tx.Reader, m.body.Markdown)
+		m.body.Markdown = s.ForOwner(tx.Reader, m.body.Markdown)
 	}
-	filled, fills, failure := s.Fill(tx.Reader, m.body.Markdown)
+	filled, fills, err := s.Fill(tx.Reader, m.body.Markdown)
 	if m.body.Fills = fills; !tx.Surfaces.Of(m.place).Letters {
 		for _, chart := range filled.Charts {
 			m.body.Files = append(m.body.Files, chart.FileRef)
 		}
 	}
-	if err = cmp.Or(err, failure, checkSends(s, tx, m)); err != nil {
+	if err = cmp.Or(err, checkSends(s, tx, m)); err != nil {
 		return out, err
 	}
 	approval := ledger.Approval{

@@ -62,3 +62,12 @@ func Steps(r storage.Reader, runID int64) ([]StoredStep, error) {
 	}
 	return steps, err
 }
+
+// LinksReturned lists the links in the results of a run's tools.
+func LinksReturned(r storage.Reader, runID int64) (links []string, err error) {
+	results, err := storage.Many[StoredResult](r, `SELECT effect FROM results WHERE run_id = $1`, runID)
+	for _, result := range results {
+		links = append(links, result.Effect.Links...)
+	}
+	return links, err
+}

@@ -44,15 +44,20 @@ func findImage(images []Image, target string) (Image, bool) {
 }
 
 func checkImages(markdown string, images []Image) error {
-	total := 0
 	for _, image := range images {
 		if _, err := png.DecodeConfig(bytes.NewReader(image.PNG)); err != nil {
 			return fmt.Errorf("the picture %s is not a PNG file: make it again", image.placeholder())
 		}
-		total += len(image.PNG) * strings.Count(markdown, image.placeholder())
 	}
-	if total > maxImageBytes {
+	if shownBytes(markdown, images) > maxImageBytes {
 		return fmt.Errorf("the document's pictures are over %d MB together: show fewer", maxImageBytes/1_000_000)
 	}
 	return nil
+}
+
+func shownBytes(markdown string, images []Image) (total int) {
+	for _, image := range images {
+		total += len(image.PNG) * strings.Count(markdown, image.placeholder())
+	}
+	return total
 }
