@@ -30,7 +30,7 @@ func TestAThousandMentionsHoldUpNeitherDMsNorAColleague(t *testing.T) {
 	w.only(w.with("Answer to his."))
 	w.only(w.with("Answer to hers."))
 	w.settleWithin(10 * time.Second)
-	atMost(t, "answers ahead of the colleague's", w.ahead("Answer to flood.", "Answer to question."), 6)
+	atMost(t, "answers ahead of the colleague's", w.floodAhead("Answer to question."), 6)
 	atMost(t, "attempts", w.attemptsAt("deliveries"), mentions+100)
 }
 

@@ -44,9 +44,9 @@ func turnsEcho(r request) reply {
 	return say("Answer to " + said[len(said)-1] + ".")
 }
 
-// ahead returns how many of the posts with one text came before the post with another.
-func (w *world) ahead(text, of string) int {
-	return slices.IndexFunc(w.with(text), func(p post) bool { return p.Posted.After(w.only(w.with(of)).Posted) })
+// floodAhead returns how many answers to a flood came before the post with a text.
+func (w *world) floodAhead(of string) int {
+	return slices.IndexFunc(w.with("Answer to flood."), func(p post) bool { return p.Posted.After(w.only(w.with(of)).Posted) })
 }
 
 func (w *world) attemptsAt(table string) int {
@@ -102,7 +102,7 @@ func TestPeopleTakeTurnsAtTheModel(t *testing.T) {
 	w.write(ben, "", "", "question")
 	w.settleWithin(10 * time.Minute)
 	w.exactly(40, w.with("Answer to flood."))
-	atMost(t, "answers ahead of the colleague's", w.ahead("Answer to flood.", "Answer to question."), 8)
+	atMost(t, "answers ahead of the colleague's", w.floodAhead("Answer to question."), 8)
 	equal(t, "who is told", w.only(w.with(stillComing)).EphemeralTo, ana.ID)
 }
 
@@ -178,7 +178,7 @@ func TestPeopleTakeTurnsInAChannel(t *testing.T) {
 	w.only(w.with("Answer to private."))
 	w.settleLine()
 	w.exactly(mentions, w.with("Answer to flood."))
-	atMost(t, "answers ahead of the colleague's", w.ahead("Answer to flood.", "Answer to question."), 6)
+	atMost(t, "answers ahead of the colleague's", w.floodAhead("Answer to question."), 6)
 	equal(t, "who is told", w.only(w.with("will follow in its turn")).EphemeralTo, ana.ID)
 	atMost(t, "attempts", w.attemptsAt("deliveries"), 4*mentions)
 }
@@ -193,7 +193,7 @@ func TestAFloodOfAnswersDoesNotStarveAChannelsScheduledPosts(t *testing.T) {
 		w.write(ana, general.ID, "", atChief+"flood")
 	}
 	w.settleLine()
-	atMost(t, "answers ahead of the reminder", w.ahead("Answer to flood.", "Reminder: stand-up"), 30)
+	atMost(t, "answers ahead of the reminder", w.floodAhead("Reminder: stand-up"), 30)
 }
 
 func TestOtherMailGoesOnWhileTheServerHangsOnThree(t *testing.T) {
