@@ -122,7 +122,7 @@ func PrivateFile(dir, name string) (string, error) {
 }
 
 func connect(path string, connections int, options string) *sqlx.DB {
-	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_busy_timeout=10000&_stmt_cache_size=128&" + options}
+	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_busy_timeout=10000&_stmt_cache_size=256&" + options}
 	db := sqlx.MustOpen("sqlite3", dsn.String()) // Fails only for an unknown driver.
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
@@ -135,11 +135,12 @@ var (
 )
 
 // forSQLite rewrites PostgreSQL's $N as ?N. go-sqlite3 accepts $N, but binds by
-// first appearance instead of by number, and says nothing.
+// first appearance instead of by number, and says nothing. The plus changes no value, but hides it from the planner,
+// which would compile a statement anew each time that it is bound to a LIMIT or a column with a partial index.
 func forSQLite(query string) string {
 	text, known := rewritten.Load(query)
 	if !known {
-		text = placeholder.ReplaceAllString(query, "?$1")
+		text = placeholder.ReplaceAllString(query, "+?$1")
 		rewritten.Store(query, text)
 	}
 	return text.(string)
