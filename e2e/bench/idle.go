@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,7 +21,11 @@ import (
 	"chief/when"
 )
 
-const idleFor = 15 * time.Second
+const (
+	// settling lets the work of a start end: the first pruning, the roster, and River until it rests.
+	settling = 5 * time.Second
+	idleFor  = 15 * time.Second
+)
 
 func idle(r *rig) []figure {
 	memory, processor := r.rest()
@@ -42,8 +45,8 @@ func idle(r *rig) []figure {
 	return []figure{
 		{"Idle memory, resident", "MiB", 55, memory},
 		{"More with 100,000 stored tasks", "MiB", 5, loaded - memory},
-		{"Idle processor", "% of a core", 3.5, processor},
-		{"The same with 100,000 stored tasks", "% of a core", 3.5, loadedProcessor},
+		{"Idle processor, with Slack connected", "% of a core", 0.15, processor},
+		{"The same with 100,000 stored tasks", "% of a core", 0.15, loadedProcessor},
 		{"Adding a task with 100,000 stored, p50", "ms", 5, adding},
 	}
 }
@@ -53,6 +56,7 @@ func (r *rig) rest() (memory, processor float64) {
 	evict(r.binary)
 	r.start()
 	defer r.stop()
+	time.Sleep(settling)
 	before := r.processorTime()
 	time.Sleep(idleFor)
 	used := r.processorTime() - before
@@ -74,12 +78,28 @@ func (r *rig) proc(name string) string {
 	return string(text)
 }
 
-// processorTime is the user and system time so far, which Linux counts in hundredths of a second.
+// processorTime is how long chief's threads have run.
 func (r *rig) processorTime() (total time.Duration) {
-	for _, field := range strings.Fields(r.proc("stat"))[13:15] {
-		ticks, err := strconv.Atoi(field)
+	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", r.process.Process.Pid))
+	must(err)
+	if len(threads) == 0 {
+		must(errors.New("this kernel keeps no scheduler statistics"))
+	}
+	for _, thread := range threads {
+		text, err := os.ReadFile(thread)
 		must(err)
-		total += time.Duration(ticks) * 10 * time.Millisecond
+		var ran time.Duration
+		_, err = fmt.Sscan(string(text), &ran)
+		must(err)
+		total += ran
 	}
 	return total
+}
+
+// asleep measures how soon a chief that has been left alone fires a task.
+func asleep(r *rig) []figure {
+	due := time.Now().Add(2 * settling).Truncate(time.Second)
+	r.seed(1, r.people("P", 1), due)
+	r.start()
+	return []figure{{"A reminder's lateness after idling, until it is posted", "ms", 250, 1000 * r.posts(1, "stretch", due)[0]}}
 }

@@ -31,7 +31,7 @@ var scenarios = []struct {
 }{
 	{"floors", floors},
 	{"crowd50", func(r *rig) []figure { return crowd(r, 50, true, 1.5) }},
-	{"crowd500", func(r *rig) []figure { return crowd(r, 500, false, 4) }},
+	{"crowd500", func(r *rig) []figure { return crowd(r, 500, false, 2) }},
 	{"due1000", thousandDue},
 	{"due10000", tenThousandDue},
 	{"limited", limitedBurst},

@@ -75,7 +75,7 @@ func (r *rig) burst(n int) time.Time {
 }
 
 func thousandDue(r *rig) []figure {
-	return []figure{{"1,000 reminders due in one second: p99 lateness", "s", 3, percentile(r.posts(1000, "stretch", r.burst(1000)), 99)}}
+	return []figure{{"1,000 reminders due in one second: p99 lateness", "s", 0.8, percentile(r.posts(1000, "stretch", r.burst(1000)), 99)}}
 }
 
 func tenThousandDue(r *rig) []figure {
