@@ -31,16 +31,19 @@ type download struct {
 	body        []byte
 }
 
-func newClient(g guard) *http.Client {
+func newTransport(dialer *net.Dialer) *http.Transport {
+	return &http.Transport{
+		DialContext:            dialer.DialContext,
+		TLSHandshakeTimeout:    dialTimeout,
+		ForceAttemptHTTP2:      true,
+		DisableKeepAlives:      true,
+		MaxResponseHeaderBytes: 256 << 10,
+	}
+}
+
+func newClient(r *router) *http.Client {
 	return &http.Client{
-		// No Proxy: the guard would judge the proxy's address instead of the page's.
-		Transport: &http.Transport{
-			DialContext:            (&net.Dialer{Timeout: dialTimeout, Control: g.control}).DialContext,
-			TLSHandshakeTimeout:    dialTimeout,
-			ForceAttemptHTTP2:      true,
-			DisableKeepAlives:      true,
-			MaxResponseHeaderBytes: 256 << 10,
-		},
+		Transport: r,
 		CheckRedirect: func(req *http.Request, via []*http.Request) error {
 			if len(via) > maxRedirects {
 				return errRedirects
@@ -94,6 +97,8 @@ func checkResponse(resp *http.Response) error {
 	switch status := resp.StatusCode; {
 	case status == http.StatusNotFound || status == http.StatusGone:
 		return fmt.Errorf("there is no page at that address (HTTP %d): check it, or search for the page", status)
+	case status == http.StatusProxyAuthRequired:
+		return errProxy
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fmt.Errorf("the site wants a login or turns programs away (HTTP %d): try another source", status)
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
@@ -121,7 +126,7 @@ func (d download) content(ctx context.Context) (extract.Content, error) {
 
 // explain replaces a network error, which quotes addresses and what they resolved to.
 func explain(err error) error {
-	for _, refusal := range []error{errPrivate, errPort, errRedirects, errNotAddress, errCredentials} {
+	for _, refusal := range []error{errPrivate, errPort, errProxy, errRedirects, errNotAddress, errCredentials} {
 		if errors.Is(err, refusal) {
 			return refusal
 		}

@@ -25,12 +25,16 @@ func newGuard(allow []netip.Prefix) guard {
 	return guard{allow: slices.Clone(allow), public: ssrf.New()}
 }
 
+func (g guard) allows(address netip.Addr) bool {
+	return slices.ContainsFunc(g.allow, func(p netip.Prefix) bool { return p.Contains(address) })
+}
+
 func (g guard) control(_, address string, _ syscall.RawConn) error {
 	target, err := netip.ParseAddrPort(address)
 	switch {
 	case err != nil:
 		return errPrivate
-	case slices.ContainsFunc(g.allow, func(p netip.Prefix) bool { return p.Contains(target.Addr()) }):
+	case g.allows(target.Addr()):
 		return nil
 	case g.public.SafeAddr(target.Addr()) != nil:
 		return errPrivate

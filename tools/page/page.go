@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 )
 
 const (
@@ -35,9 +37,9 @@ type Reader struct {
 }
 
 // NewReader returns a reader of the public web on ports 80 and 443, and of the
-// private ranges in allow on any port.
+// private ranges in allow on any port. It uses the proxy that the environment names.
 func NewReader(allow []netip.Prefix) *Reader {
-	return &Reader{client: newClient(newGuard(allow))}
+	return &Reader{client: newClient(newRouter(newGuard(allow), *httpproxy.FromEnvironment()))}
 }
 
 // Read returns the window of a page that starts at offset. An address without
