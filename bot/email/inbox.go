@@ -97,6 +97,7 @@ func (in inbox) Receive(ctx context.Context, mail imap.Mail) (err error) {
 func (in inbox) parse(raw []byte) (l letter.Letter, ok bool) {
 	defer func() { _ = recover() }()
 	l, err := letter.Parse(raw, in.authServers...)
+	l.Verified = l.Verified || l.FromTenantOf(in.addresses...)
 	return l, err == nil
 }
 

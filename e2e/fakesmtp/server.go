@@ -24,6 +24,7 @@ type Options struct {
 	TLS                string // "starttls", "tls", or "none", which is the default
 	Username, Password string // with a username, mail needs a login
 	Token              string // with a token, the only login is XOAUTH2
+	NamesOnly          bool   // a client must greet with a full name, and may not give its address instead
 }
 
 // Fault is one way for an exchange to fail.

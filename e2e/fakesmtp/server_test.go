@@ -1,6 +1,7 @@
 package fakesmtp
 
 import (
+	"cmp"
 	"fmt"
 	"net/smtp"
 	"strings"
@@ -10,7 +11,20 @@ import (
 const header = "From: a@example.com\r\nDate: Fri, 08 Jan 2027 09:00:00 +0000\r\nMessage-ID: <1@example.com>\r\n"
 
 func send(s *Server, message string) error {
-	return smtp.SendMail(fmt.Sprintf("%s:%d", s.Host, s.Port), nil, "a@example.com", []string{"b@example.com"}, []byte(message))
+	client, err := smtp.Dial(fmt.Sprintf("%s:%d", s.Host, s.Port))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if err := cmp.Or(client.Hello("client.example.com"), client.Mail("a@example.com"), client.Rcpt("b@example.com")); err != nil {
+		panic(err) // These tests are about the content.
+	}
+	w, err := client.Data()
+	if err != nil {
+		return err
+	}
+	_, err = w.Write([]byte(message))
+	return cmp.Or(err, w.Close())
 }
 
 func TestWaitWakesForAMailFromAnotherClient(t *testing.T) {

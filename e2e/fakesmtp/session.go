@@ -2,16 +2,23 @@ package fakesmtp
 
 import (
 	"io"
+	"regexp"
 	"slices"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 )
 
+var (
+	fullName       = regexp.MustCompile(`^[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)+$`)
+	addressLiteral = regexp.MustCompile(`^\[([0-9.]+|IPv6:[0-9a-f:]+)\]$`)
+)
+
 // session is one client's exchange.
 type session struct {
 	server   *Server
 	link     *link
+	greeting string
 	secure   bool
 	signedIn bool
 	from     string
@@ -20,7 +27,7 @@ type session struct {
 
 func (s *Server) newSession(conn *smtp.Conn) (smtp.Session, error) {
 	_, secure := conn.TLSConnectionState()
-	return &session{server: s, link: linkUnder(conn.Conn()), secure: secure}, nil
+	return &session{server: s, link: linkUnder(conn.Conn()), greeting: conn.Hostname(), secure: secure}, nil
 }
 
 func reply(code int, message string) error { return &smtp.SMTPError{Code: code, Message: message} }
@@ -65,6 +72,10 @@ func (s *session) Mail(from string, _ *smtp.MailOptions) error {
 }
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	// Like Postfix, it objects to the greeting only now.
+	if !fullName.MatchString(s.greeting) && (s.server.options.NamesOnly || !addressLiteral.MatchString(s.greeting)) {
+		return reply(504, "<"+s.greeting+">: Helo command rejected: need fully-qualified hostname")
+	}
 	if code := s.server.refusal(to); code != 0 {
 		return reply(code, "Mailbox unavailable")
 	}

@@ -28,6 +28,7 @@ type Letter struct {
 	Damaged     bool // a part could not be read, or was past a limit, and is left out
 
 	Verified  bool    // the provider vouches for From's domain
+	Internal  bool    // Exchange Online marks it as sent within the tenant; see FromTenantOf
 	Automatic bool    // a program sent it, so it must not be answered
 	Bounce    *Bounce // only for a final failure
 }
@@ -60,6 +61,7 @@ func Parse(raw []byte, authServers ...string) (Letter, error) {
 		l.Key = contentKey(header, content)
 	}
 	l.Verified = verified(header.Get("Authentication-Results"), l.From.Address, authServers)
+	l.Internal = internal(header, authServers)
 	l.Automatic = automatic(header, l.From.Address)
 	if len(bytes.TrimSpace(content)) > 0 {
 		l.readBody(part{header: header, encoded: content})

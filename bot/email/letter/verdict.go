@@ -1,8 +1,11 @@
 package letter
 
 import (
+	"net/mail"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 // exchangeOnline writes no server id, so where it is the provider, a header without one is its own.
@@ -42,13 +45,33 @@ func verified(header, from string, servers []string) bool {
 		return false
 	}
 	switch judged, named := dmarc[0].properties["header.from"]; {
-	case named && judged != domain:
+	case named && !aligned(domain, judged): // For a subdomain, Gmail names the parent whose policy it used.
 		return false
 	case dmarc[0].verdict == "pass":
 		return named || signed
 	default:
 		return signed && dmarc[0].verdict != "fail"
 	}
+}
+
+// internal reports whether Exchange Online says that a mail came from a signed-in user of the mailbox's own tenant.
+// Such mail is unsigned. Exchange marks every mail, so a mark that an outsider wrote could only be a second one.
+func internal(header mail.Header, servers []string) bool {
+	marks := header["X-Ms-Exchange-Organization-Authas"]
+	failed := slices.ContainsFunc(tokenize(strings.ToLower(header.Get("Authentication-Results"))), func(words []string) bool {
+		return words[0] == "dmarc=fail" || words[0] == "compauth=fail"
+	})
+	return slices.Contains(servers, exchangeOnline) && len(marks) == 1 && strings.EqualFold(marks[0], "Internal") && !failed
+}
+
+// FromTenantOf reports whether the letter was sent within the Microsoft 365 tenant of one of these mailboxes, and from
+// its domain. A connector can have other mail marked as internal too, so the mark alone is not enough.
+func (l Letter) FromTenantOf(mailboxes ...string) bool {
+	sender := domainOf(strings.ToLower(l.From.Address))
+	return l.Internal && sender != "" && slices.ContainsFunc(mailboxes, func(mailbox string) bool {
+		own := domainOf(strings.ToLower(mailbox))
+		return aligned(sender, own) || aligned(own, sender)
+	})
 }
 
 func trusted(id string, servers []string) bool {
@@ -64,7 +87,8 @@ func trusted(id string, servers []string) bool {
 
 // aligned is stricter than DMARC, which lets siblings sign for each other: the tenants of one host may be siblings.
 func aligned(domain, signer string) bool {
-	return domain == signer || strings.Contains(signer, ".") && strings.HasSuffix(domain, "."+signer)
+	suffix, _ := publicsuffix.PublicSuffix(signer)
+	return domain == signer || signer != suffix && strings.HasSuffix(domain, "."+signer)
 }
 
 // signer returns the domain of a DKIM signature, of which Gmail gives only the identity.

@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"net"
+	"os"
 	"strconv"
 	"time"
 
@@ -25,14 +26,16 @@ const (
 
 // Client sends each mail over a connection of its own. It is safe for concurrent use.
 type Client struct {
-	cfg   config.SMTP
-	tls   *tls.Config
-	token func(context.Context) (string, error) // nil for a password or no login
+	cfg      config.SMTP
+	tls      *tls.Config
+	hostname string
+	token    func(context.Context) (string, error) // nil for a password or no login
 }
 
 // New returns a client that trusts roots, or the system's if roots is nil.
 func New(cfg config.SMTP, roots *x509.CertPool) *Client {
-	return &Client{cfg: cfg, tls: &tls.Config{ServerName: cfg.Host, RootCAs: roots, MinVersion: tls.VersionTLS12}}
+	hostname, _ := os.Hostname() // Without one, the address will do.
+	return &Client{cfg: cfg, hostname: hostname, tls: &tls.Config{ServerName: cfg.Host, RootCAs: roots, MinVersion: tls.VersionTLS12}}
 }
 
 // WithToken returns a client that, if the settings have a username and no password, signs in with XOAUTH2.
@@ -40,7 +43,7 @@ func (c *Client) WithToken(token func(context.Context) (string, error)) *Client 
 	if c.cfg.Username == "" || c.cfg.Password != "" {
 		return c
 	}
-	return &Client{cfg: c.cfg, tls: c.tls, token: token}
+	return &Client{cfg: c.cfg, tls: c.tls, hostname: c.hostname, token: token}
 }
 
 // Check signs in and sends nothing. Every error is an *Error.
@@ -123,6 +126,7 @@ func (c *Client) address() string { return net.JoinHostPort(c.cfg.Host, strconv.
 func (c *Client) signIn(ctx context.Context, conn net.Conn) (*wire.Client, error) {
 	options := []gomail.Option{
 		gomail.WithTimeout(signInTimeout),
+		gomail.WithHELO(greetingName(c.hostname, conn.LocalAddr().(*net.TCPAddr))),
 		gomail.WithTLSConfig(c.tls),
 		gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return conn, nil }),
 	}
@@ -161,7 +165,7 @@ func (c *Client) sendEnvelope(session *wire.Client, mail composed) error {
 	var refusals []refusal
 	for _, recipient := range mail.recipients {
 		err := session.Rcpt(recipient)
-		if reply, ok := asRefusal(err); ok && !needsLogin(reply) {
+		if reply, ok := asRefusal(err); ok && !needsLogin(reply) && !aboutGreeting(reply) {
 			refusals = append(refusals, refusal{recipient, reply})
 		} else if err != nil {
 			return c.unsentError(err, "")

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/textproto"
+	"regexp"
 	"strings"
 )
 
@@ -45,6 +46,11 @@ func isPermanent(reply *textproto.Error) bool { return reply.Code >= 500 }
 
 func needsLogin(reply *textproto.Error) bool { return reply.Code/10 == 53 }
 
+// aboutGreeting goes by the words, because Postfix saves its objection to a greeting for the first recipient.
+func aboutGreeting(reply *textproto.Error) bool { return greetingWord.MatchString(reply.Msg) }
+
+var greetingWord = regexp.MustCompile(`(?i)(^|\s)(helo|ehlo)(\s|/|$)`)
+
 // signInError explains a failure to connect, secure the link or log in.
 func (c *Client) signInError(err error) error {
 	if _, ok := asRefusal(err); ok {
@@ -74,6 +80,8 @@ func (c *Client) unsentError(err error, fix string) error {
 		return &Error{Retry, "The connection to the mail server ended before the mail was sent."}
 	case !isPermanent(reply):
 		return &Error{Retry, fmt.Sprintf("The mail server cannot take the mail just now (%s).", c.quoteReply(reply))}
+	case aboutGreeting(reply):
+		fix = "Give the machine that runs chief a full host name, such as chief.example.com."
 	case needsLogin(reply) && strings.Contains(reply.Msg, "STARTTLS"):
 		fix = transportFix
 	case needsLogin(reply) && c.token != nil:
