@@ -59,7 +59,7 @@ const DefaultSilence = 30 * time.Second
 func New(cfg config.Slack, silence time.Duration, allowances storage.Allowances, now func() time.Time, log *slog.Logger) *Surface {
 	s := &Surface{http: newGate(cfg.APIURL, allowances), token: cfg.BotToken, allowances: allowances, now: now, log: log}
 	s.link.silence, s.link.greeted = silence, make(chan struct{}, 1)
-	s.sessions.live = map[thread]int{}
+	s.sessions.live, s.sessions.offUntil = map[thread]int{}, map[string]time.Time{}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.openRoster()
 	s.api = slack.New(cfg.BotToken.Reveal(),

@@ -60,7 +60,7 @@ func (s *Surface) Preview(ctx context.Context, run *ledger.Run, stage bot.Previe
 		return st
 	}
 	s.sessions.count(st.thread, 1)
-	if st.shown.Status = st.shown.Status || run.Attempt > 1 || s.sessions.available(s.now()) && s.may(ctx, "statuses", statusRate); st.shown.Status {
+	if st.shown.Status = st.shown.Status || run.Attempt > 1 || s.sessions.available(run.Place.Channel, s.now()) && s.may(ctx, "statuses", statusRate); st.shown.Status {
 		s.showStatus(st.thread, titleOf(run.Input))
 	}
 	ctx, st.abort = context.WithCancel(context.WithoutCancel(ctx))

@@ -3,7 +3,7 @@ package slack
 import (
 	"context"
 	"hash/maphash"
-	"slices"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -76,8 +76,9 @@ type sessions struct {
 
 	mu sync.Mutex
 	// live counts the runs at work in each thread.
-	live     map[thread]int
-	offUntil time.Time
+	live map[thread]int
+	// offUntil is by channel, and under "" for the whole workspace.
+	offUntil map[string]time.Time
 }
 
 // count changes the number of runs at work in a thread, and returns it.
@@ -91,18 +92,24 @@ func (ss *sessions) count(t thread, change int) int {
 	return n
 }
 
-func (ss *sessions) available(now time.Time) bool {
+func (ss *sessions) available(channel string, now time.Time) bool {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	return !now.Before(ss.offUntil)
+	return !now.Before(ss.offUntil[""]) && !now.Before(ss.offUntil[channel])
 }
 
-func (ss *sessions) noteError(err error, now time.Time) {
-	if slices.Contains([]string{"feature_disabled", "not_authorized", "missing_scope", "unknown_method"}, code(err)) {
-		ss.mu.Lock()
-		defer ss.mu.Unlock()
-		ss.offUntil = now.Add(featureRecheck)
+func (ss *sessions) noteError(err error, channel string, now time.Time) {
+	switch code(err) {
+	case "feature_disabled", "missing_scope", "unknown_method":
+		channel = ""
+	case "not_authorized":
+	default:
+		return
 	}
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	maps.DeleteFunc(ss.offUntil, func(_ string, until time.Time) bool { return until.Before(now) })
+	ss.offUntil[channel] = now.Add(featureRecheck)
 }
 
 var threadSeed = maphash.MakeSeed()
@@ -110,7 +117,7 @@ var threadSeed = maphash.MakeSeed()
 // showStatus tells Slack whether chief is at work in a thread. What is sent is
 // decided at the last moment, so a late call cannot undo a later one.
 func (s *Surface) showStatus(t thread, title string) {
-	if !s.sessions.available(s.now()) {
+	if !s.sessions.available(t.channel, s.now()) {
 		return
 	}
 	order := &s.sessions.sending[maphash.Comparable(threadSeed, t)%uint64(len(s.sessions.sending))]
@@ -123,7 +130,7 @@ func (s *Surface) showStatus(t thread, title string) {
 				params.Status = "processing"
 			}
 			_, err := s.api.SetAgentSessionStatusContext(ctx, params)
-			s.sessions.noteError(err, s.now())
+			s.sessions.noteError(err, t.channel, s.now())
 			return err
 		})
 	})

@@ -75,7 +75,7 @@ func (r Reply) write(w http.ResponseWriter, req Request, signer signer) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	candidates := r.candidates(signer)
+	candidates := r.candidates(req, signer)
 	for i, c := range candidates {
 		event, err := json.Marshal(chunk{
 			Candidates:    []candidate{c},
@@ -97,14 +97,14 @@ func (r Reply) write(w http.ResponseWriter, req Request, signer signer) {
 
 // candidates returns one candidate per chunk. The first call is signed or, in a text answer,
 // the empty part that closes it.
-func (r Reply) candidates(signer signer) []candidate {
+func (r Reply) candidates(req Request, signer signer) []candidate {
 	var all []candidate
 	carrying := func(p part) candidate { return candidate{Content: content{Role: "model", Parts: []part{p}}} }
 	for _, text := range r.texts {
 		all = append(all, carrying(part{Text: &text}))
 	}
 	for i, call := range r.calls {
-		call.ID = rand.Text()[:8]
+		call.ID, call.Args = rand.Text()[:8], req.body.fillable(call)
 		p := part{FunctionCall: &call}
 		if i == 0 {
 			p.ThoughtSignature = signer.sign(p)

@@ -124,6 +124,30 @@ func (b requestBody) turnStart() int {
 	return start
 }
 
+// fillable returns a call's arguments as the model can write them: one that is declared as a bare object stays empty.
+func (b requestBody) fillable(call FunctionCall) json.RawMessage {
+	var schema struct {
+		Properties map[string]struct {
+			Type                             any
+			Properties, AdditionalProperties json.RawMessage
+		}
+	}
+	for _, d := range b.declarations() {
+		if d.Name == call.Name {
+			_ = json.Unmarshal(d.ParametersJSONSchema, &schema) // Without one, nothing is bare.
+		}
+	}
+	var args map[string]json.RawMessage
+	_ = json.Unmarshal(call.Args, &args) // Call has checked them.
+	for name, p := range schema.Properties {
+		if p.Type == "object" && p.Properties == nil && p.AdditionalProperties == nil && args[name] != nil {
+			args[name] = json.RawMessage("{}")
+			call.Args, _ = json.Marshal(args)
+		}
+	}
+	return call.Args
+}
+
 func (b requestBody) declarations() []declaration {
 	var all []declaration
 	for _, tool := range b.Tools {

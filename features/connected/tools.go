@@ -131,7 +131,7 @@ func (c Servers) findTools(_ context.Context, s *tools.Session, in findToolsInpu
 // bindUseTool passes the arguments on as they were written. Decoded, a long number would lose digits.
 func (c Servers) bindUseTool(s *tools.Session, name string, prompt prompts.Tool) tools.Tool {
 	schema := &jsonschema.Schema{Type: "object", Required: []string{"name"}, Properties: map[string]*jsonschema.Schema{
-		"name": {Type: "string"}, "arguments": {Type: "object"},
+		"name": {Type: "string"}, "arguments": {Type: "object", AdditionalProperties: &jsonschema.Schema{}},
 	}}
 	return tools.Tool{
 		Definition: agent.Definition{Name: name, Description: prompt.Description, Schema: schema},
@@ -149,6 +149,10 @@ type useInput struct {
 
 func use(args json.RawMessage) (in useInput) {
 	_ = json.Unmarshal(args, &in) // What is missing is named by the check of the call.
+	var quoted string
+	if json.Unmarshal(in.Arguments, &quoted) == nil && (quoted == "" || json.Valid([]byte(quoted))) {
+		in.Arguments = json.RawMessage(quoted) // Models also write them as JSON within a string.
+	}
 	return in
 }
 
