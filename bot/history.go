@@ -35,7 +35,27 @@ func (b *Bot) record(tx *storage.Tx, run *ledger.Run, state queue.State, body le
 		}
 		messages = append(messages, agent.Text(agent.Assistant, said))
 	}
-	return addTurn(tx, run.Place, ledger.Turn{Ref: run.Input.Ref, Author: author(run)}, messages...)
+	if err := b.dropFleeting(messages); err != nil {
+		return err
+	}
+	return addTurn(tx, run.Place, ledger.Turn{RunID: run.ID, Owner: run.Person, Ref: run.Input.Ref, Author: author(run)}, messages...)
+}
+
+// dropFleeting takes out the results that only their own run may read.
+func (b *Bot) dropFleeting(messages []agent.Message) error {
+	for _, message := range messages {
+		for _, part := range message.Parts {
+			if part.Result == nil || part.Result.Error != "" || !b.Tools.Fleeting(part.Result.Name) {
+				continue
+			}
+			note, err := b.Prompts.Render("result_left_out", nil)
+			if err != nil {
+				return err
+			}
+			part.Result.Output, _ = json.Marshal(note) // A string always can be.
+		}
+	}
+	return nil
 }
 
 // join makes what chief said unasked part of the conversation where it landed, so that a reply to it is understood.
@@ -76,7 +96,7 @@ func (b *Bot) join(tx *storage.Tx, d *ledger.Delivery) error {
 	if err != nil {
 		return err
 	}
-	return addTurn(tx, place, ledger.Turn{Author: author(&run)}, agent.Text(agent.User, words.Lines(lead, enclosure)), agent.Text(agent.Assistant, said))
+	return addTurn(tx, place, ledger.Turn{Owner: d.Owner, Author: author(&run)}, agent.Text(agent.User, words.Lines(lead, enclosure)), agent.Text(agent.Assistant, said))
 }
 
 // describeMail tells the model a mail's subject and files. A mail starts a conversation of its

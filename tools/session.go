@@ -68,6 +68,12 @@ func (b *Box) Activity(call agent.Call) string {
 	return spec.Doing
 }
 
+// Fleeting reports whether a tool's Spec says so.
+func (b *Box) Fleeting(tool string) bool {
+	spec, _ := specOf(b.specs, tool)
+	return spec.Fleeting
+}
+
 // Session is the tools of one attempt at a run.
 type Session struct {
 	*Box

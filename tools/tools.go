@@ -43,6 +43,8 @@ type Spec struct {
 	Act func(s *Session, args json.RawMessage) core.Act
 	// Inside is set if no result can hold outside text.
 	Inside bool
+	// Fleeting is set if a result is for its own run alone: it enters neither history nor recall.
+	Fleeting bool
 	// Looks is set if the tool looks at the world, as a watch must. ReadOnly ones are also given to sub-agents.
 	Looks, ReadOnly bool
 	// State describes what the tool manages, before each request.

@@ -23,7 +23,9 @@ func Feature(l Library) bot.Feature {
 				Name: "remember", Doing: "Taking a note", Needs: core.Attendance, Inside: true, Bind: tools.Typed(remember),
 				Act: tools.Does(core.Act{What: "a note", Denial: "**No note was saved or changed.**"}),
 			},
-			{Name: "recall", Doing: "Recalling", Needs: core.AnyGrant, ReadOnly: true, State: notesSnapshot, Bind: tools.Typed(l.recall)},
+			{ // A copy in history would outlive what is forgotten, deleted or erased.
+				Name: "recall", Doing: "Recalling", Needs: core.AnyGrant, ReadOnly: true, Fleeting: true, State: notesSnapshot, Bind: tools.Typed(l.recall),
+			},
 		},
 		Commands: []bot.Command{
 			{Name: "notes", Help: "/chief notes: what I remember about you; /chief forget ID", Do: notesCommand},
