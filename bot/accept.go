@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"time"
 
 	"chief/core"
 	"chief/storage"
@@ -123,15 +122,6 @@ func (b *Bot) messageLane(r storage.Reader, run *ledger.Run) string {
 		}
 	}
 	return r.Surfaces.Conversation(run.Place)
-}
-
-func (b *Bot) shortcut(text string, written time.Time, person core.Person) (do func(Request) error) {
-	for _, f := range b.Features {
-		if do == nil && f.Shortcut != nil {
-			do = f.Shortcut(text, written, person)
-		}
-	}
-	return do
 }
 
 // privatePlace is where a remark for a run's person alone goes: next to their message.
