@@ -39,6 +39,8 @@ type attached struct {
 
 	file  ledger.File
 	media bool
+	// caveats tell the person what was assumed in reading it. They may quote cells.
+	caveats []string
 }
 
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
@@ -90,7 +92,7 @@ func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, sour
 	case len(a.Data) == 0:
 		taken.Problem = "It is empty."
 	case table.IsTable(a.Name, a.MIME):
-		taken.Shape, err = tools.DescribeTable(ctx, &taken.file, source)
+		taken.Shape, taken.caveats, err = tools.DescribeTable(ctx, &taken.file, source)
 	case media != "":
 		taken.media, taken.file.MIME = true, media
 	case extract.Reads(a.Name):
@@ -102,6 +104,9 @@ func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, sour
 	}
 	if err != nil {
 		taken.Problem = words.Sentence(err.Error())
+	}
+	if a.Caveat != "" {
+		taken.caveats = append(taken.caveats, a.Caveat)
 	}
 	taken.Text, taken.Next = tools.WindowOf(taken.file.Markdown, 0)
 	return taken
@@ -139,6 +144,9 @@ func store(tx *storage.Tx, actor core.Actor, attachments []attached) error {
 			// The id of a try that was rolled back is not kept.
 			a.file.ID = ""
 			err = errors.Join(ledger.AddFile(tx, &a.file), ledger.Expose(tx, actor.Person.ID)) // Its name is shown to later runs.
+		}
+		if err == nil && a.Problem == "" && a.caveats != nil {
+			err = ledger.Receipt(tx, actor, ledger.Card{Face: core.Face{Remarks: []string{a.Name + ": " + strings.Join(a.caveats, " ")}}})
 		}
 		if err != nil {
 			return err

@@ -82,7 +82,7 @@ func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, sin
 	}
 	defer share.Release()
 	liftTables(&reading)
-	attachments, err := examine(ctx, run.Actor(b.Store.Read(ctx), person), liftTextFiles(ctx, reading.Attachments))
+	attachments, err := examine(ctx, run.Actor(b.Store.Read(ctx), person), liftTextFiles(reading.Attachments))
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package bot
 
 import (
-	"bytes"
-	"context"
 	"path"
 	"slices"
 	"strings"
@@ -10,16 +8,17 @@ import (
 	"chief/storage/ledger"
 	"chief/tools/extract"
 	"chief/tools/table"
+	"chief/tools/text"
 	"chief/words"
 )
 
 // liftTables takes the tables that were pasted as text out of a reading, and
 // makes attachments of them, so that their cells do not reach the model either.
 func liftTables(reading *Reading) {
-	lift := func(text *string, earlier bool) {
-		rest, tables := table.FindInText(*text)
+	lift := func(said *string, earlier bool) {
+		rest, tables := table.FindInText(*said)
 		for _, rows := range tables {
-			*text = rest
+			*said = rest
 			reading.Attachments = append(reading.Attachments, ledger.Attachment{Rows: rows, Earlier: earlier})
 		}
 	}
@@ -30,23 +29,38 @@ func liftTables(reading *Reading) {
 	}
 }
 
-// liftTextFiles does the same for plain text files. A spreadsheet saved as text is one, and so is a long paste.
-func liftTextFiles(ctx context.Context, attachments []ledger.Attachment) []ledger.Attachment {
+// liftTextFiles does the same for text files. A spreadsheet saved as text is one, and so are a long paste and a list of JSON records.
+func liftTextFiles(attachments []ledger.Attachment) []ledger.Attachment {
 	var all []ledger.Attachment
 	for _, a := range attachments {
-		var tables [][][]string
-		if ext := strings.ToLower(path.Ext(a.Name)); ext == ".txt" || ext == "" && a.MIME == "text/plain" {
-			text, _ := extract.Text(ctx, ".txt", a.Data) // What is wrong with it is found again later.
-			if text, tables = table.FindInText(text); len(tables) > 0 {
-				a.Data = []byte(text)
-			}
-		}
-		if len(tables) == 0 || len(bytes.TrimSpace(a.Data)) > 0 {
-			all = append(all, a)
-		}
-		for _, rows := range tables {
-			all = append(all, ledger.Attachment{Rows: rows, Earlier: a.Earlier})
-		}
+		all = append(all, liftTextFile(a)...)
 	}
 	return all
+}
+
+func liftTextFile(a ledger.Attachment) (parts []ledger.Attachment) {
+	ext := strings.ToLower(path.Ext(a.Name))
+	isText := ext == ".txt" || ext == ".dat" || ext == "" && a.MIME == "text/plain"
+	if !isText && !slices.Contains([]string{".json", ".jsonl", ".ndjson"}, ext) && a.MIME != "application/json" {
+		return []ledger.Attachment{a}
+	}
+	whole, encoding := text.Decode(a.Data, "")
+	if table.IsTabular(whole) {
+		a.MIME, isText = "text/csv", false
+	}
+	if !isText || len(a.Data) > extract.MaxTextBytes { // One so long is refused later.
+		return []ledger.Attachment{a}
+	}
+	rest, tables := table.FindInFile(whole)
+	if tables == nil {
+		return []ledger.Attachment{a}
+	}
+	if a.Data = []byte(rest); rest != "" {
+		parts = append(parts, a)
+	}
+	for _, rows := range tables {
+		parts = append(parts, ledger.Attachment{Rows: rows, Earlier: a.Earlier})
+	}
+	parts[0].Caveat = encoding.Remark()
+	return parts
 }

@@ -17,7 +17,7 @@ import (
 
 type tableCommand struct {
 	SQL       string   `arg:"" name:"sql" help:"One SQLite SELECT."`
-	Files     []string `arg:"" name:"file" help:"CSV, TSV or XLSX files, which become source, source2 and so on."`
+	Files     []string `arg:"" name:"file" help:"CSV, TSV, XLSX or JSON files, which become source, source2 and so on."`
 	Output    string   `short:"o" placeholder:"OUT.csv|.xlsx" help:"Write a file instead of printing CSV."`
 	KeepTags  bool     `help:"Keep number formats, widths and comments in an XLSX result."`
 	Pivot     string   `placeholder:"COLUMNS,VALUES" help:"Spread the values of one result column out into columns."`
@@ -26,6 +26,7 @@ type tableCommand struct {
 	DateOrder string   `placeholder:"dmy|mdy" help:"For dates that could be read either way."`
 	Decimal   string   `placeholder:"point|comma" help:"For numbers that could be read either way."`
 	Header    string   `placeholder:"yes|no" help:"Whether the first row names the columns. Default: judged from the rows."`
+	AllRows   bool     `help:"Keep the rows that look like totals, remarks or a second table."`
 }
 
 func (t tableCommand) Run(c console) error {
@@ -64,7 +65,7 @@ func (t tableCommand) job() (table.Job, error) {
 	job := table.Job{
 		SQL: t.SQL, KeepTags: t.KeepTags,
 		Format:      strings.ToLower(strings.TrimPrefix(filepath.Ext(cmp.Or(t.Output, ".csv")), ".")),
-		ReadOptions: table.ReadOptions{DateOrder: t.DateOrder, Decimal: t.Decimal, Header: t.Header},
+		ReadOptions: table.ReadOptions{DateOrder: t.DateOrder, Decimal: t.Decimal, Header: t.Header, AllRows: t.AllRows},
 	}
 	if job.Format != "csv" && job.Format != "xlsx" {
 		return job, errors.New("-o needs a name that ends in .csv or .xlsx")

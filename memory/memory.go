@@ -136,7 +136,7 @@ func (s *Share) Lend() int {
 	return s.size
 }
 
-// Keep gives back all but size bytes.
+// Keep gives back all but size bytes. If the share was lent, what is kept is this process's again.
 func (s *Share) Keep(size int) {
 	if s.budget == nil {
 		return
@@ -150,7 +150,8 @@ func (s *Share) Keep(size int) {
 		s.from.taken -= spare
 	}
 	if s.lent {
-		s.budget.lend(-spare)
+		s.budget.lend(-s.size)
+		s.lent = false
 	}
 	if s.size -= spare; s.size == 0 {
 		s.from = nil

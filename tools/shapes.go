@@ -23,15 +23,16 @@ func ShapeOf(info ledger.FileInfo) (shape StoredShape) {
 	return shape
 }
 
-// DescribeTable makes a table of a file, and returns what the model may know of it as the given source. Its error is for the person alone.
-func DescribeTable(ctx context.Context, file *ledger.File, source string) (string, error) {
-	shape, err := table.Describe(ctx, table.Input{Name: file.Name, Data: file.Data})
+// DescribeTable makes a table of a file, and returns what the model may know of it as the given source.
+// Its caveats and its error are for the person alone.
+func DescribeTable(ctx context.Context, file *ledger.File, source string) (described string, caveats []string, err error) {
+	shape, caveats, err := table.Describe(ctx, table.Input{Name: file.Name, Data: file.Data})
 	if err != nil {
-		return "", ForPerson(err)
+		return "", nil, ForPerson(err)
 	}
 	file.Kind = ledger.Table
 	file.Shape, err = json.Marshal(StoredShape{Shape: shape})
-	return shape.TextAs(source), err
+	return shape.TextAs(source), caveats, err
 }
 
 // ForPerson makes a refusal of a table's error. It may quote cells, so the model must not read it.

@@ -3,6 +3,7 @@ package tables
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"chief/core"
 	"chief/storage"
@@ -19,10 +20,16 @@ const ResultSubject = "result:"
 
 const failureSubject = "table failure"
 
+// longestHold is how long a result keeps its share of memory while it waits to be stored. Calls are
+// stored in their order, and an earlier one may be waiting for that very memory.
+const longestHold = 10 * time.Second
+
 // transformed is a result, and the job that would make it again.
 type transformed struct {
 	table.Result
 	job table.Job
+	// release gives back the result's share of memory.
+	release func()
 }
 
 func runOn(ctx context.Context, job table.Job, files []ledger.File) (transformed, error) {
@@ -36,8 +43,10 @@ func runOn(ctx context.Context, job table.Job, files []ledger.File) (transformed
 		job.Inputs, shapes = append(job.Inputs, input), append(shapes, shape.Shape)
 	}
 	result, err := table.Run(ctx, job)
+	held, release := context.WithTimeout(ctx, longestHold)
+	context.AfterFunc(held, result.Release)
 	job.Expect, job.Inputs = shapes, nil
-	return transformed{result, job}, err
+	return transformed{result, job, release}, err
 }
 
 // showFailure tells the person what the model may not be told. A later success takes it back.
@@ -55,6 +64,7 @@ func showFailure(ctx context.Context, s *tools.Session, failure *table.Error) er
 
 // keepResult stores a result and its chart, saves the transform if it is given a name, and shows the person a preview.
 func keepResult(s *tools.Session, tx *storage.Tx, done transformed, saveAs string) (out transformOutput, err error) {
+	defer done.release()
 	file := ledger.NewFile(s.Actor, ledger.TableResult, done.File.Name, done.File.MIME, done.File.Data)
 	file.Markdown = done.Markdown
 	if file.Shape, err = json.Marshal(tools.StoredShape{Shape: done.Shape, Hidden: done.Hidden}); err != nil {

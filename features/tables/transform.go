@@ -54,7 +54,8 @@ func transformTable(ctx context.Context, s *tools.Session, in transformInput) (t
 	if strings.EqualFold(in.Header, "yes") {
 		in.Header = "unseen"
 	}
-	job.ReadOptions = cmp.Or(in.ReadOptions, job.ReadOptions)
+	job.DateOrder, job.Decimal = cmp.Or(in.DateOrder, job.DateOrder), cmp.Or(in.Decimal, job.Decimal)
+	job.Header, job.AllRows = cmp.Or(in.Header, job.Header), in.AllRows || job.AllRows
 	choices, err := sourceChoices(s, r, in.Files)
 	if err != nil {
 		return nil, err

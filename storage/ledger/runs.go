@@ -99,6 +99,8 @@ type Attachment struct {
 	Quote string `json:"quote,omitempty"`
 	// Problem says why the content could not be had.
 	Problem string `json:"problem,omitempty"`
+	// Caveat says what was assumed in making the content.
+	Caveat string `json:"-"`
 	// Earlier marks one that came with an earlier message of the thread.
 	Earlier bool `json:"earlier,omitempty"`
 }

@@ -70,9 +70,9 @@ func (c *Chart) axes(columns []*column) (x, y []int, err error) {
 	for i, col := range columns {
 		isValue := named(col) || c.Y == nil && (i != label || len(columns) == 1)
 		switch {
-		case isValue && isNumeric(col.typ):
+		case isValue && col.typ.IsNumeric():
 			y = append(y, i)
-		case i == label || c.X == "" && !isNumeric(col.typ) && !col.hidden:
+		case i == label || c.X == "" && !col.typ.IsNumeric() && !col.hidden:
 			x = append(x, i)
 		}
 	}

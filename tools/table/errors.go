@@ -27,11 +27,15 @@ func explain(err error) *Error {
 	return &Error{ForModel: "The transform failed.", ForPerson: "The transform failed: " + words.Line(err.Error(), 300)}
 }
 
-func unreadable(name string, err error) error {
-	if fault, ok := errors.AsType[*sheet.Error](err); ok {
-		return plain(fmt.Sprintf("I cannot read %s: %s.", name, fault.Reason))
+// unreadable names the file, unless it is only being described: whoever asked for that says which file it is.
+func (w *work) unreadable(name string, err error) error {
+	fault, ok := errors.AsType[*sheet.Error](err)
+	if !ok {
+		return err
+	} else if w.shapeOnly {
+		return plain(words.Capital(fault.Reason) + ".")
 	}
-	return err
+	return plain(fmt.Sprintf("I cannot read %s: %s.", name, fault.Reason))
 }
 
 func (f *field) unusable(problem *sheet.Error) *Error {

@@ -34,10 +34,22 @@ func withinBudget(ctx context.Context, req request) (Result, error) {
 			debug.FreeOSMemory() // What the child is about to use may still be this process's garbage.
 		}
 		result, err := inChild(ctx, req)
-		share.Release()
-		if failure, ok := errors.AsType[*Error](err); !ok || *failure != *errTooHungry || req.Memory < need {
+		toStore := memory.Stored(len(result.File.Data), len(result.Chart))
+		failure, failed := errors.AsType[*Error](err)
+		tooLittle := failed && *failure == *errTooHungry || toStore > req.Memory
+		if !tooLittle || req.Memory < need {
+			share.Keep(toStore)
+			result.share = share
 			return result, err
 		}
+		share.Release()
+	}
+}
+
+// Release gives back the memory that was kept for storing the result.
+func (r Result) Release() {
+	if r.share != nil {
+		r.share.Release()
 	}
 }
 

@@ -48,7 +48,10 @@ func (w *work) noteMisses(empty bool) error {
 
 // absent lists the texts that the SQL looks for in a column, and that are not there.
 func (w *work) absent(f *field) (quoted []string, err error) {
-	sought := w.statement.Sought(f.sqlName)
+	sought := slices.DeleteFunc(w.statement.Sought(f.sqlName), func(text string) bool { // Any spelling finds a yes or a no.
+		_, spelt := sheet.Truth(text)
+		return spelt && f.YesNo
+	})
 	search := fmt.Sprintf("SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE %s = ?)", query.Quote(f.loadedIn), query.Quote(f.sqlName))
 	for _, text := range sought[:min(len(sought), maxSought)] {
 		for _, err := range w.db.Select(search, text) {

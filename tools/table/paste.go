@@ -19,12 +19,18 @@ func FromRows(rows [][]string) []byte {
 // FindInText takes tab-separated and Markdown tables out of a message, with any code fence that
 // holds nothing else.
 func FindInText(text string) (rest string, tables [][][]string) {
+	return find(text, pipeTable, tabTable)
+}
+
+// find tries each reader at each line. A reader says how many lines it took.
+func find(text string, readers ...func(lines []string) (rows [][]string, n int)) (rest string, tables [][][]string) {
 	lines := strings.Split(fenceOnOwnLine(text), "\n")
 	var kept []string
 	for len(lines) > 0 {
-		rows, n := pipeTable(lines)
-		if n == 0 {
-			rows, n = tabTable(lines)
+		var rows [][]string
+		n := 0
+		for i := 0; i < len(readers) && n == 0; i++ {
+			rows, n = readers[i](lines)
 		}
 		if n == 0 {
 			kept, lines = append(kept, lines[0]), lines[1:]
@@ -102,18 +108,14 @@ func tabTable(lines []string) (rows [][]string, n int) {
 		if !inQuotes && !strings.Contains(line, "\t") {
 			break
 		}
-		if strings.Count(line, `"`)%2 == 1 {
-			inQuotes = !inQuotes && strings.Contains("\t"+line, "\t\"")
-		}
+		inQuotes = endsInQuotes(line, "\t", inQuotes)
 		if !inQuotes || strings.Contains(line, "\t") {
 			n = i + 1
 		}
 	}
 	block := strings.Join(lines[:n], "\n")
-	reader := csv.NewReader(strings.NewReader(block))
-	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = '\t', true, -1
-	rows, err := reader.ReadAll()
-	if err != nil || len(rows) < 2 || 2*len(codeInLine.FindAllString(block, -1)) >= len(rows) || !slices.ContainsFunc(rows, isNotListItem) {
+	rows = splitLines(lines[:n], "\t")
+	if len(rows) < 2 || 2*len(codeInLine.FindAllString(block, -1)) >= len(rows) || !slices.ContainsFunc(rows, isNotListItem) {
 		return nil, 0
 	}
 	return rows, n

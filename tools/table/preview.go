@@ -44,7 +44,7 @@ func markdown(columns []*column, rows [][]any, total int) string {
 	}
 	line(func(i int) string { return columns[i].label })
 	line(func(i int) string {
-		if isNumeric(columns[i].typ) {
+		if columns[i].typ.IsNumeric() {
 			return "--:"
 		}
 		return "---"

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"regexp"
@@ -64,6 +65,7 @@ type writer interface {
 
 // produce streams the rows into a file, and keeps only as many as a preview or a chart needs.
 func (w *work) produce(columns []*column, rows iter.Seq2[[]any, error]) (result Result, err error) {
+	selected := columns
 	if w.Pivot != nil {
 		if columns, rows, err = w.Pivot.apply(columns, rows); err != nil {
 			return Result{}, err
@@ -90,6 +92,9 @@ func (w *work) produce(columns []*column, rows iter.Seq2[[]any, error]) (result 
 			return Result{}, err
 		}
 		w.progress("writing", count)
+	}
+	if err := cmp.Or(w.heed(w.guarded.Findings()), w.heedOrder(selected)); err != nil {
+		return Result{}, err
 	}
 	result.Shape, result.Hidden = describe(columns, count)
 	result.Preview, result.Markdown = preview(header, first), markdown(columns, first, count)
@@ -128,7 +133,7 @@ func (c *column) observe(value any) {
 	case float64:
 		c.typ = sheet.Number
 	case string:
-		if value == "" || isNumeric(c.typ) || c.typ == sheet.Text {
+		if value == "" || c.typ.IsNumeric() || c.typ == sheet.Text {
 			return
 		}
 		if _, ok := parseDate(value); !ok {

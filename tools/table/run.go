@@ -14,7 +14,9 @@ import (
 // work is one job, as the child carries it out.
 type work struct {
 	Job
+	shapeOnly bool
 	statement query.Statement
+	guarded   query.Guarded
 	db        *query.DB
 	sources   []*source
 	fields    []*field // of all sources, in the order in which the database numbers them
@@ -23,7 +25,7 @@ type work struct {
 
 // answer does what the child was started for.
 func answer(req request) (Result, error) {
-	w := &work{Job: req.Job, statement: query.Parse(req.Job.SQL)}
+	w := &work{Job: req.Job, shapeOnly: req.ShapeOnly, statement: query.Parse(req.Job.SQL)}
 	if err := w.checkOptions(); err != nil {
 		return Result{}, err
 	}
@@ -31,7 +33,7 @@ func answer(req request) (Result, error) {
 		return Result{}, err
 	}
 	if req.ShapeOnly {
-		return Result{Shape: shapeOf(w.sources)}, nil
+		return Result{Shape: shapeOf(w.sources), Notes: w.caveats()}, nil
 	}
 	if err := w.checkExpected(); err != nil {
 		return Result{}, err
@@ -45,6 +47,9 @@ func answer(req request) (Result, error) {
 		return Result{}, err
 	}
 	if err := w.load(); err != nil {
+		return Result{}, err
+	}
+	if w.guarded, err = w.statement.Guard(w.column); err != nil {
 		return Result{}, err
 	}
 	return w.produce(w.resultColumns(outputs), w.selectRows())
@@ -133,7 +138,7 @@ func (w *work) loadTable(s *source, table string) error {
 		values, n := make([]any, len(used)), 0
 		for row := range s.All() {
 			for i, f := range used {
-				values[i] = f.value(row)
+				values[i], _ = f.Value(row)
 			}
 			if n++; !yield(values) {
 				return
@@ -145,7 +150,7 @@ func (w *work) loadTable(s *source, table string) error {
 
 func (w *work) selectRows() iter.Seq2[[]any, error] {
 	w.progress("querying", 0)
-	return w.db.Select(w.statement.String())
+	return w.db.Select(w.guarded.SQL)
 }
 
 func (w *work) progress(stage string, rows int) {

@@ -22,6 +22,7 @@ type Sheet struct {
 	Suffix  string   `json:"suffix,omitempty"` // follows "source" in the name of its table
 	Columns []Column `json:"columns"`
 	Rows    int      `json:"rows"`
+	LeftOut int      `json:"left_out,omitempty"` // rows that are not data, such as totals
 }
 
 // Column is a column as SQL knows it.
@@ -48,7 +49,7 @@ func (s Shape) TextAs(source string) string {
 	lines := make([]string, len(s.Sheets))
 	for i, sheet := range s.Sheets {
 		about := words.Count(sheet.Rows, "row")
-		if len(s.Sheets) > 1 {
+		if len(s.Sheets) > 1 && sheet.Name != "" {
 			about = fmt.Sprintf("sheet %q, %s", sheet.Name, about)
 		}
 		columns := make([]string, len(sheet.Columns))
@@ -112,7 +113,12 @@ func (w *work) compare(expected Sheet, s *source) error {
 			missing = append(missing, "“"+was.Name+"”")
 		} else if f := s.fields[at]; w.harmedBy(was, f.Type) {
 			return f.unusable(&sheet.Error{Reason: fmt.Sprintf("was of type %s and is now of type %s", was.Type, f.Type)})
+		} else if before := sheet.Type(was.Type); kindOf(before) != kindOf(f.Type) && before != sheet.Empty && f.Type != sheet.Empty {
+			w.note(fmt.Sprintf("“%s” was of type %s when this transform was saved, and is now of type %s. Check the result.", f.Name, before, f.Type))
 		}
+	}
+	if s.LeftOut > expected.LeftOut {
+		w.note(fmt.Sprintf("This transform now leaves out %s of %s, and left out %d when it was saved.", words.Count(s.LeftOut, "row"), s.label, expected.LeftOut))
 	}
 	if missing == nil {
 		return nil
@@ -129,13 +135,20 @@ func (w *work) harmedBy(was Column, now sheet.Type) bool {
 	switch before := sheet.Type(was.Type); {
 	case now == sheet.Empty || !w.statement.Names(was.Name):
 		return false
-	case isNumeric(before):
-		return !isNumeric(now) && (before == sheet.Number || w.statement.Calculates(was.Name))
+	case before.IsNumeric():
+		return !now.IsNumeric() && (before == sheet.Number || w.statement.Calculates(was.Name))
 	default:
-		return isCalendar(before) && !isCalendar(now)
+		return before.IsCalendar() && !now.IsCalendar()
 	}
 }
 
-func isNumeric(t sheet.Type) bool { return t == sheet.Integer || t == sheet.Number }
-
-func isCalendar(t sheet.Type) bool { return t == sheet.Date || t == sheet.DateTime }
+// kindOf is the same for types that SQL treats alike.
+func kindOf(t sheet.Type) sheet.Type {
+	switch {
+	case t.IsNumeric():
+		return sheet.Number
+	case t.IsCalendar():
+		return sheet.Date
+	}
+	return t
+}

@@ -10,7 +10,6 @@ import (
 
 	"chief/tools/table/query"
 	"chief/tools/table/sheet"
-	"chief/words"
 )
 
 // source is one sheet of an input.
@@ -31,18 +30,19 @@ type field struct {
 	alias    string // how a model knows it
 	sqlName  string
 	loadedIn string // the table that holds its values, if the SQL reads them
-	noStrays bool
 }
 
 func (w *work) readSources() error {
 	for i, in := range w.Inputs {
 		tables, err := w.read(in, i)
 		if err != nil {
-			return unreadable(cmp.Or(in.Name, SourceName(i)), err)
+			return w.unreadable(cmp.Or(in.Name, SourceName(i)), err)
 		}
 		slugs := make([]string, len(tables))
 		for j, t := range tables {
-			slugs[j] = slug(t.Name)
+			if slugs[j] = slug(t.Name); t.Part > 1 {
+				slugs[j] = slug(fmt.Sprint(t.Name, " table", t.Part))
+			}
 		}
 		for j, name := range sheet.Distinct(slugs) {
 			s := &source{Table: tables[j], input: i, label: cmp.Or(in.Name, SourceName(i))}
@@ -51,10 +51,10 @@ func (w *work) readSources() error {
 			} else {
 				s.suffix = "_" + name
 			}
-			if s.Name != "" {
+			if s.Name != "" || j > 0 {
 				s.tables = append(s.tables, SourceName(i)+"_"+name)
 			}
-			if len(tables) > 1 {
+			if slices.ContainsFunc(tables, func(t *sheet.Table) bool { return t.Name != s.Name }) {
 				s.label += fmt.Sprintf(", sheet “%s”", s.Name)
 			}
 			w.nameFields(s, in)
@@ -80,8 +80,13 @@ func (w *work) read(in Input, index int) (tables []*sheet.Table, err error) {
 		return []*sheet.Table{t}, err
 	}
 	options := sheet.Options{
-		DateOrder: w.DateOrder, Decimal: w.Decimal, Header: w.Header, Expected: slices.Clone(in.Hidden),
+		DateOrder: w.DateOrder, Decimal: w.Decimal, Header: w.Header, AllRows: w.AllRows, Expected: slices.Clone(in.Hidden),
 		Progress: func(rows int) { w.progress("reading", rows) },
+	}
+	if !w.shapeOnly {
+		options.Use = func(column string) sheet.Use {
+			return sheet.Use{Read: w.statement.MayRead(column), Calculated: w.statement.Calculates(column), Dated: w.statement.Dates(column)}
+		}
 	}
 	if len(in.Hidden) > 0 {
 		options.Header = "yes"
@@ -127,7 +132,7 @@ func (w *work) nameFields(s *source, in Input) {
 func shapeOf(sources []*source) Shape {
 	var shape Shape
 	for _, s := range sources {
-		described := Sheet{Name: s.Name, Suffix: s.suffix, Rows: s.Rows}
+		described := Sheet{Name: s.Name, Suffix: s.suffix, Rows: s.Rows, LeftOut: s.LeftOut}
 		for _, f := range s.fields {
 			described.Columns = append(described.Columns, Column{Name: f.alias, Type: string(f.Type), Hint: f.hint()})
 		}
@@ -137,15 +142,10 @@ func shapeOf(sources []*source) Shape {
 }
 
 func (f *field) hint() string {
-	switch {
-	case f.Percent:
-		return "a fraction, written as %"
-	case f.Currencies != nil:
-		return "amounts in several currencies"
-	case f.Strays > 0:
+	if f.Hint == "" && f.Strays > 0 {
 		return "with some text"
 	}
-	return ""
+	return f.Hint
 }
 
 func (f *field) affinity() query.Affinity {
@@ -160,37 +160,24 @@ func (f *field) affinity() query.Affinity {
 	return query.ExactText
 }
 
-func (f *field) value(row sheet.Row) any {
-	if value, stray := f.Value(row); !stray || !f.noStrays {
-		return value
+// admit checks that a column can be trusted, and tells the person what was assumed.
+func (w *work) admit(f *field, table string) error {
+	if f.Problem != nil {
+		return f.unusable(f.Problem)
+	}
+	f.loadedIn = table
+	for _, note := range f.Notes {
+		w.note(note)
 	}
 	return nil
 }
 
-// admit checks that a column can be used as the SQL uses it, and tells the person what was assumed.
-func (w *work) admit(f *field, table string) error {
-	calculated := w.statement.Calculates(f.sqlName)
-	switch {
-	case f.Problem != nil:
-		return f.unusable(f.Problem)
-	case f.Currencies != nil && calculated:
-		return f.unusable(&sheet.Error{
-			Reason: "has amounts in several currencies, which cannot be added or compared",
-			Detail: "it has " + strings.Join(f.Currencies, " and ") + ".",
-		})
-	}
-	f.loadedIn = table
-	// SQLite would average "pending" as 0, and rank it above every number.
-	f.noStrays = calculated && w.statement.Sought(f.sqlName) == nil
-	if f.Strays > 0 {
-		treatment := "kept as text"
-		if f.noStrays {
-			treatment = "counted as blank"
+// caveats is what the person should hear as soon as the files are attached.
+func (w *work) caveats() []string {
+	for _, s := range w.sources {
+		for _, caveat := range s.Caveats {
+			w.note(caveat)
 		}
-		w.note(fmt.Sprintf("“%s” has text in %s, %s; %s.", f.Name, words.Count(f.Strays, "row"), treatment, f.FirstStray))
 	}
-	if f.Zoned {
-		w.note(fmt.Sprintf("The times in “%s” had offsets, and are given in UTC.", f.Name))
-	}
-	return nil
+	return w.notes
 }

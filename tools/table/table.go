@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chief/memory"
 )
 
 // Input is one file, given as Data or by Path.
@@ -51,6 +53,8 @@ type ReadOptions struct {
 	// Header is "yes" or "no": whether the first row names the columns. "unseen" is a
 	// yes that only a model vouches for, so names that might be data stay hidden from it.
 	Header string `json:"header,omitempty"`
+	// AllRows keeps the rows that would be left out as totals, remarks or a second table.
+	AllRows bool `json:"all_rows,omitempty"`
 }
 
 // Pivot spreads a query's rows out: each value of one column becomes a column of its own, and the
@@ -83,6 +87,8 @@ type Result struct {
 	Preview  [][]string // the header and the first rows
 	Markdown string     // a table of bounded size, which says when it is cut
 	Notes    []string
+
+	share *memory.Share
 }
 
 // File is a CSV file or a workbook.
@@ -105,13 +111,13 @@ func (e *Error) Error() string { return e.ForModel }
 // plain is an error whose text holds no cell.
 func plain(text string) *Error { return &Error{ForModel: text, ForPerson: text} }
 
-// Describe reads a file for its shape.
-func Describe(ctx context.Context, in Input) (Shape, error) {
+// Describe reads a file for its shape. The caveats are for the person alone.
+func Describe(ctx context.Context, in Input) (shape Shape, caveats []string, err error) {
 	result, err := withinBudget(ctx, request{Job: Job{Inputs: []Input{in}}, ShapeOnly: true})
-	return result.Shape, err
+	return result.Shape, result.Notes, err
 }
 
-// Run carries out a job.
+// Run carries out a job. Under a memory budget, its result holds a share until it is released.
 func Run(ctx context.Context, job Job) (Result, error) {
 	return withinBudget(ctx, request{Job: job})
 }

@@ -173,7 +173,8 @@ func TestNoCellIsForTheModel(t *testing.T) {
 		}
 	}
 	for _, file := range files {
-		check(Describe(t.Context(), jobOn("", file).Inputs[0]))
+		shape, _, err := Describe(t.Context(), jobOn("", file).Inputs[0])
+		check(shape, err)
 		for _, sql := range []string{"SELECT * FROM source", "SELECT nothing_here FROM source"} {
 			result, err := Run(t.Context(), jobOn(sql, file))
 			check(result.Shape, err)
@@ -247,7 +248,7 @@ func TestCSVHoldsNoFormula(t *testing.T) {
 
 func TestSavedJobNamesWhatChanged(t *testing.T) {
 	job := jobOn("SELECT region, sum(amount) t FROM source GROUP BY 1", sales)
-	shape, err := Describe(t.Context(), job.Inputs[0])
+	shape, _, err := Describe(t.Context(), job.Inputs[0])
 	job.Expect = []Shape{shape}
 	saved, saveErr := json.Marshal(job)
 	rerun := func(file string) Job {

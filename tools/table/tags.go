@@ -65,7 +65,8 @@ func (c *column) ancestor(fields []*field) *field {
 func tagsByKey(key *field, ancestors []*field) map[string]map[int]sheet.Tags {
 	byKey := map[string]map[int]sheet.Tags{}
 	for row := range key.source.All() {
-		value := show(key.value(row))
+		cell, _ := key.Value(row)
+		value := show(cell)
 		if value == "" || byKey[value] != nil {
 			return nil
 		}

@@ -78,7 +78,7 @@ func (w *workbookWriter) finish() (File, error) {
 func (w *workbookWriter) writeHeader(i int, tags sheet.Tags) error {
 	letter, _ := excelize.ColumnNumberToName(i + 1) // SQLite has fewer columns than a workbook.
 	style := &excelize.Style{Font: &excelize.Font{Bold: true, Family: "Calibri", Size: 11}, Border: []excelize.Border{{Type: "bottom", Color: "808080", Style: 1}}}
-	if typ := w.columns[i].typ; isNumeric(typ) || isCalendar(typ) {
+	if typ := w.columns[i].typ; typ.IsNumeric() || typ.IsCalendar() {
 		style.Alignment = &excelize.Alignment{Horizontal: "right"}
 	}
 	id, err := w.book.NewStyle(style)
@@ -108,7 +108,7 @@ func (w *workbookWriter) writeCell(r, i int, tags sheet.Tags) error {
 	if err := errors.Join(w.book.SetCellValue(resultSheet, name, value), w.comment(name, tags.Comment)); err != nil {
 		return err
 	}
-	if _, isText := value.(string); isText || tags.Format.ShowsDate() == isCalendar(w.columns[i].typ) {
+	if _, isText := value.(string); isText || tags.Format.ShowsDate() == w.columns[i].typ.IsCalendar() {
 		format = cmp.Or(tags.Format, format)
 	}
 	return w.format(name, format)
@@ -125,7 +125,7 @@ func cellValue(value any, typ sheet.Type) (any, sheet.Format) {
 	case string:
 		t, ok := parseDate(v)
 		switch {
-		case !ok || !isCalendar(typ) || t.Year() <= 1900:
+		case !ok || !typ.IsCalendar() || t.Year() <= 1900:
 			return v, sheet.Format{Code: "@"}
 		case typ == sheet.Date:
 			return t, sheet.Format{Code: "yyyy-mm-dd"}

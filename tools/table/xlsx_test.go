@@ -64,7 +64,7 @@ func inspect(t *testing.T, result Result, cell string) (facts cellFacts) {
 func TestSheetsAreJoined(t *testing.T) {
 	job := jobOn("SELECT sum(amount) - target AS over FROM source JOIN source_q1_targets USING (team)", taggedWorkbook(t))
 	wantEqual(t, lines(run(t, job)), "over|214.5")
-	shape, err := Describe(t.Context(), job.Inputs[0])
+	shape, _, err := Describe(t.Context(), job.Inputs[0])
 	wantEqual(t, err, nil)
 	wantIn(t, shape.TextAs("source2"), "\n"+`source2_q1_targets (sheet "Q1 Targets", 1 row): "team" text, "target" integer`)
 }

@@ -37,7 +37,7 @@ func (db *DB) explain(err error) error {
 	}
 	cause, _ := errors.AsType[sqlite3.Error](err)
 	switch {
-	case cause.Code == sqlite3.ErrNomem || cause.Code == sqlite3.ErrTooBig:
+	case cause.Code == sqlite3.ErrNomem || cause.Code == sqlite3.ErrTooBig || cause.Code == sqlite3.ErrFull || cause.Code == sqlite3.ErrIoErr: // Its files are memory.
 		return ErrMemory
 	case cause.Code == sqlite3.ErrAuth:
 		return &Error{onlySelect, onlySelect}

@@ -1,17 +1,8 @@
 // The FOLD collation ignores case, and spaces that are outside or doubled. It is in C because a
 // sort of a million rows compares twenty million times, which is too often to call into Go.
 
-#include <stdint.h>
-#include <string.h>
+#include "chief.h"
 
-// SQLite itself is linked in by go-sqlite3, whose header is out of reach from here.
-typedef struct sqlite3 sqlite3;
-int sqlite3_auto_extension(void (*)(void));
-int sqlite3_create_collation(sqlite3 *, const char *, int, void *, int (*)(void *, int, const void *, int, const void *));
-int sqlite3_db_config(sqlite3 *, int, ...);
-enum { SQLITE_UTF8 = 1, SQLITE_DBCONFIG_DQS_DML = 1013 };
-
-// Go fills this with the lower case of each character, and ' ' for each kind of space.
 uint16_t chief_folded[0x10000];
 
 typedef struct {
@@ -41,9 +32,18 @@ static int next(text *t) {
 	return t->at == t->end ? -1 : ' ';
 }
 
-static int compare(void *unused, int a_len, const void *a_text, int b_len, const void *b_text) {
-	if (a_len == b_len && memcmp(a_text, b_text, a_len) == 0) return 0;
+static int is_plain(uint8_t c) { return c > ' ' && c < 0x80; }
+
+int chief_fold(void *unused, int a_len, const void *a_text, int b_len, const void *b_text) {
 	text a = {a_text, (const uint8_t *)a_text + a_len}, b = {b_text, (const uint8_t *)b_text + b_len};
+	// Most texts are the same, or first differ in a letter or digit of ASCII.
+	int same = 0, shorter = a_len < b_len ? a_len : b_len;
+	while (same < shorter && a.at[same] == b.at[same]) same++;
+	if (same == a_len && same == b_len) return 0;
+	if (same < shorter && is_plain(a.at[same]) && is_plain(b.at[same])) {
+		int order = chief_folded[a.at[same]] - chief_folded[b.at[same]];
+		if (order != 0) return order;
+	}
 	skip_spaces(&a);
 	skip_spaces(&b);
 	for (;;) {
@@ -51,11 +51,3 @@ static int compare(void *unused, int a_len, const void *a_text, int b_len, const
 		if (x != y || x < 0) return x - y;
 	}
 }
-
-static int prepare(sqlite3 *db, char **error, const void *api) {
-	// Otherwise a misspelt "name" is taken for text, and gives a wrong result instead of an error.
-	int status = sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, (int *)0);
-	return status != 0 ? status : sqlite3_create_collation(db, "FOLD", SQLITE_UTF8, 0, compare);
-}
-
-int chief_prepare_connections(void) { return sqlite3_auto_extension((void (*)(void))prepare); }

@@ -2,9 +2,7 @@ package query
 
 /*
 #cgo darwin LDFLAGS: -Wl,-undefined,dynamic_lookup
-#include <stdint.h>
-extern uint16_t chief_folded[0x10000];
-int chief_prepare_connections(void);
+#include "chief.h"
 */
 import "C"
 
@@ -15,7 +13,7 @@ import (
 	"unicode"
 )
 
-// prepareConnections gives the FOLD collation to each connection that this process opens from now on.
+// prepareConnections gives the FOLD collation and the guard to each connection that this process opens from now on.
 var prepareConnections = sync.OnceValue(func() error {
 	folded := &C.chief_folded
 	for r := range folded {

@@ -137,7 +137,9 @@ func round(value any, places ...any) any {
 func datePart(part func(time.Time) int) func(any) any {
 	return func(value any) any {
 		s, _ := text(value)
-		for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01", time.TimeOnly} {
+		s = strings.Replace(s, "T", " ", 1)
+		s = s[:min(len(s), len("2006-01-02 15:04"))]
+		for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01", "2006", time.TimeOnly, "15:04"} {
 			if t, err := time.Parse(layout, s); err == nil {
 				return int64(part(t))
 			}

@@ -3,7 +3,6 @@
 package query
 
 import (
-	"context"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -15,13 +14,9 @@ import (
 	"github.com/mattn/go-sqlite3"
 )
 
-const (
-	maxValueBytes = 10 << 20
-	maxVariables  = 32766 // SQLite's own limit
-	batchRows     = 64
-)
+const maxValueBytes = 10 << 20
 
-// DB is a database in memory. Create its tables, Check the query, Load the tables, then Select.
+// DB is a database in memory. Create its tables, Check the query, Load the tables, then Select what Guard makes of the query.
 type DB struct {
 	conn    *sqlite3.SQLiteConn
 	origins int
@@ -35,14 +30,15 @@ func Open(memory int) (*DB, error) {
 	if err := prepareConnections(); err != nil {
 		return nil, err
 	}
-	conn, err := new(sqlite3.SQLiteDriver).Open(":memory:?_mutex=no")
+	// SQLite sorts quickest, and on several cores, through temporary files. With memdb those too are in memory.
+	conn, err := new(sqlite3.SQLiteDriver).Open("file::memory:?vfs=memdb&_mutex=no")
 	if err != nil {
 		return nil, err
 	}
 	db := &DB{conn: conn.(*sqlite3.SQLiteConn), reads: map[[2]string]bool{}}
 	db.conn.SetLimit(sqlite3.SQLITE_LIMIT_LENGTH, maxValueBytes)
 	db.conn.RegisterAuthorizer(db.authorize)
-	_, err = db.conn.Exec(fmt.Sprintf("PRAGMA hard_heap_limit=%d; PRAGMA temp_store=MEMORY; PRAGMA journal_mode=OFF", memory), nil)
+	_, err = db.conn.Exec(fmt.Sprintf("PRAGMA hard_heap_limit=%d; PRAGMA temp_store=FILE; PRAGMA threads=2; PRAGMA journal_mode=OFF", memory), nil)
 	return db, errors.Join(err, registerFunctions(db.conn))
 }
 
@@ -132,41 +128,6 @@ func (db *DB) open(sql string, args ...driver.Value) (*sqlite3.SQLiteRows, error
 		return nil, err
 	}
 	return rows.(*sqlite3.SQLiteRows), nil
-}
-
-// Load fills some columns of a table. The others stay NULL.
-func (db *DB) Load(table string, columns []string, rows iter.Seq[[]any]) error {
-	db.loaded, db.guarded = true, false
-	quoted := make([]string, len(columns))
-	for i, name := range columns {
-		quoted[i] = Quote(name)
-	}
-	insert := func(rows int) string {
-		values := strings.Repeat(",(?"+strings.Repeat(",?", len(columns)-1)+")", rows)
-		return fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", Quote(table), strings.Join(quoted, ","), values[1:])
-	}
-	size := min(batchRows, maxVariables/len(columns))
-	batch, err := db.conn.Prepare(insert(size))
-	if err != nil {
-		return db.explain(err)
-	}
-	defer release(batch)
-	var args []driver.NamedValue
-	for row := range rows {
-		for _, value := range row {
-			args = append(args, driver.NamedValue{Ordinal: len(args) + 1, Value: value})
-		}
-		if len(args) == size*len(columns) {
-			if _, err := batch.(driver.StmtExecContext).ExecContext(context.Background(), args); err != nil {
-				return db.explain(err)
-			}
-			args = args[:0]
-		}
-	}
-	if len(args) > 0 {
-		_, err = db.conn.ExecContext(context.Background(), insert(len(args)/len(columns)), args)
-	}
-	return db.explain(err)
 }
 
 // Select yields rows of nil, int64, float64 and string.

@@ -7,40 +7,43 @@ import (
 )
 
 // Statement is SQL, with a rough view of its words. SQLite alone decides what may run: the words
-// only choose what to load and what to tell the person.
+// only choose what to load, what to guard and what to tell the person.
 type Statement struct {
 	sql    string
 	tokens []token
 }
 
 type token struct {
-	text  string // without quotes
-	quote byte
+	text       string // without quotes
+	quote      byte
+	start, end int // in the SQL
+	pair       int // the token that closes a bracket or a CASE
+	closes     bool
 }
 
-var tokenPattern = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`[^`]*`" + `|\[[^\]]*\]|[\w$\x{80}-\x{10ffff}]+|[<>!=]+|\S`)
+var tokenPattern = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`[^`]*`" +
+	`|\[[^\]]*\]|0[xX]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\w$\x{80}-\x{10ffff}]+|->>?|\|\||[<>!=]+|\S`)
 
 // Parse splits SQL into words, and drops what follows the last of them.
 func Parse(sql string) Statement {
 	var s Statement
 	kept := 0
 	for _, span := range tokenPattern.FindAllStringIndex(sql, -1) {
-		t := token{text: sql[span[0]:span[1]]}
+		t := token{text: sql[span[0]:span[1]], start: span[0], end: span[1]}
 		if strings.HasPrefix(t.text, "--") || strings.HasPrefix(t.text, "/*") {
 			continue
 		}
 		if q := t.text[:1]; len(t.text) > 1 && strings.ContainsAny(q, "'\"`[") {
-			t = token{strings.ReplaceAll(t.text[1:len(t.text)-1], q+q, q), q[0]}
+			t.text, t.quote = strings.ReplaceAll(t.text[1:len(t.text)-1], q+q, q), q[0]
 		}
 		if s.tokens = append(s.tokens, t); !t.is(";") {
 			s.sql, kept = sql[:span[1]], len(s.tokens)
 		}
 	}
 	s.tokens = s.tokens[:kept]
+	s.pairUp()
 	return s
 }
-
-func (s Statement) String() string { return s.sql }
 
 func (t token) is(words ...string) bool {
 	return t.quote == 0 && slices.Contains(words, strings.ToLower(t.text))
@@ -79,7 +82,7 @@ func (s Statement) Names(column string) bool {
 // SelectsAll reports whether some SELECT has a star for its columns.
 func (s Statement) SelectsAll() bool {
 	for i, t := range s.tokens {
-		if t.is("*") && s.at(i-1).is("select", "distinct", ",", ".") {
+		if t.is("*") && s.at(i-1).is("select", "distinct", "all", ",", ".") {
 			return true
 		}
 	}
@@ -102,20 +105,18 @@ func (s Statement) Filters(column string) bool {
 	return false
 }
 
-var (
-	arithmetic  = []string{"+", "-", "*", "/", "%", "<", ">", "<=", ">=", "between"}
-	calculators = []string{"sum", "total", "avg", "min", "max", "round", "abs", "median", "stddev", "stdev"}
-)
+// MayRead reports, before the statement is compiled, whether it could read a column of this name.
+func (s Statement) MayRead(column string) bool {
+	numbered := slices.ContainsFunc(s.tokens, func(t token) bool { return strings.HasPrefix(strings.ToLower(t.text), "column_") })
+	return numbered || s.Mentions(column) || s.SelectsAll() || s.has("natural")
+}
 
-// Calculates reports whether a column is added up, compared by size or used in arithmetic.
-func (s Statement) Calculates(column string) bool {
+// Sorts reports whether a term of an ORDER BY is one of these names or positions.
+func (s Statement) Sorts(terms ...string) bool {
+	inOrder := false
 	for i, t := range s.tokens {
-		before := i - 1
-		if s.at(before).is(".") {
-			before -= 2
-		}
-		inCall := s.at(before).is("(") && s.at(before-1).is(calculators...)
-		if t.names(column) && (inCall || s.at(before).is(arithmetic...) || s.at(i+1).is(arithmetic...)) {
+		inOrder = t.is("order") || inOrder && !t.is("select", "limit", "from")
+		if inOrder && s.at(i-1).is("by", ",", ".") && !s.at(i+1).is(arithmetic...) && slices.ContainsFunc(terms, t.names) {
 			return true
 		}
 	}
@@ -131,7 +132,7 @@ func (s Statement) Sought(column string) (texts []string) {
 		if s.at(i + 1).is("not") {
 			i++
 		}
-		if s.at(i+1).is("=", "==", "!=", "<>", "is") && s.at(i+2).quote == '\'' && !s.at(i+3).is("|") {
+		if s.at(i+1).is("=", "==", "!=", "<>", "is") && s.at(i+2).quote == '\'' && !s.at(i+3).is("||") {
 			texts = append(texts, s.at(i+2).text)
 		}
 		if s.at(i + 1).is("in") {

@@ -1,7 +1,10 @@
 package sheet
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -18,6 +21,12 @@ const (
 	Empty    Type = "empty"
 )
 
+// IsNumeric reports whether the values are numbers.
+func (t Type) IsNumeric() bool { return t == Integer || t == Number }
+
+// IsCalendar reports whether the values are dates, with or without a time.
+func (t Type) IsCalendar() bool { return t == Date || t == DateTime }
+
 // DateTimeLayout is how a DateTime is written.
 const DateTimeLayout = "2006-01-02 15:04:05.999999999"
 
@@ -31,19 +40,29 @@ type Column struct {
 	Percent bool
 	// CaseMatters marks ids that can differ by case alone.
 	CaseMatters bool
-	// Zoned marks times that had offsets and are now in UTC.
-	Zoned bool
+	// YesNo marks text that is all spellings of yes and no.
+	YesNo bool
+	// Hint is one of a few fixed remarks, for a model. Notes say what was assumed, and hold cells.
+	Hint  string
+	Notes []string
 	// Strays counts text among the numbers or dates, and FirstStray is an example.
 	Strays     int
 	FirstStray Example
-	// Currencies has two of the currencies of a column that has several, and is therefore Text.
-	Currencies []string
+	// Units has two of the currencies or units of a column that has several, and is therefore Text.
+	Units []string
 	// Problem says why the values cannot be trusted. It matters only to those who use them.
 	Problem *Error
 
 	index      int
 	decimal    byte
 	monthFirst bool
+	minus      side // the mark that makes an amount negative
+	hours      bool // its cells are durations
+	clocks     bool // its cells are times of day
+}
+
+func (c *Column) note(format string, args ...any) {
+	c.Notes = append(c.Notes, fmt.Sprintf("“%s” ", c.Name)+fmt.Sprintf(format, args...)+".")
 }
 
 // Example is a cell and where it stands.
@@ -68,6 +87,9 @@ func (c *Column) Value(row Row) (value any, stray bool) {
 			return d, false
 		}
 	default:
+		if c.clocks && strings.IndexByte(cell.Text, ':') == 1 { // So that 9:05 comes before 10:00.
+			return "0" + cell.Text, false
+		}
 		return cell.Text, false
 	}
 	if isMissing(cell.Text) {
@@ -90,19 +112,27 @@ func (c *Column) number(cell Cell) (any, bool) {
 }
 
 func (c *Column) float(cell Cell) (float64, bool) {
-	if cell.kind == exactNumber {
+	if c.hours {
+		return readDuration(cell.Text)
+	}
+	if plain, _ := isPlainNumber(cell.Text); cell.kind == exactNumber || plain && c.decimal != ',' {
 		n, err := strconv.ParseFloat(cell.Text, 64)
 		return n, err == nil
 	}
-	if n, ok := readNumeral(cell.Text); ok {
-		return n.value(c.decimal)
+	n, isNumeral := readNumeral(cell.Text)
+	if !isNumeral {
+		return 0, false
 	}
-	return 0, false
+	n.negative = n.negative || n.side&c.minus != 0
+	return n.value(cmp.Or(c.decimal, '.'))
 }
 
 func (c *Column) date(cell Cell) (string, bool) {
-	if isSerial(cell.Text) {
-		cell.Text, _ = showing{date: true}.read(cell.Text, false)
+	if c.Type == Date && isSureDate(cell.Text) {
+		return cell.Text, true
+	}
+	if date, ok := numberAsDate(cell.Text); ok {
+		cell.Text = date
 	}
 	d, ok := readDate(cell.Text)
 	t, exists := d.time(c.monthFirst)

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ func readDate(text string) (d dateText, ok bool) {
 	if isISODate(text) { // Most dates are, and this is several times quicker.
 		return d.set(text[:4], text[5:7], text[8:])
 	}
-	if len(text) < len("1/2/24") || len(text) > 50 {
+	if len(text) < len("1/2/24") || len(text) > 60 {
 		return d, false
 	}
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
@@ -35,6 +36,11 @@ func readDate(text string) (d dateText, ok bool) {
 
 func isISODate(text string) bool {
 	return len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && isDigits(text[:4]) && isDigits(text[5:7]) && isDigits(text[8:])
+}
+
+// isSureDate spots, with no calendar, most of the ISO dates that exist.
+func isSureDate(text string) bool {
+	return isISODate(text) && text >= "1600" && text[5:7] >= "01" && text[5:7] <= "12" && text[8:] >= "01" && text[8:] <= "28"
 }
 
 func (d dateText) readDay(text string) (dateText, bool) {
@@ -87,25 +93,54 @@ func (d dateText) time(monthFirst bool) (time.Time, bool) {
 	return t.Add(d.clock), d.month >= 1 && d.month <= 12 && t.Day() == d.day
 }
 
-var clockLayouts = []string{"15:04:05", "15:04", "15:04:05Z07:00", "3:04PM", "3:04:05PM", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00"}
+var clockLayouts = []string{"15:04:05", "15:04", "3:04PM", "3:04:05PM"}
 
-var clockSpelling = strings.NewReplacer(" ", "", "\u202f", "", "UTC", "Z", "GMT", "Z", "A.M.", "AM", "P.M.", "PM")
+var (
+	clockSpelling = strings.NewReplacer(" ", "", "\u202f", "", "A.M.", "AM", "P.M.", "PM")
+	// zoneText is an offset, a name or both: +01:00, GMT+1, CET, +0100 (CET).
+	zoneText = regexp.MustCompile(`^(.*?\d(?:[AP]M)?)(?:(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?(?:\(.*\)|[A-Z]*)|([A-Z]+))?$`)
+	// zoneHours has the names that mean one offset. CST, IST and BST each mean several.
+	zoneHours = map[string]int{
+		"": 0, "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "SGT": 8, "HKT": 8, "JST": 9,
+		"KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
+	}
+)
 
 // readClock gives the time since midnight: in UTC, if the text has an offset.
 func readClock(text string) (since time.Duration, zoned, ok bool) {
 	text = clockSpelling.Replace(strings.ToUpper(text))
+	var offset time.Duration
+	if strings.Trim(strings.TrimSuffix(text, "Z"), "0123456789:.") == "" {
+		text = strings.TrimSuffix(text, "Z")
+	} else if parts := zoneText.FindStringSubmatch(text); parts != nil {
+		named, known := zoneHours[parts[5]]
+		if !known {
+			return 0, false, false
+		}
+		offset, _ = time.ParseDuration(parts[2] + "0" + parts[3] + "h0" + parts[4] + "m")
+		text, offset = parts[1], offset+time.Duration(named)*time.Hour
+	}
 	for _, layout := range clockLayouts {
 		if t, err := time.Parse(layout, text); err == nil {
-			_, offset := t.Zone()
-			return t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)), offset != 0, true
+			return t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)) - offset, offset != 0, true
 		}
 	}
 	return 0, false, false
 }
 
-// isSerial spots a date from 1982 to 2064 that has lost its format and shows as a count of days.
-func isSerial(text string) bool {
-	return len(text) == 5 && isDigits(text) && text >= "30000" && text < "60000"
+// numberAsDate rewrites a date that is written as a number: 20240315, or a spreadsheet's count of days,
+// from 1927 to 2064, that has lost its format.
+func numberAsDate(text string) (date string, ok bool) {
+	days, _, _ := strings.Cut(text, ".")
+	if plain, _ := isPlainNumber(text); plain && len(days) == 5 && days >= "10000" && days < "60000" {
+		date, _ = showing{date: true}.read(text, false)
+		return date, true
+	}
+	if len(text) == 8 && isDigits(text) && text >= "19" && text < "21" {
+		date = text[:4] + "-" + text[4:6] + "-" + text[6:]
+		_, ok = readDate(date)
+	}
+	return date, ok
 }
 
 func withoutOrdinal(field string) string {

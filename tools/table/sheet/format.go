@@ -14,10 +14,29 @@ import (
 // showing is what a number format makes of a workbook's number.
 type showing struct {
 	date, clock bool
-	zeros       int // 5 for 00000, which is how postcodes keep their leading zeros
+	elapsed     bool // the clock goes past 24 hours
+	zeros       int  // 5 for 00000, which is how postcodes keep their leading zeros
 }
 
-var formatLiteral = regexp.MustCompile(`(?i)general|"[^"]*"|[\\_*].|\[[^\]]*\]`)
+var (
+	formatLiteral = regexp.MustCompile(`(?i)general|"[^"]*"|[\\_*].|\[[^\]]*\]`)
+	elapsedCode   = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
+	// formatSign finds what may be a currency: [$€-407], "CHF" or a bare sign. [$-409] is only a language.
+	formatSign = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|_.|(\p{Sc})`)
+)
+
+// currency returns the currency that the format shows, if any.
+func (f Format) currency() string {
+	if f.ID >= 5 && f.ID <= 8 || f.ID == 42 || f.ID == 44 {
+		return "$"
+	}
+	for _, sign := range formatSign.FindAllStringSubmatch(f.Code, -1) {
+		if name := currencyOf(strings.TrimSpace(sign[1] + sign[2] + sign[3])); name != "" {
+			return name
+		}
+	}
+	return ""
+}
 
 // showings has an entry for each format, and at least one.
 func showings(formats []Format) []showing {
@@ -34,7 +53,9 @@ func (f Format) showing() showing {
 		code = strings.ToLower(formatLiteral.ReplaceAllString(f.Code, ""))
 	}
 	switch id := f.ID; { // The ids are those of Excel's own formats.
-	case id >= 18 && id <= 21, id >= 45 && id <= 47, id == 32, id == 33,
+	case id == 45, id == 46, elapsedCode.MatchString(f.Code):
+		return showing{clock: true, elapsed: true}
+	case id >= 18 && id <= 21, id == 47, id == 32, id == 33,
 		strings.ContainsAny(code, "hs:") && !strings.ContainsAny(code, "dy#"):
 		return showing{clock: true}
 	case id >= 14 && id <= 22, id >= 27 && id <= 36, id >= 50 && id <= 58, strings.ContainsAny(code, "dmy"):
@@ -57,7 +78,11 @@ func (s showing) read(stored string, date1904 bool) (string, kind) {
 		return stored, typed
 	case s.clock && inCalendar:
 		seconds := int(math.Round(n * secondsPerDay))
-		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), typed
+		text := fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+		if s.elapsed {
+			return text, elapsed
+		}
+		return text, typed
 	case s.date && inCalendar:
 		t, _ := excelize.ExcelDateToTime(n, date1904) // It fails only below zero.
 		return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), " 00:00:00"), typed
@@ -105,7 +130,7 @@ type Tags struct {
 
 // CellTags returns the format and comment of a column's cell in a row.
 func (t *Table) CellTags(c *Column, row Row) Tags {
-	tags := Tags{Comment: t.grid.comments[place{row.Line, c.index}]}
+	tags := Tags{Comment: t.grid.comments[place{row.Line, t.grid.left + c.index}]}
 	if i := int(row.cell(c.index).format); i < len(t.grid.formats) {
 		tags.Format = t.grid.formats[i]
 	}
@@ -114,7 +139,7 @@ func (t *Table) CellTags(c *Column, row Row) Tags {
 
 // ColumnTags returns a column's width, its most common format and the comment on its header.
 func (t *Table) ColumnTags(c *Column) Tags {
-	tags := Tags{Width: t.grid.widths[c.index], Comment: t.grid.comments[place{t.header.Line, c.index}]}
+	tags := Tags{Width: t.grid.widths[t.grid.left+c.index], Comment: t.grid.comments[place{t.header.Line, t.grid.left + c.index}]}
 	counts := map[Format]int{}
 	for row := range t.All() {
 		if format := t.CellTags(c, row).Format; !row.cell(c.index).blank() {

@@ -33,8 +33,9 @@ func findStart(rows []Row) int {
 	}
 	start, fullest := -1, 0
 	for i, row := range rows[:min(len(rows), maxTitleRows)] {
-		filled := len(row.filled())
-		if filled <= fullest || filled == 1 && row.extent() < width && !isShortData(row, rows[i+1:]) {
+		filled := row.count()
+		followsDetails := filled == fullest && start >= 0 && i < 10 && soundsLikeHeader(row) && !soundsLikeHeader(rows[start]) && !contrasts(rows[start], rows[start+1:i+1])
+		if filled <= fullest && !followsDetails || filled == 1 && row.extent() < width && !isShortData(row, rows[i+1:]) {
 			continue
 		}
 		if start < 0 || judge(row, rows[i+1:]) == isHeader && (contrasts(row, rows[i+1:]) || rows[start].extent() < width) {
@@ -55,19 +56,7 @@ func isShortData(row Row, below []Row) bool {
 func mayBeTitle(row Row, below []Row, g *grid) bool {
 	width := usualWidth(below)
 	return row.extent() < width &&
-		(below[0].Line > row.Line+1 || 2*len(row.filled()) <= width || g.separator != 0 && len(row.Cells) < width)
-}
-
-var unitText = regexp.MustCompile(`^([(\[].{1,12}[)\]]|\p{Sc}|%|[A-Z]{3}|[kmc]?[gml]|s|h|min|pcs|°[CF])$`)
-
-// holdsUnits spots a row with nothing but units, each above figures.
-func holdsUnits(row Row, below []Row) bool {
-	for i, cell := range row.Cells {
-		if cell.Text != "" && !isMissing(cell.Text) && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
-			return false
-		}
-	}
-	return slices.ContainsFunc(row.filled(), unitText.MatchString)
+		(below[0].Line > row.Line+1 || 2*row.count() <= width || g.separator != 0 && len(row.Cells) < width)
 }
 
 // usualWidth is the most common extent of the rows that have several cells.
@@ -145,7 +134,6 @@ var (
 )
 
 func judgeCell(cell Cell, column []Cell) verdict {
-	isYear := func(c Cell) bool { return yearText.MatchString(c.Text) }
 	pattern := digitRun.ReplaceAllString(cell.Text, "0")
 	hasDigit := func(c Cell) bool { return digitRun.MatchString(c.Text) }
 	switch {
@@ -171,6 +159,8 @@ func judgeCell(cell Cell, column []Cell) verdict {
 	}
 	return mayBeHeader
 }
+
+func isYear(c Cell) bool { return yearText.MatchString(c.Text) }
 
 func isDate(c Cell) bool {
 	_, ok := readDate(c.Text)
@@ -199,12 +189,42 @@ var headerWords = setOf(`account action address age amount answer assignee autho
 	item key kind label language last level link location mail manager message month name names note notes number order organization
 	owner person phone postcode price priority product project qty quantity question reason region rep revenue role sales score segment
 	sku source stage state status street subject summary supplier surname tag tags task team text time title total type unit url user
-	username value vendor year zip nom prénom ville pays nombre ciudad país vorname nachname ort stadt land kunde`)
+	username value vendor year zip nom prénom ville pays nombre ciudad país vorname nachname ort stadt land kunde
+	balance credit debit due end hours invoice line period rate salary start units datum betrag`)
 
 // isFamiliar reports whether text is made of the words that headers are made of.
 func isFamiliar(text string) bool {
 	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ' ' || r == '_' })
 	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool { return !headerWords[part] })
+}
+
+// soundsLikeHeader reports whether most of a row's cells have a word that headers are made of, or are a month or a year.
+func soundsLikeHeader(row Row) bool {
+	return 2*count(row.Cells, func(c Cell) bool {
+		parts := wordsOf(c.Text)
+		return len(parts) == 1 && row.count() > 2 && (months[parts[0]] > 0 || yearText.MatchString(c.Text)) || slices.ContainsFunc(parts, func(part string) bool { return headerWords[part] })
+	}) > row.count()
+}
+
+var (
+	hump     = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	fullName = regexp.MustCompile(`^\p{Lu}\p{Ll}+( \p{Lu}[\pL'.-]+){1,2}$`)
+)
+
+// wordsOf splits a name such as "orderDate" or "Fix Version/s" into words in lower case.
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(hump.ReplaceAllString(name, "$1 $2")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// namesOneOfThem spots a person's name above a column of people's names.
+func namesOneOfThem(row Row, below []Row) bool {
+	isName := func(c Cell) bool { return fullName.MatchString(c.Text) && !soundsLikeHeader(Row{Cells: []Cell{c}}) }
+	for i, cell := range row.Cells {
+		if isName(cell) && all(columnOf(below, i, row), isName) {
+			return true
+		}
+	}
+	return false
 }
 
 // runsInYears reports whether a row has several years in sequence, as the header of a cross table has.

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,13 +15,13 @@ const maxExactDigits = 15
 type numeral struct {
 	digits   string
 	currency string
+	unit     string
+	side     side
 	negative bool
 	percent  bool
 }
 
-var currencyCodes = strings.Fields("USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MXN ZAR SGD HKD kr kr. zł Kč Fr. Rs Rs.")
-
-// readNumeral understands signs before and after, brackets, currencies and percentages.
+// readNumeral understands signs before and after, brackets, currencies, units, percentages, and marks for debit and credit.
 func readNumeral(text string) (n numeral, ok bool) {
 	if strings.Contains(text, "\xef\xbc") { // Full-width digits and signs start with these bytes.
 		text = width.Narrow.String(text)
@@ -48,6 +47,14 @@ func readNumeral(text string) (n numeral, ok bool) {
 
 // takeAffixes reads what stands around the digits, and reports whether it belongs to a number.
 func (n *numeral) takeAffixes(before, after string) bool {
+	cents := len(n.digits) - len(".00")
+	hasCents := cents > 0 && !isDigit(n.digits[cents])
+	if after, n.side = cutSide(after, hasCents); n.side == 0 && hasCents {
+		before, n.side = cutSide(before, false)
+	}
+	if unit := strings.TrimSpace(after); units[unit] != "" && (len(after) > 1 || unit == "h") {
+		n.unit, after = units[unit], ""
+	}
 	if strings.Contains(before, "(") && strings.Contains(after, ")") {
 		before, after = strings.Replace(before, "(", "-", 1), strings.Replace(after, ")", "", 1)
 	}
@@ -64,20 +71,14 @@ func (n *numeral) takeAffixes(before, after string) bool {
 			unit = append(unit, r)
 		}
 	}
-	if n.percent = string(unit) == "%"; !n.percent {
-		n.currency = string(unit)
+	if n.percent = string(unit) == "%"; !n.percent && unit != nil {
+		if n.currency = currencyOf(string(unit)); n.currency == "" || wordlikeCodes[string(unit)] && isDigits(n.digits) {
+			return false
+		}
 	}
 	// USD-12 is more likely a ticket than a debt.
 	isTicket := n.negative && before != "" && isLetter(before[0]) && !strings.ContainsAny(before, " $")
-	return signs <= 1 && !isTicket && (n.currency == "" || isCurrency(unit))
-}
-
-func isCurrency(unit []rune) bool {
-	last := len(unit) - 1
-	if unit[last] == '$' && last <= 2 { // US$, R$
-		return !slices.ContainsFunc(unit[:last], func(r rune) bool { return !unicode.IsUpper(r) })
-	}
-	return last == 0 && unicode.Is(unicode.Sc, unit[0]) || slices.Contains(currencyCodes, string(unit))
+	return signs <= 1 && !isTicket
 }
 
 // plain writes the digits in Go's notation, if they are well formed with this decimal mark.
@@ -173,6 +174,18 @@ func isMissing(text string) bool {
 		return true
 	}
 	return false
+}
+
+// isPlainNumber spots digits with at most one point among them, which is how programs write numbers.
+func isPlainNumber(text string) (plain, hasPoint bool) {
+	for i := range len(text) {
+		if b := text[i]; b == '.' && !hasPoint && i > 0 && i < len(text)-1 {
+			hasPoint = true
+		} else if !isDigit(b) {
+			return false, false
+		}
+	}
+	return text != "", hasPoint
 }
 
 func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }

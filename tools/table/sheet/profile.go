@@ -2,12 +2,10 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"chief/words"
+	"time"
 )
 
 // profile gathers what a column's cells show about its type and notation.
@@ -20,17 +18,41 @@ type profile struct {
 	notTokens    bool // some text is no id such as a0B5g00000XyZ
 	camelTokens  bool
 
-	marks      choice // point or comma
-	fractions  [2]bool
-	decorated  bool // some number is more than bare digits
-	percent    bool
-	currencies []string
-	notSerials bool // some number is no spreadsheet's count of days
+	notTruths bool // some text is neither yes nor no
+	unread    bool // the column was skipped
+
+	marks     choice // point or comma
+	fractions [2]bool
+	decorated bool // some number is more than bare digits
+	unmarked  bool // some number has neither point nor comma
+	percent   bool
+	currency  string   // the first
+	units     []string // the first two, currencies included
+	sides     side
+	unsided   bool // some number has no side
+	formats   []int32
+	spellings map[string]bool // of the first short numbers with a point
+	versions  bool            // 1.1 and 1.10 are both there, or 1.2.3 is
+
+	notDays  bool // some number cannot be a date
+	oddDays  bool // some would be an unlikely one
+	dayTimes bool // some would have a time of day
+
+	durations int  // of the numbers and texts
+	notClocks bool // some duration is no time of day
+	hasHours  bool // some has hours or seconds spelt out, or is too long for a clock
 
 	order              choice // day or month first
 	slashed            bool
 	hasClock, hasZones bool
 }
+
+func (p profile) isEmpty() bool {
+	return p.numbers+p.dates+p.texts+p.missing == 0 && !p.hasCode && p.firstFormula.Line == 0
+}
+
+// isUndecided reports whether the column's notation depends on what other columns show.
+func (p profile) isUndecided() bool { return p.marks.isOpen() || p.order.isOpen() }
 
 // choice is the evidence for two rival notations: a cell that fits only the first, one that fits
 // only the second, and one that fits both with different meanings.
@@ -60,38 +82,74 @@ func (c choice) shown(first, second string) string {
 	return ""
 }
 
+func (c choice) isOpen() bool { return c.either.Line > 0 && c.first.Line+c.second.Line == 0 }
+
 func (c choice) conflicts() bool { return c.first.Line > 0 && c.second.Line > 0 }
 
 func (c choice) merge(other choice) choice {
 	return choice{first: cmp.Or(c.first, other.first), second: cmp.Or(c.second, other.second)}
 }
 
-// enoughText is how many cells of text, with no number or date among them, settle a column's type.
-const enoughText = 1000
+// enough is how many cells settle what need not be checked for each: that a column of nothing but text is text, say.
+const enough = 1000
 
 func (p *profile) add(cell Cell, line int) {
 	example := Example{line, cell.Text}
 	switch {
 	case cell.kind == uncalculated:
 		p.firstFormula = cmp.Or(p.firstFormula, example)
-	case cell.Text == "" || p.texts >= enoughText && p.numbers+p.dates == 0:
+	case cell.Text == "" || p.isSurelyText():
 	case isCode(cell.Text):
 		p.hasCode = true
 	case cell.kind == exactNumber:
-		p.numbers++
-		p.notSerials = p.notSerials || !isSerial(cell.Text)
+		p.countNumber(cell.Text)
 		if strings.Contains(cell.Text, ".") {
 			p.fractions = [2]bool{true, true}
 		}
-	case !isISODate(cell.Text) && p.addNumber(example):
-		p.numbers++
-		p.notSerials = p.notSerials || !isSerial(cell.Text)
+		if len(p.formats) < 20 && !slices.Contains(p.formats, cell.format) {
+			p.formats = append(p.formats, cell.format)
+		}
+	case isSureDate(cell.Text):
+		p.dates++
+	case p.isNothingNew(cell.Text) || !isISODate(cell.Text) && p.addNumber(example):
+		p.countNumber(cell.Text)
 	case p.addDate(example):
 		p.dates++
 	case isMissing(cell.Text):
 		p.missing++
 	default:
 		p.addText(example)
+		p.addDuration(cell.Text)
+		p.hasHours = p.hasHours || cell.kind == elapsed
+	}
+}
+
+func (p *profile) isSurelyText() bool {
+	return p.texts >= enough && p.numbers+p.dates == 0 && p.notTruths && p.durations < p.texts || p.hasCode && p.numbers >= enough
+}
+
+// isNothingNew spots a plain number like those that came before, so that it need not be taken apart.
+func (p *profile) isNothingNew(text string) bool {
+	if p.numbers < enough || len(text) > maxExactDigits || !p.unsided {
+		return false
+	}
+	plain, hasPoint := isPlainNumber(text)
+	return plain && (!hasPoint && p.unmarked || hasPoint && p.marks.first.Line > 0 && p.fractions[0] && p.decorated)
+}
+
+func (p *profile) countNumber(text string) {
+	if p.numbers++; !p.notDays {
+		date, ok := numberAsDate(text)
+		p.notDays, p.oddDays, p.dayTimes = !ok, p.oddDays || len(text) != 8 && (date < "2000" || date > "2040"), p.dayTimes || len(date) > len(time.DateOnly)
+	}
+}
+
+func (p *profile) addDuration(text string) {
+	if hours, ok := readDuration(text); ok {
+		isClock := strings.Contains(text, ":")
+		p.durations++
+		p.notClocks = p.notClocks || !isClock || hours > 24
+		p.hasHours = p.hasHours || isClock && hours > 24 || !isClock && strings.ContainsAny(text, "hHiS ") && !strings.HasSuffix(text, " m")
 	}
 }
 
@@ -111,8 +169,20 @@ func (p *profile) addNumber(cell Example) bool {
 	}
 	p.decorated = p.decorated || !isDigits(strings.TrimSuffix(strings.TrimPrefix(cell.Text, "-"), ".0"))
 	p.percent = p.percent || n.percent
-	if n.currency != "" && len(p.currencies) < 2 && !slices.Contains(p.currencies, n.currency) {
-		p.currencies = append(p.currencies, n.currency)
+	p.unmarked = p.unmarked || !strings.ContainsAny(n.digits, ".,")
+	p.sides, p.unsided = p.sides|n.side, p.unsided || n.side == 0 && strings.Trim(n.digits, "0.,") != ""
+	if unit := n.currency + n.unit; unit != "" && len(p.units) < 2 && !slices.Contains(p.units, unit) {
+		p.units = append(p.units, unit)
+	}
+	if p.currency = cmp.Or(p.currency, n.currency); n.unit != "" {
+		p.addDuration(cell.Text)
+	}
+	if p.numbers < enough && tenthRelease.MatchString(cell.Text) {
+		if p.spellings == nil {
+			p.spellings = map[string]bool{}
+		}
+		p.spellings[cell.Text] = true
+		p.versions = p.versions || p.spellings[cell.Text+"0"] || strings.HasSuffix(cell.Text, "0") && p.spellings[cell.Text[:len(cell.Text)-1]]
 	}
 	return true
 }
@@ -133,104 +203,19 @@ func (p *profile) addDate(cell Example) bool {
 var (
 	token      = regexp.MustCompile(`^[\w-]{10,}$`)
 	camelToken = regexp.MustCompile(`\d.*[a-z]\d*[A-Z]|[a-z]\d*[A-Z].*\d`)
-	dateName   = regexp.MustCompile(`(?i)(^|[ _])(date|datum)$`)
-	toDate     = regexp.MustCompile(`(?i)to[ _]date$`)
-	// labelName matches the names of columns in which 1.10 is not 1.1.
-	labelName = regexp.MustCompile(`(?i)(^|[^a-z])(id|zip|zipcode|postcode|code|plz|phone|tel|mobile|fax|sku|iban|isbn|ip|version)$`)
+	// tenthRelease matches the numbers that may be versions, of which 1.10 follows 1.9. A price is likelier to end in .5 and .50.
+	tenthRelease = regexp.MustCompile(`^\d\d?\.[12]0?$`)
+	longVersion  = regexp.MustCompile(`^\d{1,2}(\.\d{1,2}){2,3}$`)
 )
 
 func (p *profile) addText(cell Example) {
 	p.texts++
 	p.firstText = cmp.Or(p.firstText, cell)
+	p.versions = p.versions || p.texts <= enough && longVersion.MatchString(cell.Text)
+	if !p.notTruths {
+		_, ok := Truth(cell.Text)
+		p.notTruths = !ok
+	}
 	p.notTokens = p.notTokens || !token.MatchString(cell.Text)
 	p.camelTokens = !p.notTokens && (p.camelTokens || camelToken.MatchString(cell.Text))
-}
-
-// notation is how a whole sheet writes numbers and dates, as far as it shows.
-type notation struct {
-	marks, order choice
-	grid         *grid
-	Options
-}
-
-// settle gives a column its type.
-func (p *profile) settle(c *Column, sheet notation) {
-	isLabel := labelName.MatchString(c.Name) && (p.decorated || p.texts > 0)
-	switch {
-	case p.numbers > 0 && !p.notSerials && p.texts == 0 && !p.hasCode && dateName.MatchString(c.Name) && !toDate.MatchString(c.Name):
-		p.settleDates(c, sheet)
-	case p.numbers > 0 && p.numbers >= p.texts && p.dates == 0 && !p.hasCode && !isLabel:
-		p.settleNumbers(c, sheet)
-	case p.dates > 0 && p.dates >= p.texts && p.numbers == 0 && !p.hasCode && !labelName.MatchString(c.Name):
-		p.settleDates(c, sheet)
-	case p.numbers+p.dates+p.texts+p.missing > 0 || p.hasCode:
-		c.Type, c.CaseMatters = Text, p.camelTokens
-	default:
-		c.Type = Empty
-	}
-	if c.Type != Text {
-		c.Strays, c.FirstStray = p.texts, p.firstText
-	}
-	if p.firstFormula.Line > 0 {
-		c.Problem = refuse("has formulas that were saved with no values, the first in row %d; open the workbook and save it again", p.firstFormula.Line)
-	}
-}
-
-func (p *profile) settleNumbers(c *Column, sheet notation) {
-	if len(p.currencies) > 1 {
-		c.Type, c.Currencies = Text, p.currencies
-		return
-	}
-	mark := cmp.Or(p.marks.shown("point", "comma"), sheet.Decimal, sheet.marks.shown("point", "comma"), p.usualMark(sheet.grid))
-	c.Type, c.Percent, c.decimal = Integer, p.percent, '.'
-	fractions := p.fractions[0]
-	if mark == "comma" {
-		c.decimal, fractions = ',', p.fractions[1]
-	}
-	if fractions || p.percent {
-		c.Type = Number
-	}
-	if p.marks.conflicts() {
-		c.Problem = &Error{Reason: "mixes decimal points and decimal commas", Detail: both(p.marks)}
-	} else if mark == "" && p.marks.either.Line > 0 {
-		c.Problem = &Error{
-			Reason: "does not show whether its decimal mark is a point or a comma",
-			Detail: p.marks.either.String() + ". Which is it?", Ask: "decimal",
-		}
-	}
-}
-
-// usualMark reads 1.234 or 1,234 where custom leaves no real doubt.
-func (p *profile) usualMark(g *grid) string {
-	hasPoint := strings.Contains(p.marks.either.Text, ".")
-	switch {
-	case len(p.currencies) > 0 && hasPoint && p.currencies[0] != "$" && p.currencies[0] != "£": // Money has no three decimals.
-		return "comma"
-	case len(p.currencies) > 0, g.separator == ',' && !g.declared, hasPoint && g.separator != ';':
-		return "point"
-	}
-	return ""
-}
-
-func (p *profile) settleDates(c *Column, sheet notation) {
-	c.Type, c.Zoned = Date, p.hasZones
-	if p.hasClock {
-		c.Type = DateTime
-	}
-	order := cmp.Or(p.order.shown("dmy", "mdy"), sheet.DateOrder, sheet.order.shown("dmy", "mdy"))
-	c.monthFirst = order == "mdy"
-	if p.order.conflicts() {
-		c.Problem = &Error{Reason: "has some dates with the day first and some with the month first", Detail: both(p.order)}
-	} else if order == "" && p.order.either.Line > 0 && p.slashed {
-		c.Problem = &Error{
-			Reason: "has dates in which day and month cannot be told apart",
-			Detail: p.order.either.String() + ". Does the day or the month come first?", Ask: "date_order",
-		}
-	}
-}
-
-func both(c choice) string { return fmt.Sprintf("%s, and %s.", c.first, c.second) }
-
-func (e Example) String() string {
-	return fmt.Sprintf("line %d has “%s”", e.Line, words.Line(e.Text, 60))
 }

@@ -1,26 +1,43 @@
-// Package sheet reads delimited text and workbooks, as people save them, into typed tables.
+// Package sheet reads delimited text, workbooks, HTML tables and JSON records, as people save them, into typed tables.
 package sheet
 
 import (
 	"bytes"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+
+	"chief/tools/text"
 )
 
 const (
 	maxColumns = 1000
-	sampleRows = 200 // enough to find a file's separator and header
+	maxTables  = 20      // on one sheet
+	sampleRows = 200     // enough to find a file's separator and header
+	largeText  = 1 << 20 // From this size on, a file is skimmed if it can be.
 )
 
 // Options settle what a file leaves open.
 type Options struct {
-	DateOrder string   // "dmy" or "mdy"
-	Decimal   string   // "point" or "comma"
-	Header    string   // "yes", "no" or "unseen"
-	Expected  []string // column names from an earlier file, by which its header is known
+	DateOrder string                  // "dmy" or "mdy"
+	Decimal   string                  // "point" or "comma"
+	Header    string                  // "yes", "no" or "unseen"
+	Expected  []string                // column names from an earlier file, by which its header is known
+	AllRows   bool                    // keeps every row below the header
+	Use       func(column string) Use // nil if all columns are read, for no known purpose
 	Progress  func(rows int)
+}
+
+// Use is what a query does with a column.
+type Use struct{ Read, Calculated, Dated bool }
+
+func (o Options) use(column string) Use {
+	if o.Use == nil {
+		return Use{Read: true}
+	}
+	return o.Use(column)
 }
 
 // Error says why a file or a column cannot be read.
@@ -38,6 +55,7 @@ func refuse(format string, args ...any) *Error { return &Error{Reason: fmt.Sprin
 type Cell struct {
 	Text   string
 	kind   kind
+	sums   bool  // its formula sums cells of its own column
 	format int32 // an index into the grid's formats
 }
 
@@ -47,13 +65,21 @@ type kind uint8
 const (
 	typed       kind = iota // by a person, in any notation
 	exactNumber             // in Go's notation
+	elapsed                 // a length of time, as 26:45:00
 	uncalculated
 )
 
 // Row is a row that is not blank, with the line or row number at which a person would find it.
 type Row struct {
-	Line  int
-	Cells []Cell
+	Line   int
+	Cells  []Cell
+	gap    bool // a blank row is above it
+	hidden bool
+}
+
+func (r Row) clone() Row {
+	r.Cells = slices.Clone(r.Cells[:min(len(r.Cells), max(r.extent(), maxColumns))])
+	return r
 }
 
 func (r Row) cell(i int) Cell {
@@ -70,6 +96,19 @@ func (r Row) extent() int {
 		n--
 	}
 	return n
+}
+
+// count counts the cells that are filled.
+func (r Row) count() int { return count(r.Cells, func(c Cell) bool { return !c.blank() }) }
+
+// first returns the first text.
+func (r Row) first() string {
+	for _, cell := range r.Cells {
+		if cell.Text != "" {
+			return cell.Text
+		}
+	}
+	return ""
 }
 
 func (r Row) filled() (texts []string) {
@@ -90,10 +129,14 @@ type grid struct {
 	separator byte                  // 0 in a workbook
 	declared  bool                  // the file named its separator
 	width     int                   // of a workbook's widest row
+	left      int                   // how many of the sheet's columns lie to its left
+	large     bool
+	keyed     bool // its first row is surely a header
+	encoding  text.Encoding
 	tags
 }
 
-// Read finds a table in each sheet that has one. Cover sheets come last.
+// Read finds the tables in each sheet. Cover sheets come last.
 func Read(data []byte, options Options) ([]*Table, error) {
 	grids, err := readGrids(data, 0)
 	if err != nil {
@@ -101,13 +144,11 @@ func Read(data []byte, options Options) ([]*Table, error) {
 	}
 	var tables []*Table
 	for _, g := range grids {
-		t, err := findTable(g, options)
+		found, err := findTables(g, options)
 		if err != nil {
 			return nil, err
 		}
-		if t != nil {
-			tables = append(tables, t)
-		}
+		tables = append(tables, found...)
 	}
 	if tables == nil {
 		return nil, refuse("it is empty")
@@ -155,19 +196,31 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return nil, refuse("it is an old Excel file, or has a password; save it as XLSX or CSV, with no password")
 	}
-	text, err := decode(data)
+	content, encoding, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
-	if start := strings.ToLower(strings.TrimSpace(text[:min(len(text), 100)])); separator == 0 && isMarkup(start) {
-		return nil, errFormat
+	var grids []*grid
+	start := strings.ToLower(strings.TrimSpace(content[:min(len(content), 1000)]))
+	if separator != 0 {
+		grids = []*grid{delimited(content, separator)}
+	} else if list, ok := Records(content); ok {
+		grids, err = readRecords(list)
+	} else if htmlStart.MatchString(start) {
+		grids, err = readHTML(content)
+	} else if otherStart.MatchString(start) {
+		err = errFormat
+	} else {
+		grids = []*grid{delimited(content, 0)}
 	}
-	return []*grid{delimited(text, separator)}, nil
+	for _, g := range grids {
+		g.encoding = encoding
+	}
+	return grids, err
 }
 
-var errFormat = refuse("it is not CSV, TSV or XLSX; save it as one of those")
-
-func isMarkup(start string) bool {
-	openings := []string{"<?xml", "<html", "<!doctype", "<table", "<meta", "%pdf-", `{"`, `[{`}
-	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(start, opening) })
-}
+var (
+	errFormat  = refuse("it is not CSV, TSV or XLSX; save it as one of those")
+	htmlStart  = regexp.MustCompile(`^(<\?xml[^>]*>\s*)?<(!--|(!doctype html|html|head|body|meta|style|table|div|h\d|p)\b)`)
+	otherStart = regexp.MustCompile(`^(<\?xml|<!doctype|%pdf-|mime-version:|\{\s*")`)
+)

@@ -166,7 +166,8 @@ func TestRefusals(t *testing.T) {
 	for file, want := range map[string]string{
 		",\n":                                  "empty",
 		"\xd0\xcf\x11\xe0":                     "old Excel file",
-		"<html><table>":                        "not CSV, TSV or XLSX",
+		"<?xml version=\"1.0\"?><Workbook>":    "not CSV, TSV or XLSX",
+		"<html><p>":                            "a web page with no table",
 		"PK\x03\x04broken":                     "damaged",
 		archive(t, "content.xml", 10):          "not CSV, TSV or XLSX",
 		archive(t, "xl/big.xml", 1<<40):        "unpacks to more than 150 MB",

@@ -9,20 +9,30 @@ import (
 	"chief/words"
 )
 
-var errTooWide = refuse("it has more than %s columns", words.Number(maxColumns))
+var (
+	errTooWide = refuse("it has more than %s columns", words.Number(maxColumns))
+	errTooMany = refuse("it has more than %d tables on one sheet; put the one that you need in a file of its own", maxTables)
+)
 
-// Table is the table in one sheet.
+// Table is a table in a sheet.
 type Table struct {
 	Name    string // of the sheet, in a workbook
+	Part    int    // counts the tables of a sheet that has several, from 1
 	Columns []*Column
 	Rows    int
+	LeftOut int      // how many rows below the header are not data
 	Notes   []string // what was left out or assumed; they hold cells
+	// Caveats are for the person to hear at once, before any query: they bear on the names that a model is shown.
+	Caveats []string
 
 	grid       *grid
-	header     Row // empty if there is none
-	headerLine int // the rows start below this line
-	endLine    int // and stop above this one, if it is set
-	last       Row
+	header     Row          // empty if there is none
+	headerLine int          // the rows start below this line
+	endLine    int          // and stop above this one, if it is set
+	nextLine   int          // where the next table's rows begin, if there is one
+	skip       map[int]bool // the lines that are left out in between
+	merged     []string     // the names, if several rows make them
+	hidden     int          // rows
 	exact      bool
 }
 
@@ -31,7 +41,7 @@ func (t *Table) All() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		n := 0
 		for row, err := range t.body { // Any error was met, and reported, when the table was read.
-			if n++; err != nil || t.endLine > 0 && row.Line >= t.endLine || !yield(row) {
+			if n++; err != nil || !yield(row) {
 				return
 			}
 		}
@@ -41,10 +51,13 @@ func (t *Table) All() iter.Seq[Row] {
 	}
 }
 
-// body yields what lies below the header.
+// body yields the rows of data.
 func (t *Table) body(yield func(Row, error) bool) {
 	for row, err := range t.grid.rows {
-		if (err != nil || row.Line > t.headerLine && !repeats(row, t.header)) && !yield(row, err) {
+		if t.endLine > 0 && row.Line >= t.endLine {
+			return
+		}
+		if (err != nil || row.Line > t.headerLine && !t.skip[row.Line] && !repeats(row, t.header)) && !yield(row, err) {
 			return
 		}
 	}
@@ -56,47 +69,141 @@ func sample(rows iter.Seq2[Row, error]) (first []Row, err error) {
 		if err != nil || len(first) == sampleRows {
 			return first, err
 		}
-		first = append(first, Row{row.Line, slices.Clone(row.Cells[:min(len(row.Cells), max(row.extent(), maxColumns))])})
+		first = append(first, row.clone())
 	}
 	return first, nil
 }
 
-// findTable returns nil for a sheet with nothing in it.
-func findTable(g *grid, options Options) (*Table, error) {
+// findTables finds the tables of a sheet, from left to right and then downwards.
+func findTables(sheet *grid, options Options) (tables []*Table, err error) {
+	for _, side := range sheet.sides() {
+		for g := side; g != nil; {
+			t, err := findTable(g, options, len(tables) > 0)
+			if err != nil {
+				return nil, err
+			} else if t == nil {
+				break
+			} else if tables = append(tables, t); len(tables) > maxTables {
+				return nil, errTooMany
+			}
+			if g = nil; t.nextLine > 0 {
+				g = side.below(t.nextLine)
+			}
+		}
+	}
+	for i, t := range tables {
+		if len(tables) > 1 {
+			t.Part = i + 1
+			t.note("There are %d tables on the sheet. This is the one with %s", len(tables), quote(t.header))
+		}
+		if remark := sheet.encoding.Remark(); remark != "" {
+			t.Notes, t.Caveats = append(t.Notes, remark), append(t.Caveats, remark)
+		}
+	}
+	return tables, nil
+}
+
+// findTable returns the first table of a grid, or nil if there is nothing in it. A later one is one that follows another.
+func findTable(g *grid, options Options, later bool) (*Table, error) {
 	rows, err := sample(g.rows)
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	t := &Table{Name: g.name, grid: g}
-	start := findStart(rows)
-	if start > 0 {
-		t.note("I left out %s above the table, starting with %s", words.Count(start, "row"), quote(rows[0]))
+	t := &Table{Name: g.name, grid: g, skip: map[int]bool{}}
+	if options.AllRows = options.AllRows || g.keyed; !g.keyed {
+		rows = t.locate(rows, options.AllRows)
 	}
-	first, below := rows[start], rows[start+1:]
-	width := max(g.width, len(first.Cells), usualWidth(rows[start:]))
+	first, below := rows[0], rows[1:]
+	width := max(g.width, len(first.Cells), usualWidth(rows))
 	if width > maxColumns {
 		return nil, errTooWide
 	}
-	v := judge(first, below)
-	if 2*count(first.Cells, func(c Cell) bool { return slices.Contains(options.Expected, c.Text) }) > len(first.filled()) {
-		v = max(v, mayBeHeader)
+	doubtful := t.takeHeader(first, t.weigh(first, below, options.Expected, later), options.Header)
+	if t.header.Line == 0 {
+		below = rows
+	} else if !options.AllRows {
+		below = t.takeSubheaders(below, width)
 	}
-	if len(below) > 0 && mayBeTitle(first, below, g) {
-		v = min(v, mayBeHeader)
-	}
-	doubtful := t.takeHeader(first, v, options.Header)
-	if t.header.Line > 0 && len(below) > 1 && holdsUnits(below[0], below[1:]) {
-		t.headerLine = below[0].Line
-		t.note("I left out the row of units, %s", quote(below[0]))
+	if t.header.Line > 0 && !doubtful && !g.keyed && (!soundsLikeHeader(first) || t.merged != nil) {
+		names := slices.DeleteFunc(slices.Clone(t.names(width)), func(name string) bool { return name == "" })
+		t.Caveats = append(t.Caveats, fmt.Sprintf("I took “%s” for the column names, which the model sees. Tell me if that is data.", words.Line(strings.Join(names, ", "), 120)))
 	}
 
-	profiles, err := t.survey(width, options.Progress)
-	if err != nil {
-		return nil, err
+	p := patternOf(below, width, g, options)
+	var profiles []profile
+	if g.large {
+		profiles = t.skim(p, options)
+	}
+	if profiles == nil {
+		if profiles, err = t.study(p, options); err != nil {
+			return nil, err
+		}
+	}
+	if t.hidden > 0 {
+		t.note("I included %s that the sheet hides or filters out", words.Count(t.hidden, "row"))
 	}
 	t.settle(profiles, doubtful, options)
-	t.dropTotal()
 	return t, nil
+}
+
+// locate returns those of the sampled rows that are the table's.
+func (t *Table) locate(rows []Row, toTheEnd bool) []Row {
+	start, end := firstTable(rows)
+	if start > 0 && headsGroups(rows[start-1], rows[start]) {
+		start--
+	}
+	if start > 0 {
+		t.note("I left out %s above the table, starting with %s", words.Count(start, "row"), quote(rows[0]))
+	}
+	if end < len(rows) && !toTheEnd {
+		t.nextLine, t.grid = rows[end].Line, t.grid.lines(0, rows[end].Line)
+	}
+	return rows[start:end]
+}
+
+// weigh judges the first row by all that is known.
+func (t *Table) weigh(first Row, below []Row, expected []string, later bool) verdict {
+	if t.grid.keyed || len(below) > 1 && hasOnlyHeadings(first) && continuesHeader(first, below[0], below[1:]) {
+		return isHeader
+	}
+	v := judge(first, below)
+	if 2*count(first.Cells, func(c Cell) bool { return slices.Contains(expected, c.Text) }) > first.count() {
+		v = max(v, mayBeHeader)
+	}
+	if len(below) > 0 && mayBeTitle(first, below, t.grid) || !soundsLikeHeader(first) && (later && t.grid.left == 0 || namesOneOfThem(first, below)) {
+		v = min(v, mayBeHeader)
+	}
+	return v
+}
+
+// takeSubheaders takes the rows that belong to the header, and returns the others. They name the columns that the header only groups.
+func (t *Table) takeSubheaders(below []Row, width int) []Row {
+	for n := 0; n < 2 && len(below) > 1; n++ {
+		switch row := below[0]; {
+		case holdsUnits(row, below[1:]):
+			t.leaveOut(1, "the row of units, %s", quote(row))
+		case continuesHeader(t.header, row, below[1:]):
+			if t.leaveOut(1, "a second row of headings, %s", quote(row)); n == 0 && fillsGaps(row, t.header) {
+				t.merged = mergeHeaders(t.header, row, width)
+			}
+		default:
+			return below
+		}
+		t.headerLine, below = below[0].Line, below[1:]
+	}
+	return below
+}
+
+// names returns what the header calls each column.
+func (t *Table) names(width int) []string {
+	if t.merged != nil {
+		return t.merged
+	}
+	names := make([]string, width)
+	for i := range names {
+		names[i] = t.header.cell(i).Text
+	}
+	return names
 }
 
 // takeHeader decides whether the first row names the columns, and reports whether it might be data all the same.
@@ -118,46 +225,6 @@ func (t *Table) takeHeader(first Row, v verdict, told string) (doubtful bool) {
 	return v == isData || v == mayBeHeader && told == ""
 }
 
-// survey profiles every row but the remarks at the foot.
-func (t *Table) survey(width int, progress func(rows int)) ([]profile, error) {
-	profiles := make([]profile, width)
-	add := func(row Row) {
-		for i, cell := range row.Cells[:min(len(row.Cells), width)] {
-			profiles[i].add(cell, row.Line)
-		}
-		t.last = Row{row.Line, append(t.last.Cells[:0], row.Cells...)}
-		if t.Rows++; t.Rows%ProgressRows == 0 && progress != nil {
-			progress(t.Rows)
-		}
-	}
-	foot := footer{sparse: width == 1}
-	for row, err := range t.body {
-		if err != nil {
-			return nil, err
-		}
-		if row.extent() > width {
-			return nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
-				row.Line, row.extent(), words.Count(width, "column"))
-		}
-		if foot.holds(row, t.last.Line) {
-			continue
-		}
-		for _, held := range foot.rows {
-			add(held)
-		}
-		foot.rows = nil
-		add(row)
-	}
-	if foot.rows != nil {
-		t.endLine = foot.rows[0].Line
-		t.note("I left out %s below the table, starting with %s", words.Count(len(foot.rows), "row"), quote(foot.rows[0]))
-	}
-	return profiles, nil
-}
-
-// ProgressRows is how many rows pass between reports of progress.
-const ProgressRows = 50_000
-
 // settle names and types the columns, without those that have neither a name nor a value.
 func (t *Table) settle(profiles []profile, doubtful bool, options Options) {
 	sheet := notation{grid: t.grid, Options: options}
@@ -170,16 +237,22 @@ func (t *Table) settle(profiles []profile, doubtful bool, options Options) {
 		}
 	}
 	var names []string
-	for i, p := range profiles {
-		c := &Column{Name: t.header.cell(i).Text, index: i}
-		c.Doubtful = doubtful && c.Name != ""
-		if p.settle(c, sheet); c.Name != "" || c.Type != Empty || c.Problem != nil {
-			t.Columns, names = append(t.Columns, c), append(names, c.Name)
+	for i, name := range t.names(len(profiles)) {
+		if p := profiles[i]; name != "" || !p.isEmpty() {
+			t.Columns, names = append(t.Columns, &Column{Doubtful: doubtful && name != "", index: i}), append(names, name)
 		}
 	}
 	for i, name := range Distinct(names) {
-		t.Columns[i].Name = name
+		c := t.Columns[i]
+		c.Name, sheet.use = name, options.use(name)
+		profiles[c.index].settle(c, sheet)
 	}
+}
+
+// leaveOut counts rows that are not data, and says so.
+func (t *Table) leaveOut(rows int, format string, args ...any) {
+	t.LeftOut += rows
+	t.note("I left out "+format, args...)
 }
 
 func (t *Table) note(format string, args ...any) {

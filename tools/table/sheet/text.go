@@ -1,39 +1,25 @@
 package sheet
 
 import (
-	"bytes"
-	"iter"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"chief/tools/text"
 )
 
-// decode reads what a byte-order mark declares, else UTF-8, else Windows-1252.
-func decode(data []byte) (string, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if !utf8.Valid(data) {
-
-		decoded, _, err := transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data)
-		if err != nil {
-			return "", errFormat
-		}
-		data = decoded
+func decode(data []byte) (string, text.Encoding, error) {
+	content, encoding := text.Decode(data, "")
+	if strings.IndexByte(content, 0) >= 0 {
+		return "", "", refuse("it holds zero bytes, so it is damaged, not text, or UTF-16 with no byte-order mark; save it as XLSX or as CSV in UTF-8")
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return "", refuse("it holds zero bytes, so it is damaged, not text, or UTF-16 with no byte-order mark; save it as XLSX or as CSV in UTF-8")
-	}
-	// Nothing writes to a file's bytes, and a copy would double the memory that it takes.
-	return norm.NFC.String(strings.TrimRight(unsafe.String(unsafe.SliceData(data), len(data)), "\x1a")), nil
+	return norm.NFC.String(strings.TrimRight(content, "\x1a")), encoding, nil
 }
 
 // delimited makes a grid of text. With no separator, it finds one.
 func delimited(text string, separator byte) *grid {
-	g := &grid{separator: separator}
+	g := &grid{separator: separator, large: len(text) >= largeText}
 	if fenced, ok := strings.CutSuffix(strings.TrimSpace(text), "```"); ok && separator == 0 && strings.HasPrefix(text, "```") {
 		text = fenced[lineEnd(fenced):]
 	}
@@ -42,29 +28,56 @@ func delimited(text string, separator byte) *grid {
 	} else if separator == 0 {
 		g.separator = findSeparator(text)
 	}
-	g.rows = split(text, g.separator)
+	d := dialect{separator: g.separator}
+	if escaping := (dialect{g.separator, true}); separator == 0 && strings.Contains(text, `\"`) && escaping.faults(text, len(text)) < d.faults(text, len(text)) {
+		d = escaping
+	}
+	g.rows = d.split(text)
 	return g
 }
 
 // oneColumn is the separator of a file that has none.
 const oneColumn = '\x1f'
 
-// findSeparator picks the separator that gives the most rows the same number of cells.
+// dialect is how a file separates and quotes its cells.
+type dialect struct {
+	separator byte
+	backslash bool // a quotation mark within a cell is \", not ""
+}
+
+// faults counts the quotation marks in the first rows that the dialect cannot explain.
+func (d dialect) faults(text string, rows int) int {
+	s := splitter{dialect: d, rest: text, line: 1}
+	for _, err := range s.rows {
+		if err != nil {
+			return s.strayQuotes + 1
+		} else if rows--; rows == 0 {
+			break
+		}
+	}
+	return s.strayQuotes
+}
+
+// findSeparator picks, of the separators that leave the fewest quotation marks unexplained, the one
+// that gives the largest share of rows the same number of cells.
 func findSeparator(text string) byte {
 	if isColumnOfNumbers(text) {
 		return oneColumn
 	}
-	best, bestScore := byte(','), 0
+	best, bestShare, fewest := byte(','), 0.0, 0
 	for _, separator := range []byte("\t;,|") {
-		rows, _ := sample(split(text, separator))
-		counts := map[int]int{}
+		d := dialect{separator: separator}
+		rows, _ := sample(d.split(text))
+		counts, most := map[int]int{}, 0
 		for _, row := range rows {
 			if n := len(row.Cells); n > 1 {
 				counts[n]++
-				if counts[n] > bestScore && 4*counts[n] >= len(rows) {
-					best, bestScore = separator, counts[n]
-				}
+				most = max(most, counts[n])
 			}
+		}
+		share, faults := float64(most)/float64(max(len(rows), 1)), min(d.faults(text, sampleRows), dialect{separator, true}.faults(text, sampleRows))
+		if share >= 0.25 && (bestShare == 0 || faults < fewest || faults == fewest && share > bestShare) {
+			best, bestShare, fewest = separator, share, faults
 		}
 	}
 	return best
@@ -72,7 +85,7 @@ func findSeparator(text string) byte {
 
 // isColumnOfNumbers spots a single column in which the commas belong to the numbers.
 func isColumnOfNumbers(text string) bool {
-	rows, _ := sample(split(text, oneColumn))
+	rows, _ := sample(dialect{separator: oneColumn}.split(text))
 	if len(rows) < 2 || strings.ContainsAny(rows[0].Cells[0].Text, "\t;,|") {
 		return false
 	}
@@ -82,93 +95,6 @@ func isColumnOfNumbers(text string) bool {
 		}
 	}
 	return true
-}
-
-// split yields the rows of text. Unlike encoding/csv it can pass a stray quote without swallowing
-// the lines that follow, and it takes old Mac line ends.
-func split(text string, separator byte) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		s := splitter{rest: text, separator: separator, line: 1}
-		var cells []Cell
-		for s.rest != "" {
-			row := Row{Line: s.line}
-			cells = cells[:0]
-			for more := true; more; more = s.next() {
-				field, ok := s.field()
-				if !ok {
-					yield(row, refuse("a quotation mark on line %d is never closed", s.line))
-					return
-				}
-				if len(cells) == 20*maxColumns {
-					yield(row, errTooWide)
-					return
-				}
-				cells = append(cells, Cell{Text: unguard(trim(field))})
-			}
-			if row.Cells = cells; row.extent() > 0 && !yield(row, nil) {
-				return
-			}
-		}
-	}
-}
-
-type splitter struct {
-	rest      string
-	separator byte
-	line      int
-}
-
-func (s *splitter) field() (text string, ok bool) {
-	if opened, isQuoted := strings.CutPrefix(strings.TrimLeft(s.rest, " "), `"`); isQuoted {
-		end := closingQuote(opened)
-		after := strings.TrimLeft(opened[min(end+1, len(opened)):], " ")
-		if end < len(opened) && (after == "" || s.ends(after[0])) {
-			text = strings.ReplaceAll(strings.ReplaceAll(opened[:end], `""`, `"`), "\r\n", "\n")
-			s.rest, s.line = after, s.line+strings.Count(text, "\n")
-			return text, true
-		}
-		if end >= lineEnd(opened) && s.separator != '\t' { // Tab-separated files often do not quote at all.
-			return "", false
-		}
-	}
-	end := 0
-	for end < len(s.rest) && !s.ends(s.rest[end]) {
-		end++
-	}
-	text, s.rest = s.rest[:end], s.rest[end:]
-	return text, true
-}
-
-func (s *splitter) ends(b byte) bool { return b == s.separator || b == '\n' || b == '\r' }
-
-// next steps over what ended a field, and reports whether the row has another.
-func (s *splitter) next() bool {
-	if s.rest != "" && s.rest[0] == s.separator {
-		s.rest = s.rest[1:]
-		return true
-	}
-	s.rest = strings.TrimPrefix(strings.TrimPrefix(s.rest, "\r"), "\n")
-	s.line++
-	return false
-}
-
-// closingQuote finds the first quote that is not doubled, or else the end.
-func closingQuote(text string) int {
-	for i := 0; i < len(text); i++ {
-		if text[i] == '"' {
-			if i++; i == len(text) || text[i] != '"' {
-				return i - 1
-			}
-		}
-	}
-	return len(text)
-}
-
-func lineEnd(text string) int {
-	if i := strings.IndexAny(text, "\r\n"); i >= 0 {
-		return i
-	}
-	return len(text)
 }
 
 // trim drops the spaces around a cell, and the invisible marks that come with pasting.

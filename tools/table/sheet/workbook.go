@@ -67,6 +67,9 @@ func readWorkbook(data []byte) ([]*grid, error) {
 
 func (w *workbook) read() ([]*grid, error) {
 	var book workbookXML
+	if _, err := fs.Stat(w.files, "META-INF/manifest.xml"); err == nil {
+		return nil, refuse("it is an OpenDocument file; save it as XLSX or CSV")
+	}
 	main := w.links("").ofType("officeDocument")
 	if !strings.HasSuffix(main, ".xml") || w.decode(main, &book) != nil || len(book.Sheets) == 0 {
 		return nil, errFormat

@@ -60,7 +60,7 @@ func FuzzWorksheet(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if table, err := findTable(g, Options{}); err == nil && table != nil {
+		if table, err := findTable(g, Options{}, false); err == nil && table != nil {
 			if len(table.Columns) == 0 {
 				t.Fatal("a table with no columns")
 			}

@@ -3,6 +3,7 @@ package sheet
 import (
 	"cmp"
 	"encoding/xml"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,8 @@ type worksheet struct {
 	cell         cellXML
 	inValue      bool
 	inPhonetic   bool
+	inFormula    bool
+	hidden       bool // the row
 }
 
 type cellXML struct {
@@ -31,7 +34,9 @@ type cellXML struct {
 	format     int
 	value      string
 	hasValue   bool
+	isInline   bool
 	hasFormula bool
+	formula    string
 }
 
 func (s *worksheet) take(token xml.Token) error {
@@ -42,10 +47,12 @@ func (s *worksheet) take(token xml.Token) error {
 	case xml.CharData:
 		if s.inValue {
 			s.cell.value += string(token)
+		} else if s.inFormula {
+			s.cell.formula += string(token)
 		}
 	case xml.EndElement:
 		s.depth--
-		s.inValue = false
+		s.inValue, s.inFormula = false, false
 		s.inPhonetic = s.inPhonetic && token.Name.Local != "rPh"
 		if token.Name.Local == "c" {
 			return s.endCell()
@@ -58,31 +65,34 @@ func (s *worksheet) start(e xml.StartElement) (err error) {
 	switch e.Name.Local {
 	case "row":
 		s.line, s.column = cmp.Or(intAttr(e, "r"), s.line+1), 0
+		s.hidden, _ = strconv.ParseBool(attr(e, "hidden"))
 	case "c":
 		s.cell = cellXML{typ: attr(e, "t"), format: intAttr(e, "s")}
 		s.column++
 		if ref := attr(e, "r"); ref != "" {
 			s.column, s.line, err = excelize.CellNameToCoordinates(ref)
 		}
+	case "is": // Some programs write the same value before it, too.
+		s.cell.value, s.cell.isInline = "", true
 	case "v", "t":
-		s.inValue, s.cell.hasValue = !s.inPhonetic, true
+		s.inValue, s.cell.hasValue = !s.inPhonetic && (!s.cell.isInline || e.Name.Local == "t"), true
 	case "rPh":
 		s.inPhonetic = true
 	case "f":
-		s.cell.hasFormula = true
+		s.cell.hasFormula, s.inFormula = true, true
 	case "col":
 		width, _ := strconv.ParseFloat(attr(e, "width"), 64)
 		for column := intAttr(e, "min"); column <= min(intAttr(e, "max"), maxColumns); column++ {
 			s.widths[column-1] = width
 		}
 	case "mergeCell":
-		return s.fillDown(attr(e, "ref"))
+		return s.takeMerge(attr(e, "ref"))
 	}
 	return err
 }
 
 func (s *worksheet) endCell() error {
-	cell := Cell{Text: s.cell.value}
+	cell := Cell{Text: s.cell.value, sums: s.sumsOwnColumn()}
 	if s.cell.format < len(s.shows) {
 		cell.format = int32(s.cell.format)
 	}
@@ -104,11 +114,31 @@ func (s *worksheet) endCell() error {
 	default:
 		cell.Text = cellText(cell.Text)
 	}
+	return s.put(cell)
+}
+
+var (
+	sumFormula = regexp.MustCompile(`^\+?(SUM|SUBTOTAL)\(|^\+?[A-Z]+\d+(\+[A-Z]+\d+)+$`)
+	reference  = regexp.MustCompile(`([A-Z]+)\$?\d+`)
+)
+
+// sumsOwnColumn spots a formula such as SUM(B2:B9) or B4+B9 in column B.
+func (s *worksheet) sumsOwnColumn() bool {
+	if !s.cell.hasFormula || !sumFormula.MatchString(s.cell.formula) {
+		return false
+	}
+	own, _ := excelize.ColumnNumberToName(s.column)
+	return !strings.Contains(s.cell.formula, "!") &&
+		!slices.ContainsFunc(reference.FindAllStringSubmatch(s.cell.formula, -1), func(found []string) bool { return found[1] != own })
+}
+
+// put places a cell at the current line and column.
+func (s *worksheet) put(cell Cell) error {
 	if cell.blank() {
 		return nil
 	}
 	if last := len(s.rows) - 1; last < 0 || s.rows[last].Line < s.line {
-		s.rows = append(s.rows, Row{Line: s.line, Cells: make([]Cell, 0, s.lastWidth())})
+		s.rows = append(s.rows, Row{Line: s.line, Cells: make([]Cell, 0, s.lastWidth()), gap: last >= 0 && s.rows[last].Line < s.line-1, hidden: s.hidden})
 	}
 	row := &s.rows[len(s.rows)-1]
 	if row.Line != s.line || s.line < 1 || s.column < 1 {
@@ -139,21 +169,32 @@ func (s *worksheet) set(row *Row, column int, cell Cell) error {
 	return nil
 }
 
+// merge is a cell that reaches down several rows.
+type merge struct{ column, top, bottom int }
+
+func (s *worksheet) takeMerge(ref string) error {
+	from, to, _ := strings.Cut(ref, ":")
+	column, top, fromErr := excelize.CellNameToCoordinates(from)
+	_, bottom, toErr := excelize.CellNameToCoordinates(cmp.Or(to, from))
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return err
+	}
+	return s.fillDown(merge{column, top, bottom})
+}
+
 // fillDown gives each row the label that a merged cell shows beside it. An amount is not repeated,
 // as it would count once for each row.
-func (s *worksheet) fillDown(ref string) error {
-	from, to, _ := strings.Cut(ref, ":")
-	column, top, err := excelize.CellNameToCoordinates(from)
-	if err != nil {
-		return err
+func (s *worksheet) fillDown(m merge) (err error) {
+	i, found := slices.BinarySearchFunc(s.rows, m.top, func(row Row, line int) int { return row.Line - line })
+	if !found {
+		return nil
 	}
-	_, bottom, err := excelize.CellNameToCoordinates(cmp.Or(to, from))
-	i, found := slices.BinarySearchFunc(s.rows, top, func(row Row, line int) int { return row.Line - line })
-	if !found || column > 1 && s.rows[i].cell(column-1).kind == exactNumber {
-		return err
+	label := s.rows[i].cell(m.column - 1)
+	if m.column > 1 && label.isNumber() && !isCode(label.Text) {
+		return nil
 	}
-	for j := i + 1; j < len(s.rows) && s.rows[j].Line <= bottom && err == nil; j++ {
-		err = s.set(&s.rows[j], column, s.rows[i].cell(column-1))
+	for j := i + 1; j < len(s.rows) && s.rows[j].Line <= m.bottom && err == nil; j++ {
+		err = s.set(&s.rows[j], m.column, label)
 	}
 	return err
 }

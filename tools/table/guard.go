@@ -1,0 +1,109 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+
+	"chief/tools/table/query"
+	"chief/tools/table/sheet"
+	"chief/words"
+)
+
+// This file says what follows when SQL meets a value that it cannot use: a refusal, or a note. It is never silence.
+
+// loaded finds the field that the SQL reads by a name, unless the name has fields of several types.
+func (w *work) loaded(name string) (found *field) {
+	for _, f := range w.fields {
+		if f.loadedIn != "" && strings.EqualFold(f.sqlName, name) {
+			if found != nil && found.Type != f.Type {
+				return nil
+			} else if found == nil || f.Strays > 0 {
+				found = f
+			}
+		}
+	}
+	return found
+}
+
+func (w *work) column(name string) *sheet.Column {
+	if f := w.loaded(name); f != nil {
+		return f.Column
+	}
+	return nil
+}
+
+// heed acts on what the guards found, once the query has run.
+func (w *work) heed(findings []query.Finding) error {
+	blanked := map[*field]bool{}
+	for _, found := range findings {
+		f := w.loaded(found.Column)
+		name, example := aliasPattern.ReplaceAllStringFunc(words.Line(found.What, 60), w.realName), quoteValue(found.Example)
+		if f != nil {
+			name = f.Name
+		}
+		switch {
+		case f != nil && f.Units != nil:
+			return f.unusable(&sheet.Error{
+				Reason: "has amounts in several currencies or units, which cannot be added or compared",
+				Detail: "it has " + strings.Join(f.Units, " and ") + ".",
+			})
+		case found.Fault == query.ByLetter:
+			w.noteByLetter(name, found)
+		case f != nil && f.Strays > 0 && (found.Fault == query.NotNumbers && f.Type.IsNumeric() || found.Fault == query.NotDates && f.Type.IsCalendar()):
+			blanked[f] = true
+		case found.Slight:
+			w.note(fmt.Sprintf("“%s” has text such as %s, counted as blank.", name, example))
+		default:
+			fault := faults[found.Fault]
+			return &Error{
+				ForModel:  fmt.Sprintf("%s %s. %s", words.Line(found.What, 200), fault.reason, fault.advice),
+				ForPerson: fmt.Sprintf("“%s” %s, such as %s.", name, fault.reason, example),
+			}
+		}
+	}
+	for _, f := range w.fields {
+		if treatment := "kept as text"; f.loadedIn != "" && f.Strays > 0 {
+			if blanked[f] {
+				treatment = "counted as blank"
+			}
+			w.note(fmt.Sprintf("“%s” has text in %s, %s; %s.", f.Name, words.Count(f.Strays, "row"), treatment, f.FirstStray))
+		}
+	}
+	return nil
+}
+
+var faults = map[query.Fault]struct{ reason, advice string }{
+	query.NotNumbers: {"is calculated with, but has text that is not a number", "For dates use julianday. For other text, ask how it is written, then take the number out with regexp_extract."},
+	query.NotDates:   {"is used as a date, but has text or numbers that are not dates", "Dates are written 2024-12-31. Ask how these are, then rearrange them."},
+	query.Mixed:      {"is compared by size, but mixes numbers with text", "Compare numbers with numbers, and text with text."},
+}
+
+func (w *work) noteByLetter(name string, found query.Finding) {
+	w.note(fmt.Sprintf("“%s” is text, such as %s, so it was ranked letter by letter: 10 comes before 9.", name, quoteValue(found.Example)))
+}
+
+// heedOrder puts the text that an ORDER BY ranks through a guard. Its terms may be positions, so they cannot be guarded in place.
+func (w *work) heedOrder(columns []*column) error {
+	for _, f := range w.fields {
+		terms := []string{f.sqlName}
+		for i, c := range columns {
+			if c.origin == f {
+				terms = append(terms, c.sqlName, fmt.Sprint(i+1))
+			}
+		}
+		if f.loadedIn == "" || f.Type != sheet.Text || !w.statement.Sorts(terms...) {
+			continue
+		}
+		probe, err := query.Parse(fmt.Sprintf("SELECT max(%[1]s) FROM (SELECT %[1]s FROM %s LIMIT 1000)", query.Quote(f.sqlName), query.Quote(f.loadedIn))).Guard(w.column)
+		for _, failure := range w.db.Select(probe.SQL) {
+			err = failure
+		}
+		if err != nil {
+			return err
+		}
+		for _, found := range probe.Findings() {
+			w.noteByLetter(f.Name, found)
+		}
+	}
+	return nil
+}

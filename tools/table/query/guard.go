@@ -1,0 +1,138 @@
+package query
+
+// #include "chief.h"
+import "C"
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"chief/tools/table/sheet"
+)
+
+// Guarded is a statement in which each value passes a guard before it is calculated with, taken for a date or
+// compared by size. Left alone, SQLite makes 1 of "1,200 Dr" and 0 of "pending", and ranks both above every number.
+type Guarded struct {
+	SQL    string
+	guards []guard // by id
+}
+
+type guard struct {
+	what, column string
+	need         need
+}
+
+// Guard rewrites a statement that has been checked.
+func (s Statement) Guard(columns Columns) (Guarded, error) {
+	var g Guarded
+	before, after := make([]string, len(s.tokens)), make([]string, len(s.tokens))
+	wraps := append(g.place(s, columns), s.keptNames()...)
+	if len(g.guards) > C.MAX_GUARDS {
+		return g, &Error{"it has too many calculations", "it has too many calculations"}
+	}
+	slices.SortStableFunc(wraps, func(a, b wrap) int { return (a.to - a.from) - (b.to - b.from) }) // The inner ones first.
+	for _, w := range wraps {
+		before[w.from], after[w.to-1] = w.before+before[w.from], after[w.to-1]+w.after
+	}
+	var sql strings.Builder
+	for i, t := range s.tokens {
+		sql.WriteString(s.sql[s.at(i-1).end:t.start] + before[i] + s.sql[t.start:t.end] + after[i])
+	}
+	g.SQL = sql.String()
+	return g, nil
+}
+
+// wrap is SQL to put around an operand.
+type wrap struct {
+	span
+	before, after string
+}
+
+func (g *Guarded) place(s Statement, columns Columns) (wraps []wrap) {
+	placed := map[span]bool{}
+	for _, u := range s.uses(columns) {
+		first := u.operands[0]
+		own := guard{s.text(first), s.name(first), u.need}
+		id := slices.Index(g.guards, own) // An expression must stay equal to its copy in a GROUP BY.
+		if id < 0 || len(u.operands) > 1 {
+			id, g.guards = len(g.guards), append(g.guards, own)
+		}
+		for _, o := range u.operands {
+			if t := s.at(o.from); placed[o] || o.to == o.from+1 && (t.isNumber() && u.need == needNumber || t.quote == '\'' && strings.EqualFold(t.text, "now") && u.need == needMoment) {
+				continue
+			}
+			w := wrap{o, " guard(", fmt.Sprintf(", %d, %d) ", id, u.need)}
+			if c := columns(s.name(o)); u.need == needNumber && (c != nil && c.YesNo || s.isTruth(o, columns)) {
+				w.before, w.after = " (", " COLLATE FOLD IN ('"+strings.Join(sheet.YesWords, "','")+"')) "
+			} else if u.need == needRank && !s.has("collate") { // A function's result has no collation of its own.
+				w.after += "COLLATE FOLD "
+			}
+			wraps, placed[o] = append(wraps, w), true
+		}
+	}
+	return wraps
+}
+
+// keptNames gives a subquery's column its text for a name if it is known by that, as in SELECT "sum(x)" FROM (SELECT sum(x) …).
+func (s Statement) keptNames() (wraps []wrap) {
+	for i, t := range s.tokens {
+		if !t.is("select", "distinct", ",") {
+			continue
+		}
+		item := span{i + 1, i + 1}
+		for item.to < len(s.tokens) && !s.at(item.to).is(",", "from", ")") {
+			item.to = s.at(item.to).pair + 1
+		}
+		if item.to > item.from+1 && s.Names(s.text(item)) {
+			wraps = append(wraps, wrap{item, "", " AS " + Quote(s.text(item)) + " "})
+		}
+	}
+	return wraps
+}
+
+// Fault is what was wrong with the values that a guard met.
+type Fault int
+
+// The first two were counted as blank.
+const (
+	NotNumbers Fault = iota
+	NotDates
+	Mixed    // numbers were ranked with text
+	ByLetter // text that reads as amounts or dates was ranked by its letters
+)
+
+// Finding is a guard's report.
+type Finding struct {
+	Fault   Fault
+	What    string // the SQL that gave the values
+	Column  string // the name in it, if it is only that
+	Example string // a cell
+	Stopped int
+	// Slight marks a few words, such as "pending", among values that could be used.
+	Slight bool
+}
+
+// Findings reports on the guards, once the statement has run, and clears their tallies.
+func (g Guarded) Findings() (found []Finding) {
+	for id, guard := range g.guards {
+		t := C.chief_tallies[id]
+		C.chief_tallies[id] = C.tally{}
+		f := Finding{What: guard.what, Column: guard.column, Example: strings.ToValidUTF8(C.GoString(&t.example[0]), ""), Stopped: int(t.stopped)}
+		f.Slight = t.classes == C.WORD && t.stopped < t.passed
+		switch {
+		case t.stopped > 0 && guard.need == needNumber:
+			f.Fault = NotNumbers
+		case t.stopped > 0:
+			f.Fault = NotDates
+		case t.classes&C.NUMBER != 0 && t.classes != C.NUMBER:
+			f.Fault, f.Slight = Mixed, false
+		case t.classes&C.FIGURE != 0 || t.classes&C.DATE != 0 && t.classes&C.WORD != 0:
+			f.Fault = ByLetter
+		default:
+			continue
+		}
+		found = append(found, f)
+	}
+	return found
+}

@@ -1,0 +1,184 @@
+package query
+
+// #include "chief.h"
+import "C"
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"chief/tools/table/sheet"
+)
+
+// need is the classes of value that a use can take.
+type need int
+
+const (
+	needRank   need = 0 // any values, if they are of one kind
+	needNumber need = C.NUMBER
+	needDay    need = C.DATE
+	needPeriod need = C.DATE | C.PERIOD
+	needMoment need = C.DATE | C.CLOCK | C.INSTANT
+)
+
+// use is a place where SQL needs numbers, dates or an order. Values that are ranked against each other are one use.
+type use struct {
+	operands []span
+	need     need
+}
+
+// Columns finds a column by its name in the SQL, or returns nil.
+type Columns func(name string) *sheet.Column
+
+// needs has what each function needs of its arguments.
+var needs = func() map[string]need {
+	all := map[string]need{}
+	for n, names := range map[need]string{
+		needNumber: `sum total avg abs sign round floor ceil ceiling sqrt exp ln log log10 pow power mod
+			median percentile_cont stddev stdev stddev_samp stddev_pop stdevp variance var_samp var_pop`,
+		needDay:    "week day weekday",
+		needPeriod: "year quarter month",
+		needMoment: "date time datetime julianday unixepoch strftime timediff hour",
+		needRank:   "min max",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = n
+		}
+	}
+	return all
+}()
+
+// uses finds where a statement calculates, takes dates apart or compares by size.
+func (s Statement) uses(columns Columns) (all []use) {
+	for _, o := range s.operands() {
+		if s.inArithmetic(o) || s.isTruth(o, columns) {
+			all = append(all, use{[]span{o}, needNumber})
+		}
+		if s.at(o.from+1).is("(") && s.at(o.from).isWord() {
+			all = append(all, s.usesInCall(o.from, columns)...)
+		}
+		if sides := s.compared(o); sides != nil {
+			all = append(all, s.ranking(sides, columns)...)
+		}
+	}
+	return all
+}
+
+var (
+	textType     = regexp.MustCompile(`(?i)char|text|clob|blob`)
+	countsAsTime = regexp.MustCompile(`(?i)'(unixepoch|auto|julianday)'`)
+)
+
+func (s Statement) usesInCall(name int, columns Columns) (all []use) {
+	function, args, end := strings.ToLower(s.at(name).text), s.arguments(name+1), s.at(name+1).pair
+	n, known := needs[function]
+	switch {
+	case len(args) == 0 || s.at(end+1).is("as") && s.at(end+2).is("(", "not", "materialized"): // The latter names a table in a WITH.
+		return nil
+	case function == "cast" && !textType.MatchString(s.text(args[len(args)-1])):
+		n, args = needNumber, args[:1]
+	case !known:
+		return nil
+	case n == needRank:
+		return s.ranking(args, columns)
+	case n == needMoment && countsAsTime.MatchString(s.text(span{name, end})):
+		return nil
+	case function == "strftime":
+		args = args[1:min(len(args), 2)]
+	case n == needMoment && function != "timediff":
+		args = args[:1] // The others are modifiers.
+	}
+	for _, arg := range args {
+		all = append(all, use{[]span{arg}, n})
+	}
+	return all
+}
+
+// compared returns an operand and those that it is compared with by size, if there are any.
+func (s Statement) compared(o span) []span {
+	next := o.to
+	if s.at(next).is("not") {
+		next++
+	}
+	sides := []span{o, s.operand(next + 1)}
+	if s.at(next).is("between") {
+		end := sides[1].to
+		for s.at(end).is(arithmetic...) {
+			end = s.operand(end + 1).to
+		}
+		if !s.at(end).is("and") || s.at(end+2).is("following", "preceding") { // It is the frame of a window.
+			return nil
+		}
+		sides = append(sides, s.operand(end+1))
+	} else if !s.at(next).is("<", "<=", ">", ">=") {
+		return nil
+	}
+	isRow := func(o span) bool {
+		return s.at(o.from).is("(") && !s.at(o.from+1).is("select", "with") && len(s.arguments(o.from)) > 1
+	}
+	if slices.ContainsFunc(sides, func(o span) bool { return o.from == o.to || isRow(o) }) {
+		return nil
+	}
+	return sides
+}
+
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+// ranking needs numbers of all sides if one is known to be a number, and likewise dates.
+func (s Statement) ranking(sides []span, columns Columns) (all []use) {
+	n := needRank
+	for _, o := range sides {
+		first, c := s.at(o.from), columns(s.name(o))
+		switch {
+		case c != nil && c.CaseMatters: // Ids are ranked as they are.
+			return nil
+		case s.inArithmetic(o), first.isNumber() && o.to == o.from+1, c != nil && c.Type.IsNumeric():
+			n = needNumber
+		case n == needRank && (first.quote == '\'' && isoDate.MatchString(first.text) || c != nil && c.Type.IsCalendar()):
+			n = needPeriod
+		}
+	}
+	if n == needRank {
+		return []use{{sides, n}}
+	}
+	for _, o := range sides {
+		all = append(all, use{[]span{o}, n})
+	}
+	return all
+}
+
+// isTruth spots a column of yes and no that is a condition by itself, or is compared with any spelling of either, and that spelling.
+func (s Statement) isTruth(o span, columns Columns) bool {
+	isYesNo := func(o span) bool { c := columns(s.name(o)); return c != nil && c.YesNo }
+	equality := []string{"=", "==", "!=", "<>", "is"}
+	if _, spelt := sheet.Truth(s.at(o.from).text); spelt && s.at(o.from).quote == '\'' && o.to == o.from+1 {
+		return s.at(o.from-1).is(equality...) && isYesNo(span{o.from - 2, o.from - 1})
+	}
+	if !isYesNo(o) {
+		return false
+	}
+	if s.at(o.to).is(equality...) {
+		other := s.at(o.to + 1)
+		_, spelt := sheet.Truth(other.text)
+		return spelt && (other.quote == '\'' && !s.at(o.to+2).is(joiners...) || other.is("true", "false")) || other.isNumber() || other.is("not") && s.at(o.to+2).is("true", "false")
+	}
+	opens := s.at(o.from-1).is("where", "and", "or", "not", "when", "having") || s.at(o.from-2).is("iif", "if")
+	return opens && !s.at(o.to).is("in", "not", "like", "glob", "regexp", "isnull", "notnull")
+}
+
+// Calculates reports whether a column is added up, compared with a number or used in arithmetic.
+func (s Statement) Calculates(column string) bool {
+	return s.needs(column, func(n need) bool { return n == needNumber })
+}
+
+// Dates reports whether a column is given to a date function, or compared with a date.
+func (s Statement) Dates(column string) bool {
+	return s.needs(column, func(n need) bool { return n&needDay != 0 })
+}
+
+func (s Statement) needs(column string, matches func(need) bool) bool {
+	return s.Names(column) && slices.ContainsFunc(s.uses(func(string) *sheet.Column { return nil }), func(u use) bool {
+		return matches(u.need) && strings.EqualFold(s.name(u.operands[0]), column)
+	})
+}

@@ -1,0 +1,78 @@
+package sheet
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file knows the headers that take more than one row.
+
+var unitText = regexp.MustCompile(`^([(\[].{1,12}[)\]]|\p{Sc}|%|[A-Z]{3}|[kmc]?[gml]|s|h|min|pcs|°[CF])$`)
+
+// holdsUnits spots a row with nothing but units, each above figures.
+func holdsUnits(row Row, below []Row) bool {
+	for i, cell := range row.Cells {
+		if cell.Text != "" && !isMissing(cell.Text) && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(row.filled(), unitText.MatchString)
+}
+
+// continuesHeader tells a second row of headings from a record with words for its figures, such as
+// "Ann, absent, excused". Both have text above figures, but a record has a label of its own.
+func continuesHeader(header, row Row, below []Row) bool {
+	if len(below) > 2 && !slices.ContainsFunc(below[0].Cells, isFigure) { // It may be a third.
+		below = below[1:]
+	}
+	if row.gap || repeats(row, header) || slices.ContainsFunc(row.Cells, isFigure) || !contrasts(row, below) {
+		return false
+	}
+	label := row.cell(0)
+	if label.blank() {
+		return row.count() > 1 && (fillsGaps(row, header) || len(columnOf(below, 0, row)) == len(below) && isVaried(row))
+	}
+	noLabel := row.count() == header.count() && row.count() > 2 && mostly(columnOf(below, 0, row), isFigure) && !isMissing(label.Text)
+	return label.Text == header.cell(0).Text || soundsLikeHeader(row) && row.count() > 1 || noLabel && isVaried(row)
+}
+
+// isVaried reports whether no cell of a row repeats another, as "pending, pending" does.
+func isVaried(row Row) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(row.filled())))) == row.count()
+}
+
+// fillsGaps reports whether a row has a cell where another has none.
+func fillsGaps(row, other Row) bool {
+	for i, cell := range row.Cells {
+		if !cell.blank() && other.cell(i).blank() {
+			return true
+		}
+	}
+	return false
+}
+
+// headsGroups spots a row that the header below it needs, for the names that it lacks or to tell its repeats apart.
+func headsGroups(row, header Row) bool {
+	return !header.gap && row.count() > 1 && hasOnlyHeadings(row) && fillsGaps(header, row) &&
+		(fillsGaps(row, header) || !isVaried(header))
+}
+
+// mergeHeaders names each column by its group and its own heading. A group reaches to the next one.
+func mergeHeaders(groups, headings Row, width int) []string {
+	names, group := make([]string, width), ""
+	for i := range names {
+		own := headings.cell(i).Text
+		if own == "" || own == groups.cell(i).Text {
+			group, names[i] = "", groups.cell(i).Text
+			continue
+		}
+		group = cmp.Or(groups.cell(i).Text, group)
+		names[i] = strings.TrimSpace(group + " " + own)
+	}
+	return names
+}
+
+// hasOnlyHeadings reports whether a row has no figures but years.
+func hasOnlyHeadings(row Row) bool { return count(row.Cells, isFigure) == count(row.Cells, isYear) }

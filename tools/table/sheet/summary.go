@@ -1,0 +1,238 @@
+package sheet
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"chief/words"
+)
+
+// This file finds totals, subtotals and balances, which would count twice. A label makes a row suspect, and
+// arithmetic decides, as a company may be called Total.
+
+var (
+	// summaryWords begin or end the label of a summary.
+	summaryWords = setOf(`total totals subtotal subtotals sum average avg mean balance forward b/f c/f summe gesamt gesamtsumme gesamtbetrag
+		zwischensumme ergebnis gesamtergebnis durchschnitt mittelwert saldo anfangssaldo endsaldo kontostand übertrag totaal subtotaal
+		beginsaldo eindsaldo totale totaux totales totalt solde moyenne suma summa razem toplam yhteensä celkem итого всего 合計 合计 小計 小计 総計 总计 합계`)
+	// surelySummary needs no arithmetic: no record is called so, and a balance is no sum of what the table has.
+	surelySummary = regexp.MustCompile(`^((grand|sub)[ -]?totals?|sous-total|total général|zwischensumme|gesamt(summe|ergebnis)|` +
+		`(opening|closing|beginning|starting|ending|previous|new|final) balance\b.*|(balance )?(brought|carried) forward|balance (forward|[bc]/[fd])|` +
+		`(anfangs|end|begin|eind)saldo\b.*|(alter|neuer) (saldo|kontostand)|übertrag|(ancien|nouveau) solde|(solde|saldo) (initial|inicial|final|anterior))$`)
+	averageLabel = regexp.MustCompile(`\b(average|avg|mean|durchschnitt|mittelwert|moyenne)\b`)
+)
+
+// summaryLabel returns, in lower case, the first of a row's leading texts that begins or ends with a summary's word.
+func summaryLabel(row Row) string {
+	texts := 0
+	for _, cell := range row.Cells {
+		if cell.Text == "" || isDigit(cell.Text[0]) && isDigit(cell.Text[len(cell.Text)-1]) {
+			continue
+		}
+		label := strings.TrimRight(cell.Text, ":* ")
+		first, _, several := strings.Cut(label, " ")
+		if len(label) <= 80 && (isSummaryWord(first) || several && isSummaryWord(label[strings.LastIndexByte(label, ' ')+1:])) {
+			return strings.ToLower(label)
+		}
+		if texts++; texts == 3 {
+			break
+		}
+	}
+	return ""
+}
+
+func isSummaryWord(word string) bool {
+	lower := make([]byte, 0, 32) // This runs for every row, and strings.ToLower would allocate.
+	for _, r := range word[strings.IndexByte(word, '-')+1:] {
+		if r <= '9' && r != '/' {
+			return false
+		} else if r != ':' {
+			lower = utf8.AppendRune(lower, unicode.ToLower(r))
+		}
+	}
+	return summaryWords[string(lower)]
+}
+
+// isBare spots a row with numbers and nothing else, in a table whose records have labels or dates.
+func (p pattern) isBare(row Row) (bare bool) {
+	for _, c := range p {
+		if c.Type == Text || c.Type.IsCalendar() {
+			if bare = row.cell(c.index).blank(); !bare {
+				break
+			}
+		}
+	}
+	return bare
+}
+
+func (r Row) sumsItsColumn() bool {
+	return slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.sums })
+}
+
+func (p pattern) mayBeSummary(row Row) bool {
+	return p.isBare(row) || row.sumsItsColumn() || summaryLabel(row) != ""
+}
+
+// sums has a sum for each column, over so many rows.
+type sums struct {
+	of   []float64
+	rows int
+}
+
+func (p pattern) amounts(row Row) sums {
+	amounts := sums{make([]float64, len(p)), 1}
+	for i, c := range p {
+		if !c.Type.IsCalendar() {
+			amounts.of[i], _ = c.float(row.cell(i))
+		}
+	}
+	return amounts
+}
+
+func (s sums) plus(other sums, times int) sums {
+	total := sums{slices.Clone(s.of), s.rows + times*other.rows}
+	for i, n := range other.of {
+		total.of[i] += float64(times) * n
+	}
+	return total
+}
+
+// suspect is a row that may be a summary.
+type suspect struct {
+	Row
+	label   string
+	amounts sums
+	after   sums // the running sums, with this row if it was taken for data
+	isOne   bool
+}
+
+// addsUp reports whether at least half of the row's amounts sum up a run of rows. The others may be rates or years.
+func (s *suspect) addsUp(run sums) bool {
+	tolerance := 0.001 // The figures above may be rounded.
+	if s.label == "" && !s.sumsItsColumn() {
+		if tolerance = 1e-9; run.rows < 2 {
+			return false
+		}
+	}
+	amounts, matches := 0, 0
+	for i, amount := range s.amounts.of {
+		want := run.of[i]
+		if averageLabel.MatchString(s.label) {
+			want, tolerance = want/float64(run.rows), 0.005
+		}
+		if amount != 0 {
+			if amounts++; math.Abs(want-amount) <= tolerance*math.Abs(amount) {
+				matches++
+			}
+		}
+	}
+	return run.rows > 0 && matches > 0 && 2*matches >= min(amounts, 4)
+}
+
+// maxGroups is how many groups back a subtotal may reach. A total of everything always may.
+const maxGroups = 50
+
+// audit keeps running sums of the rows that are data.
+type audit struct {
+	running  sums
+	starts   []sums // the running sums at the top, and where each later group began
+	suspects []*suspect
+}
+
+func (a *audit) startGroup() {
+	if a.starts = append(a.starts, a.running); len(a.starts) > maxGroups {
+		a.starts = slices.Delete(a.starts, 1, 2)
+	}
+}
+
+// lookBelow judges a suspect again as a total that stands above its rows, which end here.
+func (a *audit) lookBelow(s *suspect) {
+	if !s.isOne && (s.label != "" || s.sumsItsColumn()) && s.addsUp(a.running.plus(s.after, -1)) {
+		s.isOne, a.running = true, a.running.plus(s.amounts, -1)
+	}
+}
+
+func (a *audit) judge(s *suspect) {
+	if len(a.suspects) > 0 {
+		a.lookBelow(a.suspects[len(a.suspects)-1])
+	}
+	s.isOne = surelySummary.MatchString(s.label) || slices.ContainsFunc(a.starts, func(start sums) bool { return s.addsUp(a.running.plus(start, -1)) })
+	if s.isOne {
+		a.startGroup()
+	} else {
+		a.running = a.running.plus(s.amounts, 1)
+	}
+	s.after, a.suspects = a.running, append(a.suspects, s)
+}
+
+// maxSuspects bounds the work. In a table with more, such rows are what it is about.
+const maxSuspects = 20_000
+
+// findSummaries leaves out the summaries, and warns of rows that may be ones.
+func (t *Table) findSummaries(p pattern) {
+	a := audit{running: sums{of: make([]float64, len(p))}}
+	a.startGroup()
+	var last suspect // with the running sums before it
+	for row := range t.All() {
+		if row.gap {
+			a.startGroup()
+		}
+		if amounts := p.amounts(row); !p.mayBeSummary(row) {
+			last = suspect{Row: Row{Line: row.Line}, amounts: amounts, after: a.running}
+			a.running = a.running.plus(amounts, 1)
+		} else if last = (suspect{}); len(a.suspects) < maxSuspects {
+			a.judge(&suspect{Row: row.clone(), label: summaryLabel(row), amounts: amounts})
+		} else {
+			t.note("More than %s rows look like totals, so I counted all of them as data", words.Number(maxSuspects))
+			return
+		}
+	}
+	if n := len(a.suspects); n > 0 {
+		a.lookBelow(a.suspects[n-1])
+		a.lookBelow(a.suspects[0])
+	}
+	t.reportSummaries(a.suspects, a.running.rows)
+	if last.after.rows > 2 && last.addsUp(last.after) {
+		t.note("The last row, on line %d, equals the sum of those above it. I counted it as data; if it is a total, say to leave it out", last.Line)
+	}
+}
+
+// reportSummaries has the last word: a label that fails to add up more often than not is a name, and what did add up was chance.
+func (t *Table) reportSummaries(suspects []*suspect, dataRows int) {
+	lead := map[string]int{}
+	for _, s := range suspects {
+		if lead[s.label]--; s.isOne {
+			lead[s.label] += 2
+		}
+	}
+	var left, kept []Row
+	for _, s := range suspects {
+		if s.isOne && lead[s.label] >= 0 && dataRows > 0 {
+			left, t.skip[s.Line] = append(left, s.Row), true
+		} else if s.label != "" && lead[s.label] >= -2 || s.sumsItsColumn() {
+			kept = append(kept, s.Row)
+		}
+	}
+	if left != nil {
+		t.leaveOut(len(left), "%s of totals or balances: %s", words.Count(len(left), "row"), cite(left))
+	}
+	if kept != nil {
+		t.note("I counted %s as data that may be a total or balance, but is no sum of the others: %s", words.Count(len(kept), "row"), cite(kept))
+	}
+}
+
+// cite names the first few of some rows.
+func cite(rows []Row) string {
+	var cited []string
+	for _, row := range rows[:min(len(rows), 3)] {
+		cited = append(cited, Example{row.Line, row.first()}.String())
+	}
+	if len(rows) > len(cited) {
+		cited = append(cited, "and so on")
+	}
+	return strings.Join(cited, ", ")
+}

@@ -1,0 +1,110 @@
+package sheet
+
+import (
+	"iter"
+	"slices"
+
+	"chief/words"
+)
+
+// ProgressRows is how many rows pass between reports of progress.
+const ProgressRows = 50_000
+
+// skim surveys a large file in one pass, and only in the columns that are read. It returns nil if the file needs a closer look.
+func (t *Table) skim(p pattern, options Options) []profile {
+	var read []int
+	for i, name := range Distinct(t.names(len(p))) {
+		if t.header.cell(i).Text == "" || len(p) == 1 || options.use(name).Read {
+			read = append(read, i)
+		}
+	}
+	profiles, err := t.survey(len(p), read, options.Progress, func(row Row) bool { return options.AllRows || p.isRoutine(row) })
+	if err != nil || len(read) < len(p) && slices.ContainsFunc(profiles, profile.isUndecided) {
+		return nil
+	}
+	for i := range profiles {
+		profiles[i].unread = !slices.Contains(read, i)
+	}
+	return profiles
+}
+
+// study leaves out the rows that are not data, and surveys every column of the others.
+func (t *Table) study(p pattern, options Options) ([]profile, error) {
+	if !options.AllRows {
+		t.findEnd(p)
+		t.findSummaries(p)
+	}
+	every := make([]int, len(p))
+	for i := range every {
+		every[i] = i
+	}
+	return t.survey(len(p), every, options.Progress, func(Row) bool { return true })
+}
+
+// survey counts the rows and profiles some columns. It returns nil at a row that is not accepted.
+func (t *Table) survey(width int, columns []int, progress func(rows int), accept func(Row) bool) ([]profile, error) {
+	profiles := make([]profile, width)
+	t.Rows, t.hidden = 0, 0
+	for row, err := range ahead(t.body) {
+		if err != nil || !accept(row) {
+			return nil, err
+		}
+		if row.extent() > width {
+			return nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
+				row.Line, row.extent(), words.Count(width, "column"))
+		}
+		for _, i := range columns {
+			profiles[i].add(row.cell(i), row.Line)
+		}
+		if row.hidden {
+			t.hidden++
+		}
+		if t.Rows++; t.Rows%ProgressRows == 0 && progress != nil {
+			progress(t.Rows)
+		}
+	}
+	return profiles, nil
+}
+
+const batchCells = 1 << 13
+
+// ahead yields the same rows, but has another core split them.
+func ahead(rows iter.Seq2[Row, error]) iter.Seq2[Row, error] {
+	type batch struct {
+		rows  []Row
+		cells []Cell
+		err   error
+	}
+	return func(yield func(Row, error) bool) {
+		full, spare := make(chan *batch, 3), make(chan *batch, 3)
+		defer close(spare)
+		for range cap(spare) {
+			spare <- &batch{}
+		}
+		go func() {
+			defer close(full)
+			b := <-spare
+			for row, err := range rows {
+				if b.err = err; err != nil {
+					break
+				}
+				b.cells = append(b.cells, row.Cells...)
+				row.Cells = b.cells[len(b.cells)-len(row.Cells):]
+				if b.rows = append(b.rows, row); len(b.cells) >= batchCells {
+					full <- b
+					if b = <-spare; b == nil {
+						return
+					}
+				}
+			}
+			full <- b
+		}()
+		for b := range full {
+			if slices.ContainsFunc(b.rows, func(row Row) bool { return !yield(row, nil) }) || b.err != nil && !yield(Row{}, b.err) {
+				return
+			}
+			b.rows, b.cells = b.rows[:0], b.cells[:0]
+			spare <- b
+		}
+	}
+}
