@@ -46,6 +46,7 @@ var scenarios = []struct {
 	{"attachments", largeAttachments},
 	{"pages", largePages},
 	{"mixed", everythingLarge},
+	{"table", millionRows},
 	{"asleep", asleep},
 	{"postgres-distance", distance},
 	{"postgres-live", liveDuringReminders},
