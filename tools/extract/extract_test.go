@@ -22,7 +22,11 @@ func zipOf(parts map[string]string) []byte {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
 	for name, text := range parts {
-		fmt.Fprint(must(archive.Create(name)), text)
+		header := zip.FileHeader{Name: name}
+		if len(text) > 1<<10 { // Packing small parts would take most of the fuzzer's time.
+			header.Method = zip.Deflate
+		}
+		fmt.Fprint(must(archive.CreateHeader(&header)), text)
 	}
 	must(0, archive.Close())
 	return file.Bytes()
