@@ -98,7 +98,11 @@ func (req *request) shownText() string {
 	if req.tooLarge {
 		return "(It is too large for me to read, and is in chief's mailbox.)"
 	}
-	text := words.Cut(req.Text, maxShown)
+	text := req.Text
+	if text == "" && req.Forwarded {
+		text = req.Quoted
+	}
+	text = words.Cut(text, maxShown)
 	if names := fileNames(req.files(true, nil)); names != "" {
 		text = words.Lines(text, "(Attached, and left in chief's mailbox: "+names+")")
 	}

@@ -13,11 +13,10 @@ const maxThread = 100
 var errNoHeader = errors.New("the mail has no readable header: it is empty, or not in lines of Name: value")
 
 var (
-	bracketedID    = regexp.MustCompile(`<\s*([!-;=?-~]+)\s*>`)
-	bareID         = regexp.MustCompile(`^([!-;=?-~]+@[!-;=?-~]+)$`)
-	forwardSubject = regexp.MustCompile(`(?i)^(\[[^\]]*\] *)*(fwd?|wg|tr|rv|enc|doorst|vb|vl|pd|转发|轉寄|転送|전달) ?[:：]`)
-	robotName      = regexp.MustCompile(`(?i)^(mailer-daemon|postmaster|bounces?)[@+-]|(^|[._+-])(no|do[._-]?not)[._-]?reply([._+-][^@]*)?@`)
-	headerComment  = regexp.MustCompile(`\([^)]*\)`)
+	bracketedID   = regexp.MustCompile(`<\s*([!-;=?-~]+)\s*>`)
+	bareID        = regexp.MustCompile(`^([!-;=?-~]+@[!-;=?-~]+)$`)
+	robotName     = regexp.MustCompile(`(?i)^(mailer-daemon|postmaster|bounces?)[@+-]|(^|[._+-])(no|do[._-]?not)[._-]?reply([._+-][^@]*)?@`)
+	headerComment = regexp.MustCompile(`\([^)]*\)`)
 )
 
 func sender(header mail.Header) mail.Address {

@@ -20,6 +20,7 @@ var (
 	hiddenStyle   = regexp.MustCompile(`(?i)display:\s*none|visibility:\s*hidden`)
 	indentStyle   = regexp.MustCompile(`(?i)border:\s*none`)
 	signatureName = regexp.MustCompile(`(?i)\b(gmail_signature|moz-signature|ms-outlook-mobile-signature)\b|^signature\b`)
+	quoteName     = regexp.MustCompile(`(gmail_quote|yahoo_quoted|moz-forward-container|protonmail_quote|zmail_extra)\b`)
 	formattingTag = regexp.MustCompile(`(?i)(</?)((?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])`)
 )
 
@@ -36,6 +37,7 @@ type page struct {
 	line    strings.Builder
 	written bool // a line has text
 	quotes  int  // open quotations
+	earlier int  // 1 once all that follows is an earlier mail
 	pre     int  // open elements that keep their line breaks
 }
 
@@ -99,6 +101,10 @@ func (p *page) block(n *html.Node) {
 	switch {
 	case n.DataAtom == atom.Blockquote && !indentStyle.MatchString(attr(n, "style")): // Gmail also indents with it
 		p.quotes++
+	case isQuoteContainer(n):
+		p.quotes++
+	case strings.HasSuffix(attr(n, "id"), "divRplyFwdMsg"): // Outlook's holds only the header; the mail follows it.
+		p.earlier = 1
 	case n.DataAtom == atom.Pre:
 		p.pre++
 	case n.DataAtom == atom.Ol || n.DataAtom == atom.Ul:
@@ -110,6 +116,12 @@ func (p *page) block(n *html.Node) {
 	p.children(n)
 	p.endBlock()
 	p.quotes, p.pre = quotes, pre
+}
+
+// isQuoteContainer finds what programs put around an earlier mail. Where that has a blockquote, answers may stand beside it.
+func isQuoteContainer(n *html.Node) bool {
+	return quoteName.MatchString(attr(n, "class")) &&
+		!slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool { return child.DataAtom == atom.Blockquote })
 }
 
 // startsSignature is false while nothing is written: then the sender has typed inside the signature's element.
@@ -148,7 +160,7 @@ func (p *page) endBlock() {
 
 func (p *page) endLine() {
 	text := oneLine(p.line.String())
-	p.lines, p.written = append(p.lines, quoteMarks(p.quotes)+text), p.written || text != ""
+	p.lines, p.written = append(p.lines, quoteMarks(p.quotes+p.earlier)+text), p.written || text != ""
 	p.line.Reset()
 }
 

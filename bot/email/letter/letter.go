@@ -71,10 +71,16 @@ func Parse(raw []byte, authServers ...string) (Letter, error) {
 
 func (l *Letter) readBody(root part) {
 	var b body
-	text := split(b.read(root, 0))
+	all := b.read(root, 0)
+	kind := kindOf(root.header, l.Subject, all)
+	text := split(all, kind)
+	if kind == forwarding && !text.quotes && len(b.enclosed) == 0 { // Nothing shows where the sender's words end.
+		text = splitText{quoted: tidy(strings.Split(all, "\n"))}
+	}
 	l.Text, l.Attachments, l.Damaged = text.own, b.attachments, b.damaged
 	l.Quoted = strings.TrimSpace(strings.Join(append([]string{text.quoted}, b.enclosed...), "\n\n"))
-	l.Forwarded = text.forwarded || len(b.enclosed) > 0 || forwardSubject.MatchString(l.Subject)
+	l.Forwarded = text.forwarded || len(b.enclosed) > 0 || kind == forwarding ||
+		kind == following && text.quotes && len(l.Thread) == 0 && !replySubject.MatchString(l.Subject)
 	for _, i := range b.tables {
 		table := &l.Attachments[i]
 		table.Quoted = !l.Forwarded && !strings.Contains(l.Text, placeholder(table.Name))

@@ -4,11 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
 	signatureMark  = "-- "
-	maxMarkerBytes = 400 // a longer line was not written by a mail program
+	maxMarkerBytes = 400     // a longer line was not written by a mail program
+	maxSiftedBytes = 200_000 // looked at line by line. It is more than a request may have, and the rest counts as quoted
 )
 
 // What mail programs write around a quotation, in the languages that they most often use.
@@ -17,7 +19,9 @@ const (
 	wrote  = `(wrote|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|geschreven|skrev|napisał(\(a\)|a)?|napsal(\(a\))?|` +
 		`kirjoitti|пишет|написал(\(а\)|а)?|写道|寫道|のメール|작성)`
 	forwarded = `(forwarded message|weitergeleitete[nr]? nachricht|message (transféré|réexpédié)|mensaje reenviado|` +
-		`messaggio inoltrato|mensagem (encaminhada|reencaminhada)|doorgestuurd bericht|转发的?邮件|転送されたメッセージ)`
+		`messaggio inoltrato|mensagem (encaminhada|reencaminhada)|doorgestuurd bericht|转发的?邮件|転送されたメッセージ|` +
+		`videresendt (besked|melding)|vidarebefordrat (mejl|meddelande)|välitetty viesti( alkaa)?|przekazywanej wiadomości|` +
+		`переадресованного сообщения)`
 	original = `(original message|ursprüngliche nachricht|message d'origine|mensaje original|messaggio originale|` +
 		`mensagem original|oorspronkelijk bericht|原始邮件)`
 )
@@ -31,7 +35,7 @@ var (
 	originalLine      = regexp.MustCompile(`(?i)^-{2,} ?` + original + ` ?-{2,}$`)
 	rule              = regexp.MustCompile(`^(_{8,}|-{4,}.*-{4,})$`)
 	fromField         = field(`from|von|de|da|van|från|fra|od|от|lähettäjä|发件人|寄件者|差出人|보낸 ?사람`)
-	dateField         = field(`sent|date|gesendet|datum|envoyé|enviad[oa](?: el| em)?|fecha|data|inviato|verzonden|skickat|sendt|` +
+	dateField         = field(`sent|date|gesendet|datum|envoyé|enviad[oa](?: el| em)?|fecha|data|inviato|verzonden|skickat|sendt|dato|` +
 		`wysłano|отправлено|дата|lähetetty|发送时间|日期|送信日時|보낸 ?날짜`)
 	subjectField = field(`subject|betreff|objet|asunto|oggetto|assunto|onderwerp|ämne|emne|temat|тема|aihe|主题|主旨|件名|제목`)
 	deviceLine   = regexp.MustCompile(`(?i)^(sent from (my )?(iphone|ipad|android|galaxy|samsung|outlook|mail for|yahoo mail|gmail)|` +
@@ -48,18 +52,26 @@ func field(labels string) *regexp.Regexp {
 type splitText struct {
 	own, quoted string
 	forwarded   bool
+	quotes      bool // quoted has more than a signature
 }
 
 // split sets quotations and the signature apart. What it does not recognise stays the sender's own.
-func split(text string) splitText {
-	lines := strings.Split(text, "\n")
+func split(text string, kind subjectKind) splitText {
+	lines := strings.Split(unfold(text), "\n")
 	var own, quoted []string
 	answer := "" // the first own line since the last quotation
-	inSignature := false
-	for len(lines) > 0 {
-		line, n := marker(lines[0]), quotationLength(lines)
+	inSignature, quotes := false, false
+	for sifted := 0; len(lines) > 0; {
+		line, n := marker(lines[0]), quotationLength(lines, kind)
+		if sifted > maxSiftedBytes {
+			n = len(lines)
+		}
+		sifted += len(lines[0]) + 1
 		switch {
 		case n > 0:
+			if quotes = true; kind == forwarding { // A line without its mark may be one that was wrapped.
+				n = len(lines)
+			}
 			if answer != "" {
 				quoted = append(quoted, "[answered here: "+clip(answer, 60)+"]")
 			}
@@ -77,20 +89,22 @@ func split(text string) splitText {
 		}
 		lines = lines[max(n, 1):]
 	}
-	return splitText{own: tidy(own), quoted: tidy(quoted), forwarded: opensWithForward(quoted)}
+	return splitText{own: tidy(own), quoted: tidy(quoted), forwarded: opensWithForward(quoted), quotes: quotes}
 }
 
 // quotationLength returns how many of the first lines are a quotation, with the words that introduce it.
-func quotationLength(lines []string) int {
-	if marked := countWhile(lines, quoteLine.MatchString); marked > 0 {
-		return marked
+func quotationLength(lines []string, kind subjectKind) int {
+	if quoteLine.MatchString(lines[0]) {
+		return countWhile(lines, func(line string) bool { return strings.HasPrefix(strings.TrimPrefix(line, " "), ">") })
 	}
-	if line := marker(lines[0]); line == "" {
-		return 0
-	} else if forwardLine.MatchString(line) || originalLine.MatchString(line) || startsHeaderBlock(lines) {
+	line := marker(lines[0])
+	if forwardLine.MatchString(line) || originalLine.MatchString(line) || startsHeaderBlock(lines) || hasShapeOfForward(lines, kind) {
 		return len(lines) // nothing shows where such a quotation ends
 	}
 	n := attributionLength(lines)
+	if n == 0 && kind != fresh && anyAttribution.MatchString(line) {
+		n = 1
+	}
 	if n == 0 {
 		return 0
 	}
@@ -160,7 +174,7 @@ func marker(line string) string {
 	if len(line) > maxMarkerBytes {
 		return ""
 	}
-	return strings.TrimSpace(line)
+	return strings.TrimFunc(line, func(c rune) bool { return unicode.IsSpace(c) || unicode.Is(unicode.Bidi_Control, c) })
 }
 
 func countWhile(lines []string, holds func(string) bool) int {
