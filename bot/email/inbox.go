@@ -13,9 +13,9 @@ import (
 
 	"chief/bot"
 	"chief/bot/email/imap"
-	"chief/bot/email/letter"
 	"chief/core"
 	"chief/storage"
+	"chief/tools/letter"
 )
 
 // inbox implements imap.Inbox.

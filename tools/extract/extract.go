@@ -1,4 +1,4 @@
-// Package extract reads the text of Markdown, plain text, HTML, PDF, DOCX and PPTX, as Markdown where there is structure.
+// Package extract reads the text of Markdown, plain text, HTML, PDF, DOCX, PPTX and mail, as Markdown where there is structure.
 //
 // A file may come from anyone, so time and memory are bounded. Errors are sentences for whoever supplied it.
 package extract
@@ -96,12 +96,14 @@ func readerForName(name string) reader {
 		return readDOCX
 	case ".pptx":
 		return readPPTX
+	case ".eml":
+		return readMail
 	}
 	return nil
 }
 
 // ErrUnknownKind is the error for a name that Reads does not accept.
-var ErrUnknownKind = errors.New("only Markdown, text, HTML, PDF, DOCX and PPTX files can be read")
+var ErrUnknownKind = errors.New("only Markdown, text, HTML, PDF, DOCX, PPTX and EML files can be read")
 
 // Reads reports whether Read reads files of this name's kind.
 func Reads(name string) bool { return readerForName(name) != nil }

@@ -174,3 +174,16 @@ func FuzzMarkup(f *testing.F) {
 		}
 	})
 }
+
+func TestASavedMailIsReadAndItsFilesAreNamed(t *testing.T) {
+	got, err := Read(t.Context(), "a.eml", []byte("From: lee@example.org\nSubject: =?iso-8859-1?Q?M=E4rz?=\nContent-Type: multipart/mixed; boundary=b\n\n"+
+		"--b\nContent-Type: text/html\n\nPrices<table><tr><th>Item<th>Cost<tr><td>Tea<td>4</table>\n--b\nContent-Type: image/png; name=a.png\n\nx\n--b--\n"))
+	const remark = "It holds 1 attachment, which could not be read."
+	want := Content{
+		Text:    "[" + remark + "]\n\nFrom: lee@example.org\nSubject: März\n\nPrices\n[table: table-1.csv]\n\n## table-1.csv\n\nItem,Cost\nTea,4\n",
+		Remarks: []string{remark},
+	}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+}

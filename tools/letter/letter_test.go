@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"chief/bot/email/letter"
 	"chief/e2e/fakeimap"
+	"chief/tools/letter"
 )
 
 const from = "From: Dana <dana@example.com>\n"
@@ -265,6 +265,9 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(from + tt.raw))
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
+		if saved, _ := letter.Open(raw); !utf8.ValidString(saved.Quoted) {
+			t.Errorf("unclean: %+v", saved)
+		}
 		l, err := letter.Parse(raw, fakeimap.AuthServer)
 		if err != nil {
 			return

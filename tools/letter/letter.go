@@ -69,6 +69,16 @@ func Parse(raw []byte, authServers ...string) (Letter, error) {
 	return l, nil
 }
 
+// Open reads a mail that was saved as a file, none of which is the words of whoever supplied it.
+// It fills only Quoted, which begins with the mail's header, Attachments and Damaged.
+func Open(raw []byte) (Letter, error) {
+	var b body
+	if b.enclose(raw, 0); len(b.enclosed) == 0 {
+		return Letter{}, errNoHeader
+	}
+	return Letter{Quoted: strings.Join(b.enclosed, "\n\n"), Attachments: b.attachments, Damaged: b.damaged}, nil
+}
+
 func (l *Letter) readBody(root part) {
 	var b body
 	all := b.read(root, 0)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -100,7 +101,7 @@ func (b *body) leaf(p part, depth int) []textPart {
 	case err != nil: // half a file would pass for a whole one
 	case mediaType == "message/delivery-status" || mediaType == "message/global-delivery-status":
 		b.status = decodeText(data, "")
-	case isMail(mediaType, name):
+	case IsMail(mediaType, name):
 		b.enclose(data, depth)
 	case !isDecoration(p, len(data)):
 		name = cmp.Or(name, fmt.Sprintf("attachment-%d%s", len(b.attachments)+1, extensions[mediaType]))
@@ -127,7 +128,8 @@ func (b *body) text(p part, data []byte) []textPart {
 	return []textPart{{content: content, isHTML: p.mediaType() == "text/html"}}
 }
 
-func isMail(mediaType, name string) bool {
+// IsMail reports whether a file of this type and name holds a mail.
+func IsMail(mediaType, name string) bool {
 	switch mediaType {
 	case "message/rfc822", "message/global", "text/rfc822-headers", "message/global-headers":
 		return true
@@ -143,8 +145,9 @@ func (b *body) enclose(raw []byte, depth int) {
 		return
 	}
 	b.returnedID = cmp.Or(b.returnedID, messageID(header))
+	at := len(b.enclosed) // before the mails that it holds
 	var text strings.Builder
-	for _, field := range []string{"From", "Date", "Subject", "To"} {
+	for _, field := range []string{"From", "Date", "Subject", "To", "Cc"} {
 		if value := decodeHeader(header.Get(field)); value != "" {
 			fmt.Fprintf(&text, "%s: %s\n", field, value)
 		}
@@ -152,7 +155,7 @@ func (b *body) enclose(raw []byte, depth int) {
 	if len(bytes.TrimSpace(content)) > 0 {
 		text.WriteString("\n" + b.read(part{header: header, encoded: content}, depth+1))
 	}
-	b.enclosed = append(b.enclosed, tidy(strings.Split(text.String(), "\n")))
+	b.enclosed = slices.Insert(b.enclosed, at, tidy(strings.Split(text.String(), "\n")))
 }
 
 // isDecoration reports whether a part is a logo, a cryptographic signature, or the text again for a special reader.
