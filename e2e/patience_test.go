@@ -87,11 +87,16 @@ func TestASubAgentOutlastsAnOutageOfTheModelAndItsPersonIsTold(t *testing.T) {
 
 func TestASubAgentTakesItsTurnBehindThoseWhoWaitForTheModel(t *testing.T) {
 	w := newWorld(t)
-	reached, release := make(chan struct{}), make(chan struct{})
+	reached, release, answer := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	reach := sync.OnceFunc(func() { close(reached) })
 	script := delegating(func(r request) reply {
 		if w.clock.Now().Equal(epoch) {
 			return fakegemini.RateLimited(time.Second)
+		} else if r.Prompt() == "hi" {
+			select { // So the line moves only with the clock.
+			case <-answer:
+			case <-r.Context.Done():
+			}
 		}
 		return turnsEcho(r)
 	})
@@ -104,19 +109,19 @@ func TestASubAgentTakesItsTurnBehindThoseWhoWaitForTheModel(t *testing.T) {
 	})
 	w.write(ana, "", "", "go")
 	w.waitFor(reached)
-	people := w.turnsPeople(6)
+	people := w.turnsPeople(30)
 	for _, person := range people {
 		w.write(person, "", "", "hi")
 	}
 	w.until(0, `count(*) = $1 FROM runs WHERE state = 'delayed'`, len(people))
 	close(release)
 	w.until(0, `EXISTS (SELECT 1 FROM steps)`)
-	before := len(w.gemini.Requests())
-	w.pass(time.Second)
+	w.until(5*time.Second, `EXISTS (SELECT 1 FROM runs WHERE person = $1 AND (told OR state = 'done'))`, ana.ID)
+	equal(t, "the sub-agent has jumped the line", slices.Contains(w.outagePrompts(0), "look"), false)
+	close(answer)
 	w.until(time.Second, `count(*) = $1 FROM runs WHERE state = 'done'`, len(people)+1)
-	if asked := w.outagePrompts(before); slices.Index(asked, "look") < len(people)/2 { // It may overtake those who have just been called.
-		t.Errorf("the sub-agent jumped the line: %q", asked)
-	}
+	w.settle()
+	has(t, w.only(w.with("It says")).Text, "Answer to look.")
 }
 
 func TestSomeoneWhoWaitsIsStillToldWhyWhenTheClockStepsBack(t *testing.T) {
