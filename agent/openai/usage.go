@@ -2,19 +2,15 @@ package openai
 
 import (
 	"math/bits"
-	"strings"
-	"unicode"
+	"regexp"
 
 	"chief/agent"
 )
 
 const bytesPerToken = 4
 
-// texts returns what the model reads of a request, bar its files and schemas.
+// texts returns the text of a request's messages.
 func (r request) texts() (texts []string) {
-	for _, tool := range r.Tools {
-		texts = append(texts, tool.Function.Description)
-	}
 	for _, message := range r.Messages {
 		for _, part := range message.Content {
 			texts = append(texts, part.Text)
@@ -28,10 +24,7 @@ func (r request) texts() (texts []string) {
 
 // estimate stands in for a server that reports no usage, so that budgets still bind.
 func estimate(sent request, got agent.Message) agent.Usage {
-	in, out := 0, 0
-	for _, tool := range sent.Tools {
-		in += len(encode(tool.Function.Parameters))
-	}
+	in, out := len(encode(sent.Tools)), 0
 	for _, text := range sent.texts() {
 		in += len(text)
 	}
@@ -44,21 +37,22 @@ func estimate(sent request, got agent.Message) agent.Usage {
 	return agent.Usage{Input: in/bytesPerToken + 1, Output: out/bytesPerToken + 1}
 }
 
+// leastToken matches what no tokenizer joins to its neighbour: a word, a number, or marks before a space.
+var leastToken = regexp.MustCompile(`[\pL\pM']+|\pN+|[^\s\pL\pM\pN]+\s`)
+
 // readOnlyPartOf reports whether the server has cut a request to fit its context, as Ollama does without an error.
-// A word is at least one token, so a count below the words proves it, unless the server leaves out what it has cached.
-// Hence only Ollama is suspected, and any server whose count is the size of a context.
+// Too low a count proves it, unless the server leaves out what it has cached. Hence only Ollama is suspected, and any
+// server whose count is the size of a context. Tools are not counted, since some templates omit them after a result.
 func (r *response) readOnlyPartOf(sent request) bool {
 	read := r.usage.Input
 	if read == 0 || r.fingerprint != "fp_ollama" && !isContextSize(read) {
 		return false
 	}
-	words := 0
+	least := 0
 	for _, text := range sent.texts() {
-		for range strings.FieldsFuncSeq(text, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsMark(c) && !unicode.IsDigit(c) }) {
-			words++
-		}
+		least += len(leastToken.FindAllStringIndex(text, -1))
 	}
-	return read+r.usage.Cached < words*9/10
+	return read+r.usage.Cached < least*9/10
 }
 
 // isContextSize reports whether a count is within a few tokens of a power of two from 2,048 up.

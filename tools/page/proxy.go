@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -34,6 +35,7 @@ type router struct {
 }
 
 func newRouter(g guard, proxies httpproxy.Config) *router {
+	proxies.HTTPSProxy = cmp.Or(proxies.HTTPSProxy, proxies.HTTPProxy) // Whoever needs one for http needs one for https.
 	r := &router{guard: g, proxyFor: proxies.ProxyFunc(), lookUp: net.DefaultResolver.LookupNetIP}
 	r.direct, r.proxied = newTransport(&net.Dialer{Timeout: dialTimeout, Control: g.control}), newTransport(&net.Dialer{Timeout: dialTimeout})
 	r.proxied.Proxy = func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) }

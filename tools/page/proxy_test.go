@@ -18,7 +18,7 @@ import (
 // behind returns a router in a network whose DNS knows only a few names of its own.
 func behind(proxy string) *router {
 	r := newRouter(newGuard([]netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")}),
-		httpproxy.Config{HTTPProxy: proxy, HTTPSProxy: proxy, NoProxy: "near.example"})
+		httpproxy.Config{HTTPProxy: proxy, NoProxy: "near.example"})
 	r.lookUp = func(_ context.Context, _, host string) (addresses []netip.Addr, err error) {
 		known := map[string]string{
 			"wiki": "10.1.0.5", "db.team.example": "10.2.0.5", "mixed.example": "93.184.216.34 10.2.0.5", "www.example": "::ffff:93.184.216.34",
