@@ -35,6 +35,7 @@ func Feature() bot.Feature {
 		Approvals: map[ledger.ApprovalKind]bot.Decider{answering: decideLetter},
 		Tables: []storage.Table{
 			{Name: "mailboxes"},
+			oauth.Table,
 			{Name: "sent_mails", Scoped: true, Theirs: storage.Owned, Documents: []string{"outline"}},
 			{Name: "letters", Scoped: true, Theirs: storage.Owned, Documents: []string{"heading", "held"}, Prune: Prune},
 		},
@@ -46,19 +47,28 @@ type Servers struct {
 	SMTP *smtp.Client
 	// IMAP is nil if chief reads no mail.
 	IMAP *imap.Client
+
+	tokens *oauth.Source
 }
 
 // NewServers returns clients that trust roots, or the system's if that is nil. They call nothing until they are used.
 func NewServers(cfg config.Config, roots *x509.CertPool, log *slog.Logger) Servers {
 	var token func(context.Context) (string, error)
+	tokens := oauth.New(cfg.MailOAuth)
 	if cfg.MailOAuth.On() {
-		token = oauth.New(cfg.MailOAuth).Token
+		token = tokens.Token
 	}
-	servers := Servers{SMTP: smtp.New(cfg.SMTP, roots).WithToken(token)}
+	servers := Servers{SMTP: smtp.New(cfg.SMTP, roots).WithToken(token), tokens: tokens}
 	if cfg.IMAP.On() {
 		servers.IMAP = imap.New(cfg.IMAP, roots, token, log)
 	}
 	return servers
+}
+
+// KeepingIn returns servers that keep in store a refresh token which the provider has replaced.
+func (s Servers) KeepingIn(store *storage.Store, log *slog.Logger) Servers {
+	s.tokens.KeepIn(store, log)
+	return s
 }
 
 // People are where to look for the sender of a mail, whom chief may not have met.
@@ -92,7 +102,7 @@ type Surface struct {
 // New returns a Surface.
 func New(cfg config.Config, roots *x509.CertPool, store *storage.Store, log *slog.Logger) *Surface {
 	return &Surface{
-		servers: NewServers(cfg, roots, log), store: store, log: log,
+		servers: NewServers(cfg, roots, log).KeepingIn(store, log), store: store, log: log,
 		addresses:   []string{cfg.SMTP.From.Address, cfg.IMAP.Username},
 		account:     strings.ToLower(cfg.IMAP.Username + " at " + cfg.IMAP.Host),
 		authServers: cfg.IMAP.AuthServer,

@@ -21,6 +21,8 @@ const (
 	requestTimeout = 20 * time.Second
 	expiryMargin   = 2 * time.Minute  // a token must outlive the sign-in that uses it
 	maxAge         = 30 * time.Minute // so that a revoked token, or one without an expiry, is replaced
+
+	refreshParam = "refresh_token"
 )
 
 // Error is a failure to get a token. It holds no secret.
@@ -40,6 +42,7 @@ type Source struct {
 	grant   clientcredentials.Config
 	token   string
 	renewAt time.Time
+	keeper  *keeper // nil if nothing is kept
 }
 
 // New returns a source that has not yet asked for a token.
@@ -48,7 +51,7 @@ func New(cfg config.MailOAuth) *Source {
 	params := url.Values{}
 	if cfg.RefreshToken != "" {
 		params.Set("grant_type", "refresh_token")
-		params.Set("refresh_token", cfg.RefreshToken.Reveal())
+		params.Set(refreshParam, cfg.RefreshToken.Reveal())
 	}
 	if cfg.Scope != "" {
 		params.Set("scope", cfg.Scope)
@@ -79,15 +82,17 @@ func (s *Source) Token(ctx context.Context) (string, error) {
 	case <-ctx.Done():
 		return "", explain(ctx.Err())
 	}
+	defer s.keep(ctx)
 	if s.now().Before(s.renewAt) {
 		return s.token, nil
 	}
-	token, err := s.grant.Token(context.WithValue(ctx, oauth2.HTTPClient, s.client))
+	s.adopt(ctx)
+	token, err := s.renew(ctx)
+	if err != nil && s.adopt(ctx) { // Another replica has just spent the refresh token.
+		token, err = s.renew(ctx)
+	}
 	if err != nil {
 		return "", explain(err)
-	}
-	if s.grant.EndpointParams.Has("refresh_token") && token.RefreshToken != "" {
-		s.grant.EndpointParams.Set("refresh_token", token.RefreshToken) // some providers issue a new one each time
 	}
 	life := maxAge
 	if !token.Expiry.IsZero() {
@@ -95,6 +100,20 @@ func (s *Source) Token(ctx context.Context) (string, error) {
 	}
 	s.token, s.renewAt = token.AccessToken, s.now().Add(life)
 	return s.token, nil
+}
+
+func (s *Source) refreshToken() string { return s.grant.EndpointParams.Get(refreshParam) }
+
+func (s *Source) renew(ctx context.Context) (*oauth2.Token, error) {
+	refreshes := s.refreshToken() != ""
+	if refreshes {
+		ctx = context.WithoutCancel(ctx) // The answer may hold the only refresh token that still works.
+	}
+	token, err := s.grant.Token(context.WithValue(ctx, oauth2.HTTPClient, s.client))
+	if err == nil && refreshes && token.RefreshToken != "" {
+		s.grant.EndpointParams.Set(refreshParam, token.RefreshToken)
+	}
+	return token, err
 }
 
 var (
