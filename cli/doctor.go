@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"time"
 
@@ -11,7 +12,9 @@ import (
 	"chief/words"
 )
 
-type doctorCommand struct{}
+type doctorCommand struct {
+	Try string `placeholder:"USER_ID" help:"Also try all that chief assumes of Slack in this person's DM, remove what was posted, and mail them once."`
+}
 
 // verdict is how a part of chief stands. Only broken ones make the command fail.
 type verdict string
@@ -45,7 +48,7 @@ type examination func(context.Context, config.Config) []finding
 // examinationTime is enough for a connected tool that is downloaded as it starts.
 const examinationTime = time.Minute
 
-func (doctorCommand) Run(c console) error {
+func (d doctorCommand) Run(c console) error {
 	if _, err := config.Load(); err != nil {
 		for problem := range strings.Lines(err.Error()) {
 			fmt.Fprint(c.out, found("settings", "", errors.New(problem)))
@@ -53,14 +56,25 @@ func (doctorCommand) Run(c console) error {
 		return errors.New("correct the settings, and run this again to try the services")
 	}
 	return operate(func(ctx context.Context, cfg config.Config) error {
+		v := beginVisit(ctx, cfg)
+		defer v.end()
 		problems := 0
-		for _, result := range examineAll(ctx, cfg) {
-			for _, f := range <-result {
-				fmt.Fprint(c.out, cfg.Redact(f.String()))
-				if f.verdict == broken {
-					problems++
-				}
+		report := func(f finding) {
+			f.detail = cfg.Redact(f.detail) // Before it is cut to a line, which could leave half a secret.
+			fmt.Fprint(c.out, f)
+			if f.verdict == broken {
+				problems++
 			}
+		}
+		for _, result := range v.examineAll(ctx, cfg) {
+			for _, f := range <-result {
+				report(f)
+			}
+		}
+		if d.Try != "" {
+			fmt.Fprintf(c.out, "\nThe lines from here on name no person and hold no secret, so they can go into a bug report.\nchief %s, %s, %s/%s\n",
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			v.try(ctx, cfg, d.Try, report)
 		}
 		if problems > 0 {
 			return errors.New(words.Count(problems, "problem") + " to fix")
@@ -74,9 +88,9 @@ func (f finding) String() string {
 }
 
 // examineAll starts every examination at once, and returns where each will report.
-func examineAll(ctx context.Context, cfg config.Config) (results []chan []finding) {
+func (v *visit) examineAll(ctx context.Context, cfg config.Config) (results []chan []finding) {
 	for _, examine := range []examination{
-		examineSettings, examineStorage, examineSlack, examineModel, examineMail, examineSearch, examineConnectedTools, examineKnowledge,
+		examineSettings, examineStorage, examineSlack, v.examineModel, v.examineMail, examineSearch, v.examineConnectedTools, examineKnowledge,
 	} {
 		result := make(chan []finding, 1)
 		results = append(results, result)

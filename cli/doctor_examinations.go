@@ -14,8 +14,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"chief/agent"
-	"chief/bot/email"
 	"chief/bot/slack"
 	"chief/config"
 	"chief/prompts"
@@ -143,42 +141,11 @@ func examineSlack(ctx context.Context, cfg config.Config) []finding {
 	return []finding{found("Slack bot token", who, err), found("Slack app token", "can open a socket", slack.CheckAppToken(ctx, cfg.Slack))}
 }
 
-// examineModel asks each model by itself, so that the fallback cannot hide a fault of the first.
-func examineModel(ctx context.Context, cfg config.Config) []finding {
-	switch {
-	case !cfg.ModelOn():
-		return []finding{{off, "model", "set GEMINI_API_KEY"}}
-	case cfg.Provider == config.ProviderOpenAI:
-		return []finding{found("model", cfg.OpenAI.Model+" answers", ping(ctx, cfg))}
-	}
-	fallback := cfg.Gemini.FallbackModel
-	cfg.Gemini.FallbackModel = ""
-	first := found("model", cfg.Gemini.Model+" answers", ping(ctx, cfg))
-	if fallback == "" || first.verdict == broken {
-		return []finding{first}
-	}
-	cfg.Gemini.Model = fallback
-	second := found("fallback model", fallback+" answers", ping(ctx, cfg))
-	if second.verdict == broken {
-		second.verdict, second.detail = ailing, strings.ReplaceAll(second.detail, "GEMINI_MODEL", "GEMINI_FALLBACK_MODEL")
-	}
-	return []finding{first, second}
-}
-
-func ping(ctx context.Context, cfg config.Config) error {
-	model, err := newModel(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	_, err = model.Generate(ctx, agent.Request{Messages: []agent.Message{agent.Text(agent.User, "ping")}}, func(string) {})
-	return err
-}
-
-func examineMail(ctx context.Context, cfg config.Config) []finding {
+func (v *visit) examineMail(ctx context.Context, cfg config.Config) []finding {
 	if !cfg.SMTP.On() {
 		return []finding{{off, "SMTP", "set SMTP_HOST and SMTP_FROM"}}
 	}
-	servers := email.NewServers(cfg, nil, unheard)
+	servers := v.mail
 	sending := found("SMTP", cfg.SMTP.Host+" lets chief in", servers.SMTP.Check(ctx))
 	if servers.IMAP == nil {
 		return []finding{sending, {off, "IMAP", "set IMAP_HOST, IMAP_USERNAME and IMAP_PASSWORD"}}
@@ -217,15 +184,13 @@ func trySearch(ctx context.Context, settings config.Search, provider string) err
 	return err
 }
 
-func examineConnectedTools(ctx context.Context, cfg config.Config) (findings []finding) {
-	servers, err := loadConnectedTools(cfg, unheard)
+func (v *visit) examineConnectedTools(ctx context.Context, cfg config.Config) (findings []finding) {
+	servers, err := v.connected, v.unloaded
 	if err != nil {
 		return []finding{found("MCP", "", err)}
 	} else if servers == nil {
 		return []finding{{off, "MCP", "set CHIEF_MCP_CONFIG to a file that lists servers"}}
 	}
-	servers.Start(context.WithoutCancel(ctx))
-	defer servers.Close()
 	for _, status := range servers.Status(ctx) {
 		f := found("MCP: "+status.Name, words.Count(status.Tools, "tool"), status.Err)
 		if f.verdict == broken {

@@ -39,7 +39,7 @@ func verdictOn(report, part string) (lines string) {
 
 func TestDoctorTriesEverythingBesideARunningChiefAndSendsNothing(t *testing.T) {
 	w := newTracker(t, "*", 0, func(context.Context, string) { t.Error("a tool was called") })
-	w.script(say("pong"))
+	w.script(doctorsErrand...)
 	op := w.operator()
 	outbox := op.withMailServers("mail-password-71")
 	op.own["CHIEF_KNOWLEDGE_DIR"] = t.TempDir()
@@ -89,7 +89,7 @@ func TestDoctorNamesEachFixAndNoSecret(t *testing.T) {
 
 func TestDoctorFindsAMissingScopeAndAModelThatOnlyItsFallbackHides(t *testing.T) {
 	h := newHost(t)
-	h.script(say("pong"))
+	h.script(doctorsErrand...)
 	has(t, h.succeeds("doctor"), "empty until chief first starts", "off   IMAP")
 	left, _ := os.ReadDir(h.env["CHIEF_DATA_DIR"])
 	equal(t, "files in the data folder", len(left), 0)

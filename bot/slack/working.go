@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -98,12 +99,14 @@ func (ss *sessions) available(channel string, now time.Time) bool {
 	return !now.Before(ss.offUntil[""]) && !now.Before(ss.offUntil[channel])
 }
 
+func viewIsOff(err error) bool {
+	return slices.Contains([]string{"feature_disabled", "missing_scope", "unknown_method"}, code(err))
+}
+
 func (ss *sessions) noteError(err error, channel string, now time.Time) {
-	switch code(err) {
-	case "feature_disabled", "missing_scope", "unknown_method":
+	if viewIsOff(err) {
 		channel = ""
-	case "not_authorized":
-	default:
+	} else if code(err) != "not_authorized" {
 		return
 	}
 	ss.mu.Lock()

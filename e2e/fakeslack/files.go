@@ -86,6 +86,17 @@ func (s *Server) fileInfo(c Call) (answer, error) {
 	return answer{File: &info}, nil
 }
 
+func (s *Server) deleteFile(c Call) (answer, error) {
+	switch f := s.files[c.Param("file")]; {
+	case f == nil || !f.complete:
+		return answer{}, refuse("file_not_found")
+	case f.owner != BotUser:
+		return answer{}, misuse("cant_delete_file", "the file is %s's", f.owner)
+	}
+	delete(s.files, c.Param("file"))
+	return answer{}, nil
+}
+
 // serveDownload sends those without access to a sign-in page that answers 200, as Slack does.
 func (s *Server) serveDownload(w http.ResponseWriter, r *http.Request) {
 	c := Call{Method: "download", params: url.Values{"file": {r.PathValue("id")}}}

@@ -51,6 +51,7 @@ var methods = map[string]method{
 
 	"files.getUploadURLExternal":   {(*Server).startUpload, tier4, "files:write"},
 	"files.completeUploadExternal": {(*Server).completeUpload, tier4, "files:write"},
+	"files.delete":                 {(*Server).deleteFile, tier3, "files:write"},
 	"files.info":                   {(*Server).fileInfo, tier4, "files:read"},
 
 	"reactions.add":    {(*Server).addReaction, tier3, "reactions:write"},
