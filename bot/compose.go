@@ -22,7 +22,7 @@ func (b *Bot) Compose(r storage.Reader, run *ledger.Run, turn agent.Turn, done .
 		body.Plain = "That needs your private things, so I will answer in your DM."
 		return body, enclose(r, run, &body)
 	}
-	text := guarded(r, run, written(turn.Steps, outcome))
+	text := guarded(r, run, b.Tools.Named(written(turn.Steps, outcome)))
 	if outcome.Ending == nil && turn.Steps[len(turn.Steps)-1].Reply.Truncated {
 		outcome.Caveats = append(outcome.Caveats, "The answer was cut off here, at the model's length limit.")
 	}

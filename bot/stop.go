@@ -92,7 +92,7 @@ func (b *Bot) stopped(tx *storage.Tx, run *ledger.Run, cause error) error {
 	if text := words.Paragraphs(written(turn.Steps, outcome), strings.TrimSpace(cut.text)); text != "" {
 		lead = "Stopped. What I had written is below; say “continue” for the rest."
 		body.Plain = lead
-		body.Markdown = words.Paragraphs(slices.Insert(outcome.Corrections(), 0, guarded(tx.Reader, run, text))...)
+		body.Markdown = words.Paragraphs(slices.Insert(outcome.Corrections(), 0, guarded(tx.Reader, run, b.Tools.Named(text)))...)
 	}
 	if len(outcome.Did) > 0 {
 		body.Plain = words.Lines(lead+" These steps were already done:", words.Bullets(outcome.Did...))

@@ -40,6 +40,8 @@ type Reading struct {
 	About Remark
 	// Cut is set if there were more earlier messages, and Unreadable if they could not be had.
 	Cut, Unreadable bool
+	// Unopened says why threads that it links or forwards are not among the Earlier.
+	Unopened []string
 	// RoomName is what people call the channel.
 	RoomName string
 	// Attachments are as they were stored, or have a Source for a Fetcher.
@@ -52,12 +54,12 @@ type Mention struct{ Name, ID string }
 // MaxRemark is how many characters of an earlier message the model is shown.
 const MaxRemark = 4000
 
-// Remark is an earlier message of a thread.
+// Remark is an earlier message of a thread, or of one that is linked or forwarded.
 type Remark struct {
 	Author, Text string
 	ByPerson     bool
-	// Link opens it, where the surface has links.
-	Link string
+	// Link opens it, where the surface has links. Where names its channel, if that is not the one in hand.
+	Link, Where string
 }
 
 // Sender is a surface that deliveries go out on.

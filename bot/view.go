@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"chief/agent"
@@ -53,19 +54,25 @@ func (v *view) show(e agent.Event) {
 		v.text.WriteString(e.Text)
 		v.flush(false)
 		return
-	case agent.UsageReport, agent.ToolResult: // A report says that the reply has ended, though perhaps not well.
+	case agent.UsageReport: // The reply has ended, though perhaps not well, so a link may still be cut short.
+		v.flush(!v.session.Guarded())
+	case agent.ToolResult:
 	default:
 		v.flush(e.Kind != agent.Reset)
 		v.text.Reset()
 		v.shown, v.judged = 0, 0
 	}
 	if signal, ok := signalOf(v.session.Box, e); ok && v.preview != nil {
+		signal.Text = v.session.Named(signal.Text)
 		v.preview.Show(signal)
 	}
 }
 
 // judgeEvery is the fraction by which a text must grow before it is searched again, so that all searches together take linear time.
 const judgeEvery = 256
+
+// unfinishedID may yet become a name.
+var unfinishedID = regexp.MustCompile(`<(?:[@#]\w*(?:\|[^<>\n]{0,80})?)?$`)
 
 // flush passes on what is new of the text. A guarded run's links wait until they are whole, and can be judged.
 func (v *view) flush(ended bool) {
@@ -78,7 +85,10 @@ func (v *view) flush(ended bool) {
 		}
 		v.judged, text = len(text), text[:max(v.shown, document.Settled(text))]
 	}
-	piece := text[v.shown:]
+	if !ended {
+		text = text[:len(text)-len(unfinishedID.FindString(text[v.shown:]))]
+	}
+	piece := s.Named(text[v.shown:])
 	if v.shown = len(text); s.Guarded() {
 		piece = tools.Unlink(s.Reader, s.Run, piece)
 	}

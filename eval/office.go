@@ -89,6 +89,19 @@ func (office) Membership(_ context.Context, _, id string) (tools.Match, error) {
 	return tools.Match{}, core.Refusef("The channel %s was not found.", id)
 }
 
+// Linked implements tools.Directory. Nothing said here has a link.
+func (office) Linked(context.Context, tools.Viewers, string, int) (tools.Transcript, error) {
+	return tools.Transcript{}, core.Refusal("That message is gone.")
+}
+
+// Search implements tools.Directory. So little was said that all of it is found.
+func (o office) Search(ctx context.Context, _ tools.Viewers, _ string) (tools.Transcript, error) {
+	return o.Transcript(ctx, "", time.Time{}, 0)
+}
+
+// Named implements tools.Directory. What the model wrote is judged as it stands.
+func (office) Named(text string) (string, map[string]string) { return text, nil }
+
 // Transcript implements tools.Directory. All was said within the last hour.
 func (o office) Transcript(_ context.Context, _ string, since time.Time, _ int) (tools.Transcript, error) {
 	var transcript tools.Transcript

@@ -2,9 +2,11 @@ package tools
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"chief/core"
+	"chief/storage/ledger"
 )
 
 // Directory is the team's workspace, as tools need it. What cannot be done for the asker is a core.Refusal.
@@ -19,6 +21,37 @@ type Directory interface {
 	Membership(ctx context.Context, asker, id string) (Match, error)
 	// Transcript returns what was said in a channel since a time, up to a number of messages.
 	Transcript(ctx context.Context, channel string, since time.Time, limit int) (Transcript, error)
+	// Linked returns the thread of the message that a link leads to, up to a number of messages.
+	Linked(ctx context.Context, viewers Viewers, link string, limit int) (Transcript, error)
+	// Search returns the messages that best fit a query, each thread's together.
+	Search(ctx context.Context, viewers Viewers, query string) (Transcript, error)
+	// Named returns a text with names in place of the workspace's markup for people and channels, and those people's names by id.
+	Named(text string) (named string, people map[string]string)
+}
+
+// Viewers are those who will see what a run reads.
+type Viewers struct {
+	Run *ledger.Run
+	// Insiders reports whether all of them are full members.
+	Insiders func() (bool, error)
+}
+
+// May refuses a channel that the asker can see, unless all the viewers can.
+func (v Viewers) May(channel Match) error {
+	if audience := v.Run.Audience(); audience.Private() || channel.ID == audience.Room {
+		return nil
+	}
+	if !channel.Private {
+		if insiders, err := v.Insiders(); err != nil || insiders {
+			return err
+		}
+	}
+	return core.Refusal("Not everyone who will read the answer may see that channel, so it can be read only in private.")
+}
+
+// Viewers returns those of the session's run.
+func (s *Session) Viewers(ctx context.Context) Viewers {
+	return Viewers{s.Run, sync.OnceValues(func() (bool, error) { return s.OnlyInsidersRead(ctx) })}
 }
 
 // Match is a person or a channel.
@@ -37,12 +70,15 @@ type Transcript struct {
 	Messages []Said
 	// Cut is set if older messages were left out.
 	Cut bool
+	// Link opens the channel, if there is just one. Reach says how far a search looked, if not everywhere.
+	Link, Reach string
 }
 
 // Said is one message of a transcript.
 type Said struct {
 	At              time.Time
 	Author, Text    string
+	Channel, Link   string
 	Reply, ByPerson bool
 }
 

@@ -68,8 +68,20 @@ func Does(act core.Act, reading ...string) func(*Session, json.RawMessage) core.
 	}
 }
 
-// Typed makes a tool of a function whose last argument is the tool's input.
+// Typed makes a tool of a function whose last argument is the tool's input. In its texts, people have names and not ids.
 func Typed[In any](run func(context.Context, *Session, In) (Commit, error)) Binder {
+	return func(s *Session, name string, prompt prompts.Tool) Tool {
+		tool := Verbatim(run)(s, name, prompt)
+		call := tool.Run
+		tool.Run = func(ctx context.Context, args json.RawMessage) (Commit, error) {
+			return call(ctx, s.namedArguments(args))
+		}
+		return tool
+	}
+}
+
+// Verbatim is Typed for a tool that needs its texts just as the model wrote them.
+func Verbatim[In any](run func(context.Context, *Session, In) (Commit, error)) Binder {
 	return func(s *Session, name string, prompt prompts.Tool) Tool {
 		return lenient(agent.NewTool(name, prompt.Description, prompt.Arguments, func(ctx context.Context, in In) (Commit, error) {
 			return run(ctx, s, in)

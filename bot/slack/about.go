@@ -1,11 +1,11 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/slack-go/slack"
 
 	"chief/bot"
 	"chief/storage/ledger"
@@ -16,9 +16,8 @@ import (
 var pointing = regexp.MustCompile(`(?i)\bthis\b|\b(?:about|of) (?:that|it)\b`)
 
 // about returns the message that a run's own is about. first is that of its thread, if it has been read.
-func (s *Surface) about(ctx context.Context, run *ledger.Run, first *slack.Message) bot.Remark {
-	t := translator{Surface: s}
-	if forward, ok := t.firstForward(ctx, run.Input.Attachments); ok || run.Place.Thread == run.Input.Ref || run.Place.Thread == "" {
+func (s *Surface) about(ctx context.Context, run *ledger.Run, first *posted) bot.Remark {
+	if forward := s.firstForward(ctx, run.Input.Attachments); forward.Link != "" || run.Place.Thread == run.Input.Ref || run.Place.Thread == "" {
 		return forward
 	}
 	if first == nil && pointing.MatchString(run.Input.Text) {
@@ -29,25 +28,40 @@ func (s *Surface) about(ctx context.Context, run *ledger.Run, first *slack.Messa
 			break
 		}
 	}
-	var about bot.Remark
-	// chief's own words may show cells, which whatever quotes them would pass on to the model.
-	if self, err := s.identity(ctx); err == nil && first != nil && first.User != self.UserID && first.SubType != "tombstone" {
-		if forward, ok := t.firstForward(ctx, attachmentsOf(*first)); ok && strings.TrimSpace(first.Text) == "" {
-			return forward
+	at := spot{channel: run.Place.Channel, ts: run.Place.Thread}
+	if first != nil {
+		if others, _ := s.byOthers(ctx, []posted{*first}); len(others) > 0 {
+			return s.firstForward(ctx, s.forward(ctx, at, *first))
 		}
-		about = t.remark(ctx, *first)
-		about.Text, _ = table.FindInText(about.Text)
 	}
-	about.Link = s.Permalink(ctx, run.Place.Channel, run.Place.Thread, "")
-	return about
+	return bot.Remark{Link: s.permalink(ctx, at)}
 }
 
-func (t *translator) firstForward(ctx context.Context, attachments []ledger.Attachment) (bot.Remark, bool) {
-	for _, a := range attachments {
-		if a.Quote != "" && a.Source != "" {
-			text, _ := table.FindInText(t.plain(ctx, a.Quote))
-			return bot.Remark{Author: strings.TrimPrefix(a.Name, quoteBy), Text: text, Link: a.Source}, true
+// forward returns the attachments that a message would be, if a person forwarded it. A bare forward stands for what it forwards.
+func (s *Surface) forward(ctx context.Context, at spot, m posted) []ledger.Attachment {
+	all, text := m.attachments(), m.seen()
+	if strings.TrimSpace(text) == "" && len(all) > 0 && all[0].Quote != "" && all[0].Source != "" {
+		return all
+	}
+	for i, a := range all {
+		if a.Quote != "" {
+			text += "\n" + a.Quote
+		} else if a.Source != "" && !messageLink.MatchString(a.Source) {
+			all[i].Source += at.path()
 		}
 	}
-	return bot.Remark{}, false
+	all = slices.DeleteFunc(all, func(a ledger.Attachment) bool { return a.Quote != "" })
+	text = cmp.Or(strings.TrimSpace(text), entities.Replace(strings.TrimSpace(attached(all))), "(no text)")
+	return slices.Insert(all, 0, ledger.Attachment{Name: quoteBy + s.author(ctx, m), Quote: text, Source: at.path()})
+}
+
+func (s *Surface) firstForward(ctx context.Context, attachments []ledger.Attachment) bot.Remark {
+	t := translator{Surface: s}
+	for _, a := range attachments {
+		if at, ok := spotAt(a.Source); ok && a.Quote != "" {
+			text, _ := table.FindInText(t.plain(ctx, a.Quote))
+			return bot.Remark{Author: strings.TrimPrefix(a.Name, quoteBy), Text: text, Link: s.permalink(ctx, at)}
+		}
+	}
+	return bot.Remark{}
 }

@@ -3,10 +3,10 @@ package slack
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net"
+	"net/url"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -14,91 +14,26 @@ import (
 	"chief/bot"
 	"chief/core"
 	"chief/storage/ledger"
-	"chief/words"
 )
 
-const quoteBy = "a message by "
-
-// carried is what a message holds besides its text, in an event or in a history.
-type carried struct {
-	Files []struct {
-		ID   string `json:"id"`
-		Name string `json:"name"`
-		MIME string `json:"mimetype"`
-		Size int    `json:"size"`
-	} `json:"files"`
-	// A pasted table is a block, of the message or of one of its attachments.
-	Blocks      []node `json:"blocks"`
-	Attachments []struct {
-		Blocks []node `json:"blocks"`
-		// These are a forwarded message's, or an app's.
-		Author  string `json:"author_name"`
-		Pretext string `json:"pretext"`
-		Title   string `json:"title"`
-		Text    string `json:"text"`
-		From    string `json:"from_url"`
-	} `json:"attachments"`
+// file is one of Slack's, of which an event may hold only a stub.
+type file struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	MIME     string `json:"mimetype"`
+	Subtype  string `json:"subtype"`
+	Size     int    `json:"size"`
+	External bool   `json:"is_external"`
+	URL      string `json:"url_private"`
+	Download string `json:"url_private_download"`
 }
 
-// node is any block or element, as far as a table needs it.
-type node struct {
-	Type     string          `json:"type"`
-	Text     json.RawMessage `json:"text"`
-	Value    json.RawMessage `json:"value"`
-	URL      string          `json:"url"`
-	Elements []node          `json:"elements"`
-	Rows     [][]node        `json:"rows"`
-}
-
-func (n node) cell() string {
-	var text string
-	switch {
-	case n.Type == "raw_number" && len(n.Value) > 0:
-		return string(n.Value)
-	case json.Unmarshal(n.Text, &text) == nil && text != "":
-		return text
+// mime sees through a voice clip, which some of Slack's apps record in a container for video.
+func (f file) mime() string {
+	if container, video := strings.CutPrefix(f.MIME, "video/"); video && f.Subtype == "slack_audio" {
+		return "audio/" + container
 	}
-	var parts strings.Builder
-	for _, element := range n.Elements {
-		parts.WriteString(element.cell())
-	}
-	return cmp.Or(parts.String(), n.URL)
-}
-
-func (c carried) attachments() []ledger.Attachment {
-	var all []ledger.Attachment
-	for _, f := range c.Files {
-		all = append(all, ledger.Attachment{Name: f.Name, MIME: f.MIME, Size: f.Size, Source: f.ID})
-	}
-	blocks := c.Blocks
-	for _, attachment := range c.Attachments {
-		blocks = append(blocks, attachment.Blocks...)
-		if text := words.Lines(attachment.Pretext, attachment.Title, attachment.Text); text != "" {
-			all = append(all, ledger.Attachment{Name: quoteBy + cmp.Or(attachment.Author, "an app"), Quote: text, Source: attachment.From})
-		}
-	}
-	for _, block := range blocks {
-		var rows [][]string
-		for _, row := range block.Rows {
-			cells := make([]string, len(row))
-			for i, cell := range row {
-				cells[i] = cell.cell()
-			}
-			rows = append(rows, cells)
-		}
-		if len(rows) > 0 {
-			all = append(all, ledger.Attachment{Name: "a table", Rows: rows})
-		}
-	}
-	return all
-}
-
-func attachmentsOf(m slack.Message) []ledger.Attachment {
-	var c carried
-	if data, err := json.Marshal(m); err != nil || json.Unmarshal(data, &c) != nil {
-		return nil
-	}
-	return c.attachments()
+	return f.MIME
 }
 
 // Fetch implements bot.Fetcher.
@@ -124,16 +59,17 @@ func (s *Surface) download(ctx context.Context, a *ledger.Attachment) error {
 	if a.Size > bot.MaxFileSize {
 		return core.Refusal(bot.FileTooLarge)
 	}
-	// An event may hold only a stub of the file.
-	file, _, _, err := s.api.GetFileInfoContext(ctx, a.Source, 0, 0)
+	id, _, _ := strings.Cut(a.Source, "/")
+	info, err := s.postForm(ctx, "files.info", url.Values{"file": {id}})
 	if err != nil {
 		return err
 	}
-	if a.Name, a.MIME = file.Name, file.Mimetype; file.IsExternal {
+	file := info.File
+	if a.Name, a.MIME = file.Name, file.mime(); file.External {
 		return core.Refusal("It is kept outside Slack. Please attach a copy.")
 	}
 	content := &capped{data: make([]byte, 0, min(max(file.Size, 0), bot.MaxFileSize)), room: bot.MaxFileSize}
-	err = s.api.GetFileContext(ctx, cmp.Or(file.URLPrivateDownload, file.URLPrivate), content)
+	err = s.api.GetFileContext(ctx, cmp.Or(file.Download, file.URL), content)
 	status, answered := errors.AsType[slack.StatusCodeError](err)
 	_, unanswered := errors.AsType[net.Error](err)
 	switch {

@@ -40,7 +40,7 @@ func label(text string) *slack.TextBlockObject {
 // bareAt finds a name after an @. The parsing that makes addresses live would notify a user group of that name.
 var bareAt = regexp.MustCompile(`(?:^|[^\w/])@\w`)
 
-// section shows escaped text. Its addresses are not live, since the model may have made them up.
+// section shows escaped text. Its addresses are not made live, since the model may have made them up.
 func section(text string) *slack.SectionBlock {
 	return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, true), nil, nil)
 }
@@ -48,13 +48,21 @@ func section(text string) *slack.SectionBlock {
 var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 // escape makes text safe as mrkdwn: it can mention nobody.
-func escape(text string) string { return entities.Replace(markdown.Defuse(text)) }
+func escape(text string) string { return mrkdwn(markdown.Defuse(text)) }
+
+// ownLink is a link to a message in Slack, once escaped. It has no room for anything that a click could carry to an outsider.
+var ownLink = regexp.MustCompile(`https://[a-z0-9-]+(?:\.enterprise)?\.slack\.com/archives/[CDG][A-Z0-9]+/p\d{16}(?:\?thread_ts=\d+\.\d+(?:&amp;cid=[A-Z0-9]+)?)?`)
+
+// mrkdwn escapes defused text. Of its addresses, only those of messages are made live.
+func mrkdwn(text string) string {
+	return ownLink.ReplaceAllString(entities.Replace(text), "<$0|view message>")
+}
 
 // plainPieces escapes text, in pieces that each fit a section.
 func plainPieces(text string) []string {
-	pieces := cut(markdown.Defuse(text), func(s string) int { return len(entities.Replace(s)) })
+	pieces := cut(markdown.Defuse(text), func(s string) int { return len(mrkdwn(s)) })
 	for i, piece := range pieces {
-		pieces[i] = entities.Replace(piece)
+		pieces[i] = mrkdwn(piece)
 	}
 	return pieces
 }

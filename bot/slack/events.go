@@ -51,6 +51,7 @@ func (in intake) event(envelope string, p eventPayload) *ledger.Run {
 	run := &ledger.Run{Key: "slack:" + cmp.Or(p.ID, envelope), Person: string(e.User), Place: core.Place{Surface: core.Slack, Person: string(e.User)}}
 	switch e.Type {
 	case "message", "app_mention":
+		in.keepPass(e)
 		return in.message(e)
 	case "user_change":
 		run.Kind = ledger.ProfileRun
@@ -81,7 +82,7 @@ func (in intake) message(e event) *ledger.Run {
 	run := &ledger.Run{
 		Key: "slack:" + e.Channel + ":" + e.TS, Kind: ledger.MessageRun, Person: string(e.User),
 		Place: core.Place{Surface: core.Slack, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS)},
-		Input: ledger.Input{Text: withoutLeadingMention(e.Text, in.bot), Ref: e.TS, Attachments: e.attachments()},
+		Input: ledger.Input{Text: withoutLeadingMention(e.seen(), in.bot), Ref: e.TS, Attachments: e.attachments()},
 	}
 	if e.ClientID != "" { // One send has been seen to arrive under two timestamps.
 		run.Alias = fmt.Sprintf("slack:%x", sha256.Sum256([]byte(e.Channel+e.Thread+e.ClientID+e.Text)))

@@ -92,7 +92,7 @@ func (s *Surface) visibleTo(ctx context.Context, asker string, found []listed) (
 		return found, nil
 	}
 	theirs := map[string]bool{}
-	for channel, err := range s.privateChannelsOf(ctx, asker) {
+	for channel, err := range s.channelsOf(ctx, asker, "private_channel") {
 		if lasting(err) {
 			break
 		} else if err != nil {

@@ -3,17 +3,11 @@ package slack
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
-	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/slack-go/slack"
 
 	"chief/core"
 	"chief/storage"
@@ -24,12 +18,6 @@ var catchUpRate = storage.Rate{Every: time.Minute / 25, Burst: 5}
 
 // ownThreadLife is how long after chief last spoke in a thread it still looks there, however far up the thread has moved.
 const ownThreadLife = 30 * 24 * time.Hour
-
-// pastMessage is a message of a history, as the event that it would have been.
-type pastMessage struct {
-	event
-	LatestReply string `json:"latest_reply"`
-}
 
 type conversation struct {
 	ID   string `json:"id"`
@@ -86,7 +74,7 @@ func (in intake) missedOnTop(ctx context.Context, u unread, place core.Place) (m
 				return missed, append(threads, own...), err
 			}
 		case !u.covers(m.TS):
-		case m.Thread != "" && m.Thread != m.TS: // A reply that was also sent to the channel.
+		case m.isReply(): // A reply that was also sent to the channel.
 			threads = append(threads, m.Thread)
 		default:
 			m.Thread = "" // It had no replies when it was written.
@@ -118,32 +106,13 @@ func (in intake) missedReplies(ctx context.Context, u unread, place core.Place) 
 	return missed, nil
 }
 
-// past yields the messages of a history or a thread. One that cannot be decoded costs at most itself.
-func (in intake) past(ctx context.Context, method string, args url.Values) iter.Seq2[pastMessage, error] {
+// past yields the messages of a history or a thread, at the pace of reading back.
+func (in intake) past(ctx context.Context, method string, args url.Values) iter.Seq2[posted, error] {
 	args.Set("limit", "999")
-	return pages(ctx, func(cursor string) (messages []pastMessage, next string, err error) {
-		args.Set("cursor", cursor)
-		page, err := in.ask(ctx, method, args)
-		for _, raw := range page.Messages {
-			var m pastMessage
-			err := json.Unmarshal(raw, &m)
-			if _, partly := errors.AsType[*json.UnmarshalTypeError](err); (err == nil || partly) && m.TS != "" {
-				messages = append(messages, m)
-			}
-		}
-		return messages, page.ResponseMetadata.Cursor, err
-	})
+	return messagePages(ctx, in.ask, method, args)
 }
 
-// lenientAnswer is the little that reading back needs of several methods.
-type lenientAnswer struct {
-	slack.SlackResponse
-	Messages []json.RawMessage `json:"messages"`
-	Channels []conversation    `json:"channels"`
-	Channel  conversation      `json:"channel"`
-}
-
-// ask calls a method at the pace of reading back. slack-go would fail a whole page for one odd message, and lacks an argument.
+// ask calls a method at the pace of reading back.
 func (in intake) ask(ctx context.Context, method string, args url.Values) (answer lenientAnswer, err error) {
 	for wait := time.Duration(1); wait > 0; {
 		wait = in.allowances.Take(ctx, "slack:catch up:"+method, catchUpRate)
@@ -151,26 +120,11 @@ func (in intake) ask(ctx context.Context, method string, args url.Values) (answe
 			return answer, err
 		}
 	}
-	err = patiently(ctx, func() error { return in.postForm(ctx, method, args, &answer) })
-	return answer, cmp.Or(err, answer.Err())
-}
-
-func (s *Surface) postForm(ctx context.Context, method string, args url.Values, answer *lenientAnswer) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.http.apiURL+method, strings.NewReader(args.Encode()))
-	if err != nil {
+	err = patiently(ctx, func() (err error) {
+		answer, err = in.postForm(ctx, method, args)
 		return err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	req.Header.Set("Authorization", "Bearer "+s.token.Reveal())
-	resp, err := s.http.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return slack.StatusCodeError{Code: resp.StatusCode, Status: resp.Status}
-	}
-	return json.NewDecoder(resp.Body).Decode(answer)
+	})
+	return answer, err
 }
 
 func exactTimestamp(t time.Time) string { return fmt.Sprintf("%d.%06d", t.Unix(), t.Nanosecond()/1000) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -56,26 +57,28 @@ func call(ctx context.Context, do func() error) error {
 	return do()
 }
 
-// replies yields a thread's parent and its replies after oldest, in order.
-func (s *Surface) replies(ctx context.Context, channel, thread, oldest string) iter.Seq2[slack.Message, error] {
-	return pages(ctx, func(cursor string) ([]slack.Message, string, error) {
-		params := &slack.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Oldest: oldest, Cursor: cursor, Limit: 500, IncludeAllMetadata: true}
-		page, _, next, err := s.api.GetConversationRepliesContext(ctx, params)
-		repeatedParent := func(m slack.Message) bool { return cursor != "" && m.Timestamp == thread }
-		return slices.DeleteFunc(page, repeatedParent), next, err
+// messagePages yields the messages of a history or a thread.
+func messagePages(ctx context.Context, ask func(context.Context, string, url.Values) (lenientAnswer, error), method string, args url.Values) iter.Seq2[posted, error] {
+	return pages(ctx, func(cursor string) ([]posted, string, error) {
+		args.Set("cursor", cursor)
+		page, err := ask(ctx, method, args)
+		unreadableOrRepeated := func(m posted) bool { return m.TS == "" || cursor != "" && m.TS == args.Get("ts") }
+		return slices.DeleteFunc(page.Messages, unreadableOrRepeated), page.ResponseMetadata.Cursor, err
 	})
 }
 
+// replies yields a thread's parent and its replies after oldest, in order.
+func (s *Surface) replies(ctx context.Context, channel, thread, oldest string) iter.Seq2[posted, error] {
+	args := url.Values{"channel": {channel}, "ts": {thread}, "limit": {"500"}, "include_all_metadata": {"true"}}
+	if oldest != "" {
+		args.Set("oldest", oldest)
+	}
+	return messagePages(ctx, s.postForm, "conversations.replies", args)
+}
+
 // history yields a channel's top-level messages, newest first.
-func (s *Surface) history(ctx context.Context, channel string) iter.Seq2[slack.Message, error] {
-	return pages(ctx, func(cursor string) ([]slack.Message, string, error) {
-		params := &slack.GetConversationHistoryParameters{ChannelID: channel, Cursor: cursor, Limit: 200, IncludeAllMetadata: true}
-		answer, err := s.api.GetConversationHistoryContext(ctx, params)
-		if err != nil {
-			return nil, "", err
-		}
-		return answer.Messages, answer.ResponseMetaData.NextCursor, nil
-	})
+func (s *Surface) history(ctx context.Context, channel string) iter.Seq2[posted, error] {
+	return messagePages(ctx, s.postForm, "conversations.history", url.Values{"channel": {channel}, "limit": {"200"}, "include_all_metadata": {"true"}})
 }
 
 func (s *Surface) members(ctx context.Context, channel string) iter.Seq2[string, error] {
@@ -92,10 +95,10 @@ func (s *Surface) channels(ctx context.Context) iter.Seq2[slack.Channel, error] 
 	})
 }
 
-// privateChannelsOf yields the private channels that both a person and chief are in.
-func (s *Surface) privateChannelsOf(ctx context.Context, person string) iter.Seq2[slack.Channel, error] {
+// channelsOf yields the channels of some types that a person is in, or with no person, chief. It leaves out private ones that chief is not in.
+func (s *Surface) channelsOf(ctx context.Context, person string, types ...string) iter.Seq2[slack.Channel, error] {
 	return pages(ctx, func(cursor string) ([]slack.Channel, string, error) {
-		params := &slack.GetConversationsForUserParameters{UserID: person, Cursor: cursor, Limit: 999, ExcludeArchived: true, Types: []string{"private_channel"}}
+		params := &slack.GetConversationsForUserParameters{UserID: person, Cursor: cursor, Limit: 999, ExcludeArchived: true, Types: types}
 		return s.api.GetConversationsForUserContext(ctx, params)
 	})
 }

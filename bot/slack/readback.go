@@ -24,9 +24,9 @@ func tag(token string, part int) slack.MsgOption {
 	return slack.MsgOptionMetadata(slack.SlackMetadata{EventType: tagType, EventPayload: map[string]any{"id": tagValue(token, part)}})
 }
 
-func tagged(token string, part int) func(slack.Message) bool {
-	return func(m slack.Message) bool {
-		return m.Metadata.EventType == tagType && m.Metadata.EventPayload["id"] == tagValue(token, part)
+func tagged(token string, part int) func(posted) bool {
+	return func(m posted) bool {
+		return m.Metadata.Type == tagType && m.Metadata.Payload.ID == tagValue(token, part)
 	}
 }
 
@@ -38,7 +38,7 @@ const (
 )
 
 // readBack returns the message in the parcel's place that matches, or "" if there is none.
-func (s *Surface) readBack(ctx context.Context, p *parcel, match func(slack.Message) bool) (channel, ts string, err error) {
+func (s *Surface) readBack(ctx context.Context, p *parcel, match func(posted) bool) (channel, ts string, err error) {
 	if channel, err = s.channelID(ctx, p.Place); err != nil {
 		return "", "", err
 	}
@@ -47,7 +47,7 @@ func (s *Surface) readBack(ctx context.Context, p *parcel, match func(slack.Mess
 			if code(err) == "thread_not_found" {
 				break
 			} else if err != nil || match(m) {
-				return channel, m.Timestamp, err
+				return channel, m.TS, err
 			}
 		}
 	}
@@ -55,9 +55,9 @@ func (s *Surface) readBack(ctx context.Context, p *parcel, match func(slack.Mess
 	horizon, seen := timestamp(p.StartedAt.Add(-clockSlack)), 0
 	for m, err := range s.history(ctx, channel) {
 		if err != nil || match(m) {
-			return channel, m.Timestamp, err
+			return channel, m.TS, err
 		}
-		if seen++; seen >= minReadBackSize && before(m.Timestamp, horizon) {
+		if seen++; seen >= minReadBackSize && before(m.TS, horizon) {
 			break
 		}
 	}
@@ -70,13 +70,13 @@ func timestamp(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) + ".
 // the original delivery that are not the ones on record, and streams that no answer took over.
 func (s *Surface) retract(ctx context.Context, p *parcel) error {
 	var strays []string
-	channel, _, err := s.readBack(ctx, p, func(m slack.Message) bool {
-		id, _ := m.Metadata.EventPayload["id"].(string)
-		unused := id == "" && slices.Contains(p.shown.Refs, m.Timestamp)
+	channel, _, err := s.readBack(ctx, p, func(m posted) bool {
+		id := m.Metadata.Payload.ID
+		unused := id == "" && slices.Contains(p.shown.Refs, m.TS)
 		copied := p.Original != nil && p.Original.State == queue.Done &&
-			strings.HasPrefix(id, p.Original.Token+"-") && !slices.Contains(p.Original.Progress.Refs, m.Timestamp)
+			strings.HasPrefix(id, p.Original.Token+"-") && !slices.Contains(p.Original.Progress.Refs, m.TS)
 		if unused || copied {
-			strays = append(strays, m.Timestamp)
+			strays = append(strays, m.TS)
 		}
 		return false
 	})

@@ -21,9 +21,10 @@ import (
 //go:embed manifest.json
 var Manifest string
 
-var agentLine = regexp.MustCompile(`(?m)^ *"(agent_view|assistant:write|agent_session_stopped)".*\n`)
+var agentLine = regexp.MustCompile(`(?m)^ *"(agent_view|assistant:write|search:read\.public|agent_session_stopped)".*\n`)
 
 // PlainManifest is the Manifest without the agent view, which some workspaces lack, and which keeps guests from replying to chief.
+// Slack's search comes with that view.
 func PlainManifest() string { return agentLine.ReplaceAllString(Manifest, "") }
 
 func scopesOf(list string) []string { return strings.Split(strings.ReplaceAll(list, " ", ""), ",") }

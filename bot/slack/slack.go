@@ -36,7 +36,9 @@ type Surface struct {
 	allowances storage.Allowances
 	link       link
 	dms        memo[string]
-	roster     roster
+	// passes are the latest tokens for searching, by channel and person.
+	passes memo[string]
+	roster roster
 	// refusal is set while Slack refuses the bot token.
 	refusal atomic.Pointer[error]
 

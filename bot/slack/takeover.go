@@ -75,9 +75,9 @@ func (s *Surface) adopt(ctx context.Context, p *parcel) error {
 		} else if err != nil {
 			return err
 		}
-		known := slices.Contains(stream.Refs, m.Timestamp) || slices.Contains(p.Progress.Refs, m.Timestamp)
-		if m.User == self.UserID && before(p.Body.Answers, m.Timestamp) && m.Metadata.EventType == "" && len(m.Files) == 0 && !known {
-			stream.Refs, settled = append(stream.Refs, m.Timestamp), true
+		known := slices.Contains(stream.Refs, m.TS) || slices.Contains(p.Progress.Refs, m.TS)
+		if string(m.User) == self.UserID && before(p.Body.Answers, m.TS) && m.Metadata.Type == "" && len(m.Files) == 0 && !known {
+			stream.Refs, settled = append(stream.Refs, m.TS), true
 		}
 	}
 	stream.Opening = !settled

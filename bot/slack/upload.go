@@ -35,8 +35,8 @@ func (s *Surface) upload(ctx context.Context, p *parcel) error {
 		}
 	}
 	if p.Unsure {
-		_, ts, err := s.readBack(ctx, p, func(m slack.Message) bool {
-			return slices.ContainsFunc(m.Files, func(f slack.File) bool { return f.ID == p.Progress.Upload })
+		_, ts, err := s.readBack(ctx, p, func(m posted) bool {
+			return slices.ContainsFunc(m.Files, func(f file) bool { return f.ID == p.Progress.Upload })
 		})
 		if err != nil || ts != "" {
 			return err

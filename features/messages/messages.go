@@ -25,6 +25,8 @@ func Feature() bot.Feature {
 			},
 			{Name: "find", Doing: "Looking up", Needs: core.AnyGrant, Offered: inWorkspace, ReadOnly: true, Bind: tools.Typed(find)},
 			{Name: "read_slack", Doing: "Reading a channel", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, ReadOnly: true, Bind: tools.Typed(readSlack)},
+			// Sub-agents do not get it: what they report is kept.
+			{Name: "search_slack", Doing: "Searching Slack", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, Fleeting: true, Bind: tools.Verbatim(searchSlack)},
 		},
 		Intercept: answersRelay,
 		Delivered: openRelays,

@@ -26,60 +26,93 @@ type transcriptInput struct {
 
 type transcriptOutput struct {
 	Channel  string `json:"channel"`
-	Since    string `json:"since"`
+	Since    string `json:"since,omitempty"`
 	Messages string `json:"messages"`
 	Cut      bool   `json:"limit_reached,omitempty"`
 }
 
+// Beyond manyMessages, a thread has one link for all of it. Beyond fewMessages, an answer that cites none is given the channel as its source.
+const manyMessages, fewMessages = 200, 5
+
 func readSlack(ctx context.Context, s *tools.Session, in transcriptInput) (tools.Commit, error) {
-	zone := s.Actor.Person.Location()
-	since, err := readSince(cmp.Or(in.Since, "24h"), s.Store.Now(), zone)
-	if err != nil {
-		return nil, err
-	}
-	channel, err := readableChannel(ctx, s, in.Channel)
-	if err != nil {
-		return nil, err
-	}
-	transcript, err := s.Directory.Transcript(ctx, channel.ID, since, maxTranscript)
+	transcript, out, err := transcriptOf(ctx, s, in)
 	if err != nil {
 		return nil, err
 	}
 	// Short messages are shown whole; a full transcript of long ones must still fit a request.
-	perMessage := max(400, 400_000/(len(transcript.Messages)+1))
-	var lines, written []string
-	for _, said := range transcript.Messages {
-		said.Text, _ = table.FindInText(said.Text)
-		line := said.At.In(zone).Format("Mon 2 Jan 15:04 ") + said.Author + ": " + words.Line(said.Text, perMessage)
-		if said.Reply {
-			line = "  ↳ " + line
-		}
-		if lines = append(lines, line); said.ByPerson {
-			written = append(written, said.Text)
-		}
+	n := len(transcript.Messages)
+	shown := style{zone: s.Actor.Person.Location(), length: max(400, 400_000/(n+1)), linkReplies: n <= manyMessages}.show(transcript.Messages)
+	out.Messages, out.Cut = words.Lines(shown.lines...), transcript.Cut
+	effect := core.Effect{Links: page.Addresses(out.Messages), Sources: shown.sources}
+	if n > fewMessages && transcript.Link != "" {
+		effect.Sources = []core.Source{{Title: out.Channel, URL: transcript.Link}}
+	}
+	if out.Cut {
+		effect.Caveat = "I read only the latest " + words.Number(maxTranscript) + " messages of " + out.Channel + ", which is my limit."
 	}
 	return func(tx *storage.Tx) (any, error) {
-		out := transcriptOutput{channel.Name, since.In(zone).Format("2006-01-02T15:04"), words.Lines(lines...), transcript.Cut}
-		effect := core.Effect{Links: page.Addresses(out.Messages)}
-		if out.Cut {
-			effect.Caveat = "I read only the latest " + words.Number(maxTranscript) + " messages of " + channel.Name + ", which is my limit."
-		}
-		return tools.With(out, effect), tools.Trust(tx, s.Run, words.Lines(written...))
+		return tools.With(out, effect), tools.Trust(tx, s.Run, words.Lines(shown.byPeople...))
 	}, nil
 }
 
-// readableChannel checks, at each call, that the asker is in a channel and that everyone who will read the answer may see it.
-func readableChannel(ctx context.Context, s *tools.Session, id string) (tools.Match, error) {
-	channel, err := s.Directory.Membership(ctx, s.Actor.Person.ID, strings.TrimSpace(id))
-	if err != nil || s.Actor.Audience().Private() || channel.ID == s.Actor.Room {
-		return channel, err
+// transcriptOf checks, at each call, that the asker and everyone who will read the answer may see what it reads.
+func transcriptOf(ctx context.Context, s *tools.Session, in transcriptInput) (transcript tools.Transcript, out transcriptOutput, err error) {
+	if messageLink.MatchString(in.Channel) {
+		if transcript, err = s.Directory.Linked(ctx, s.Viewers(ctx), in.Channel, maxTranscript); err == nil {
+			out.Channel = "a thread in " + transcript.Messages[0].Channel
+		}
+		return transcript, out, err
 	}
-	if insiders, err := s.OnlyInsidersRead(ctx); err != nil {
-		return channel, err
-	} else if channel.Private || !insiders {
-		return channel, core.Refusal("Not everyone who will read your answer may see that channel, so it can be read only in private.")
+	zone := s.Actor.Person.Location()
+	since, err := readSince(cmp.Or(in.Since, "24h"), s.Store.Now(), zone)
+	if err != nil {
+		return transcript, out, err
 	}
-	return channel, nil
+	channel, err := s.Directory.Membership(ctx, s.Actor.Person.ID, strings.TrimSpace(in.Channel))
+	if err == nil {
+		err = s.Viewers(ctx).May(channel)
+	}
+	if err == nil {
+		transcript, err = s.Directory.Transcript(ctx, channel.ID, since, maxTranscript)
+	}
+	return transcript, transcriptOutput{Channel: channel.Name, Since: since.In(zone).Format("2006-01-02T15:04")}, err
+}
+
+var messageLink = regexp.MustCompile(`/archives/\w+/p\d`)
+
+// shown is some messages as the model gets them, and what they come to.
+type shown struct {
+	lines, byPeople []string
+	sources         []core.Source
+}
+
+// style is how messages are shown. Those that are scattered need their channel and their year.
+type style struct {
+	zone                   *time.Location
+	length                 int
+	linkReplies, scattered bool
+}
+
+func (s style) show(messages []tools.Said) (out shown) {
+	for _, said := range messages {
+		said.Text, _ = table.FindInText(said.Text)
+		at := said.At.In(s.zone)
+		lead := at.Format("Mon 2 Jan 15:04")
+		if s.scattered {
+			lead = said.Channel + at.Format(", 2 Jan 2006 15:04")
+		}
+		if said.Link != "" && (s.linkReplies || !said.Reply) {
+			lead = "[" + lead + "](" + said.Link + ")"
+			out.sources = append(out.sources, core.Source{Title: said.Author + " in " + said.Channel + at.Format(", 2 Jan 15:04"), URL: said.Link})
+		}
+		if said.Reply {
+			lead = "  ↳ " + lead
+		}
+		if out.lines = append(out.lines, lead+" "+said.Author+": "+words.Line(said.Text, s.length)); said.ByPerson {
+			out.byPeople = append(out.byPeople, said.Text)
+		}
+	}
+	return out
 }
 
 var span = regexp.MustCompile(`^(\d{1,4}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?$`)

@@ -20,7 +20,7 @@ func Feature() bot.Feature {
 	return bot.Feature{
 		Name: "tables",
 		Tools: []tools.Spec{{
-			Name: "transform_table", Doing: "Transforming a table", Needs: core.AnyGrant, State: state, Bind: tools.Typed(transformTable),
+			Name: "transform_table", Doing: "Transforming a table", Needs: core.AnyGrant, State: state, Bind: tools.Verbatim(transformTable),
 			Act: tools.Does(core.Act{What: "a query", Denial: "**No table was made or attached.**"}),
 		}},
 		Commands: []bot.Command{{Name: "transform", Help: "!transform NAME, with a table attached: run a saved transform", Prepare: runSaved}},
