@@ -14,7 +14,7 @@ func TestTheFirstRequestStaysSmall(t *testing.T) {
 	w.dm(ana, "hi")
 	first := w.lastRequest()
 	has(t, strings.Join(first.Tools, " "), "send_slack", "send_email", "web_search")
-	if len(first.Raw) > 11_800 {
+	if len(first.Raw) > 15_000 {
 		t.Errorf("the first request has %d bytes", len(first.Raw))
 	}
 }

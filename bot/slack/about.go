@@ -31,7 +31,9 @@ func (s *Surface) about(ctx context.Context, run *ledger.Run, first *posted) bot
 	at := spot{channel: run.Place.Channel, ts: run.Place.Thread}
 	if first != nil {
 		if others, _ := s.byOthers(ctx, []posted{*first}); len(others) > 0 {
-			return s.firstForward(ctx, s.forward(ctx, at, *first))
+			about := s.firstForward(ctx, s.forward(ctx, at, *first))
+			about.ByPerson = first.byPerson() && about.Link == s.permalink(ctx, at)
+			return about
 		}
 	}
 	return bot.Remark{Link: s.permalink(ctx, at)}

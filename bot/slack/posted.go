@@ -28,6 +28,8 @@ type posted struct {
 
 func (m posted) isReply() bool { return m.Thread != "" && m.Thread != m.TS }
 
+func (m posted) byPerson() bool { return m.BotID == "" && m.User != "" }
+
 // carried is what a message holds besides its text.
 type carried struct {
 	searchPass

@@ -52,7 +52,7 @@ func attached(attachments []ledger.Attachment) (text string) {
 
 // remarks are what a message says itself, and then what it quotes. Its files and tables are returned beside them.
 func (t *translator) remarks(ctx context.Context, m posted) ([]bot.Remark, []ledger.Attachment) {
-	own := bot.Remark{Author: t.author(ctx, m), Text: t.plain(ctx, m.seen()), ByPerson: m.BotID == "" && m.User != ""}
+	own := bot.Remark{Author: t.author(ctx, m), Text: t.plain(ctx, m.seen()), ByPerson: m.byPerson()}
 	if m.User != "" {
 		t.mention(own.Author, string(m.User))
 	}
