@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -113,7 +112,7 @@ func trialMessage(state string) message {
 }
 
 // find reads back the first message that matches, or else the zero one.
-func find(ctx context.Context, method string, messages iter.Seq2[slack.Message, error], match func(slack.Message) bool) (found slack.Message, err error) {
+func find(ctx context.Context, method string, messages iter.Seq2[posted, error], match func(posted) bool) (found posted, err error) {
 	err = did(ctx, method, func() error {
 		seen := 0
 		for m, err := range messages {
@@ -129,14 +128,13 @@ func find(ctx context.Context, method string, messages iter.Seq2[slack.Message, 
 	return found, err
 }
 
-func (t *trial) readReply(ctx context.Context, ts string) (slack.Message, error) {
-	m, err := find(ctx, "conversations.replies", t.replies(ctx, t.dm, t.root, ""), func(m slack.Message) bool { return m.Timestamp == ts })
-	return m, cmp.Or(err, expect(m.Timestamp != "", "conversations.replies does not list the message"))
+func (t *trial) readReply(ctx context.Context, ts string) (posted, error) {
+	m, err := find(ctx, "conversations.replies", t.replies(ctx, t.dm, t.root, ""), func(m posted) bool { return m.TS == ts })
+	return m, cmp.Or(err, expect(m.TS != "", "conversations.replies does not list the message"))
 }
 
-func shows(m slack.Message, text string) bool {
-	blocks, _ := json.Marshal(m.Blocks) // They were decoded from it.
-	return strings.Contains(m.Text+string(blocks), text)
+func shows(m posted, text string) bool {
+	return strings.Contains(m.seen(), text)
 }
 
 func (t *trial) post(ctx context.Context) error {
@@ -147,9 +145,9 @@ func (t *trial) post(ctx context.Context) error {
 		return err
 	})
 	// A post that seemed to fail may be there all the same, and must then be removed.
-	m, err := find(ctx, "conversations.history", t.history(ctx, t.dm), func(m slack.Message) bool { return m.Timestamp == t.root || tagged(t.token, 0)(m) })
-	t.root = cmp.Or(t.root, m.Timestamp)
-	return cmp.Or(postErr, err, expect(m.Timestamp != "", "conversations.history does not list the post"), errors.Join(
+	m, err := find(ctx, "conversations.history", t.history(ctx, t.dm), func(m posted) bool { return m.TS == t.root || tagged(t.token, 0)(m) })
+	t.root = cmp.Or(t.root, m.TS)
+	return cmp.Or(postErr, err, expect(m.TS != "", "conversations.history does not list the post"), errors.Join(
 		expect(channel == t.dm, "chat.postMessage named another channel than conversations.open"),
 		expect(tagged(t.token, 0)(m), "conversations.history gave the post without its metadata, so a message could be posted twice after a timeout"),
 		expect(shows(m, "posted"), "conversations.history gave the post without its text")))
@@ -246,11 +244,11 @@ func (t *trial) share(ctx context.Context) error {
 }
 
 func (t *trial) awaitShare(ctx context.Context) error {
-	holdsFile := func(m slack.Message) bool {
-		return slices.ContainsFunc(m.Files, func(f slack.File) bool { return f.ID == t.file })
+	holdsFile := func(m posted) bool {
+		return slices.ContainsFunc(m.Files, func(f file) bool { return f.ID == t.file })
 	}
 	for deadline := time.After(trialScanWait); ; {
-		if m, err := find(ctx, "conversations.replies", t.replies(ctx, t.dm, t.root, ""), holdsFile); err != nil || m.Timestamp != "" {
+		if m, err := find(ctx, "conversations.replies", t.replies(ctx, t.dm, t.root, ""), holdsFile); err != nil || m.TS != "" {
 			return err
 		}
 		select {
@@ -280,18 +278,18 @@ func (t *trial) tidy(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), trialTidyTime)
 	defer cancel()
-	posted := []string{t.root, t.streamed}
-	ours := func(m slack.Message) bool {
-		mark, _ := m.Metadata.EventPayload["id"].(string)
-		return m.BotID != "" && m.SubType != "tombstone" && (mark == "" || strings.HasPrefix(mark, t.token))
+	made := []string{t.root, t.streamed}
+	ours := func(m posted) bool {
+		mark := m.Metadata.Payload.ID
+		return m.BotID != "" && m.Subtype != "tombstone" && (mark == "" || strings.HasPrefix(mark, t.token))
 	}
 	// The listing adds the file's message, and a stream whose start was not confirmed. If it fails, so will the last check.
 	for m := range t.replies(withPatience(ctx), t.dm, t.root, "") {
-		if ours(m) && !slices.Contains(posted, m.Timestamp) {
-			posted = append(posted, m.Timestamp)
+		if ours(m) && !slices.Contains(made, m.TS) {
+			made = append(made, m.TS)
 		}
 	}
-	for _, ts := range slices.Backward(slices.DeleteFunc(posted, func(ts string) bool { return ts == "" })) {
+	for _, ts := range slices.Backward(slices.DeleteFunc(made, func(ts string) bool { return ts == "" })) {
 		err = cmp.Or(err, did(ctx, "chat.delete", func() error { return t.delete(ctx, ts) }))
 	}
 	if t.file != "" {
@@ -301,7 +299,7 @@ func (t *trial) tidy(ctx context.Context) (err error) {
 	if code(readErr) == "thread_not_found" {
 		readErr = nil
 	}
-	return cmp.Or(err, readErr, expect(left.Timestamp == "", "conversations.replies still lists a message after chat.delete"))
+	return cmp.Or(err, readErr, expect(left.TS == "", "conversations.replies still lists a message after chat.delete"))
 }
 
 func (t *trial) delete(ctx context.Context, ts string) error {
