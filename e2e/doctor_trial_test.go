@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"chief/bot/slack"
 	"chief/e2e/fakegemini"
 	"chief/e2e/fakeopenai"
 	"chief/e2e/fakeslack"
@@ -204,4 +206,19 @@ func TestARotatedRefreshTokenIsKeptAcrossStartsAndTheDoctor(t *testing.T) {
 	mu.Unlock()
 	lacks(t, w.log.String()+w.operator().succeeds("export", ana.ID), "refresh-", "mail_tokens")
 	equal(t, "tables with a token in clear", len(w.tablesWith("refresh-")), 0)
+}
+
+func TestAnInterruptedTrialStillRemovesWhatItPosted(t *testing.T) {
+	w := newWorld(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var last slack.Check
+	w.app.Slack.Try(ctx, ana.ID, func(c slack.Check) {
+		if last = c; c.Name == "stream" {
+			w.exactly(2, w.slack.Posts())
+			interrupt()
+		}
+	})
+	w.must(last.Differs)
+	w.exactly(0, w.slack.Posts())
 }

@@ -23,7 +23,7 @@ const maxRefusalBytes = 64 << 10
 var (
 	aboutFiles      = regexp.MustCompile(`(?i)image|audio|multi-?modal|\bvision|\bpdf|file_data|content.{0,12}type|type\W+file\b`)
 	aboutCredit     = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit)|credit balance|billing_hard_limit`)
-	aboutSpending   = regexp.MustCompile(`(?i)spend(ing)?.(cap|limit)|usage limits`)
+	aboutSpending   = regexp.MustCompile(`(?i)spend(ing)?.(cap|limit)|reached your.{0,20}usage limits`)
 	aboutKey        = regexp.MustCompile(`(?i)(valid|incorrect) api.key|api.key.(not.valid|invalid|expired)`)
 	aboutDailyQuota = regexp.MustCompile(`(?i)per.?day`)
 	aboutFilters    = regexp.MustCompile(`(?i)content.(filter|policy|management)`)

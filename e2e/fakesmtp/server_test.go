@@ -15,7 +15,7 @@ func send(s *Server, message string) error {
 	if err != nil {
 		return err
 	}
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	if err := cmp.Or(client.Hello("client.example.com"), client.Mail("a@example.com"), client.Rcpt("b@example.com")); err != nil {
 		panic(err) // These tests are about the content.
 	}

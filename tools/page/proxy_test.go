@@ -107,8 +107,8 @@ func tunnel(t *testing.T, w http.ResponseWriter, to string) {
 		t.Error(err)
 		return
 	}
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	fmt.Fprint(client, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() { _, _ = site.(*net.TCPConn).ReadFrom(client); site.Close() }()
+	go func() { _, _ = site.(*net.TCPConn).ReadFrom(client); _ = site.Close() }()
 	_, _ = site.(*net.TCPConn).WriteTo(client)
 }

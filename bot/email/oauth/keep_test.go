@@ -18,7 +18,7 @@ func TestAReplicaThatLosesTheRaceForARefreshTokenTakesTheWinners(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer store.Close()
+	t.Cleanup(func() { _ = store.Close() })
 	var winner atomic.Pointer[Source]
 	var current atomic.Int32
 	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
