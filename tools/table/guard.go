@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"chief/tools/table/query"
@@ -48,7 +49,7 @@ func (w *work) heed(findings []query.Finding) error {
 				Detail: "it has " + strings.Join(f.Units, " and ") + ".",
 			})
 		case found.Fault == query.ByLetter:
-			w.noteByLetter(name, found)
+			w.noteByLetter(name, found.Example)
 		case f != nil && f.Strays > 0 && (found.Fault == query.NotNumbers && f.Type.IsNumeric() || found.Fault == query.NotDates && f.Type.IsCalendar()):
 			blanked[f] = true
 		case found.Slight:
@@ -78,32 +79,44 @@ var faults = map[query.Fault]struct{ reason, advice string }{
 	query.Mixed:      {"is compared by size, but mixes numbers with text", "Compare numbers with numbers, and text with text."},
 }
 
-func (w *work) noteByLetter(name string, found query.Finding) {
-	w.note(fmt.Sprintf("“%s” is text, such as %s, so it was ranked letter by letter: 10 comes before 9.", name, quoteValue(found.Example)))
+func (w *work) noteByLetter(name, example string) {
+	w.note(fmt.Sprintf("“%s” is text, such as %s, so it was ranked letter by letter: 10 comes before 9.", name, quoteValue(example)))
 }
 
-// heedOrder puts the text that an ORDER BY ranks through a guard. Its terms may be positions, so they cannot be guarded in place.
-func (w *work) heedOrder(columns []*column) error {
-	for _, f := range w.fields {
-		terms := []string{f.sqlName}
-		for i, c := range columns {
-			if c.origin == f {
-				terms = append(terms, c.sqlName, fmt.Sprint(i+1))
-			}
-		}
-		if f.loadedIn == "" || f.Type != sheet.Text || !w.statement.Sorts(terms...) {
+// heedOrder looks at the text that an ORDER BY ranks by name or position, where no guard can stand.
+func (w *work) heedOrder(columns []*column, rows [][]any) {
+	sorted := map[*field]bool{}
+	for i, c := range columns {
+		if !w.statement.Sorts(c.sqlName) && !w.statement.Sorts(fmt.Sprint(i+1)) {
 			continue
 		}
-		probe, err := query.Parse(fmt.Sprintf("SELECT max(%[1]s) FROM (SELECT %[1]s FROM %s LIMIT 1000)", query.Quote(f.sqlName), query.Quote(f.loadedIn))).Guard(w.column)
-		for _, failure := range w.db.Select(probe.SQL) {
-			err = failure
-		}
-		if err != nil {
-			return err
-		}
-		for _, found := range probe.Findings() {
-			w.noteByLetter(f.Name, found)
+		if sorted[c.origin] = true; c.origin == nil && c.typ == sheet.Text {
+			var texts []string
+			for _, row := range rows {
+				texts = append(texts, show(row[i]))
+			}
+			w.checkRanking(c.label, texts)
 		}
 	}
-	return nil
+	for _, f := range w.fields {
+		if f.loadedIn != "" && f.Type == sheet.Text && (sorted[f] || w.statement.Sorts(f.sqlName)) {
+			w.checkRanking(f.Name, f.firstValues())
+		}
+	}
+}
+
+func (w *work) checkRanking(name string, texts []string) {
+	if example, ok := query.RanksByLetter(slices.DeleteFunc(texts, func(text string) bool { return text == "" })); ok {
+		w.noteByLetter(name, example)
+	}
+}
+
+func (f *field) firstValues() (values []string) {
+	for row := range f.source.All() {
+		value, _ := f.Value(row)
+		if values = append(values, show(value)); len(values) == 1000 {
+			break
+		}
+	}
+	return values
 }

@@ -35,7 +35,8 @@ func TestSQLNeverCalculatesWithTextUnnoticed(t *testing.T) {
 		"item FROM source WHERE amount < qty", "item FROM source WHERE qty BETWEEN 0 + 1 AND amount", "max(amount, qty) FROM source",
 		"item FROM source WHERE amount > (SELECT avg(qty) FROM source)",
 		"month(day) FROM source", "strftime('%Y', day) FROM source", "date(day, '+1 day') FROM source", "julianday('now') - julianday(day) FROM source",
-		"item FROM source WHERE day >= '2024-01-01'", "year(qty) FROM source", "date(qty) FROM source",
+		"item FROM source WHERE day >= '2024-01-01'", "year(qty) FROM source", "printf('%.2f', amount) FROM source",
+		"CASE WHEN item THEN 1 END FROM source", "date(qty) FROM source",
 	} {
 		if got := outcome(jobOn("SELECT "+sql, oddlySpelt)); !strings.HasPrefix(got, "refused: “") || !strings.Contains(got, "such as “") {
 			t.Errorf("%s gave %s", sql, got)
@@ -44,6 +45,8 @@ func TestSQLNeverCalculatesWithTextUnnoticed(t *testing.T) {
 	for _, sql := range []string{
 		"max(amount) FROM source", "min(x) FROM (SELECT amount x FROM source)", "item FROM source ORDER BY amount DESC", "item, amount FROM source ORDER BY 2",
 		"amount AS a FROM source ORDER BY a", "item FROM source WHERE amount > '100'", "rank() OVER (ORDER BY amount) FROM source",
+		"item FROM (SELECT item, amount a FROM source) ORDER BY a", "item FROM source ORDER BY qty + 1, trim(amount) DESC", "trim(amount) FROM source ORDER BY 1",
+		"max('about ' || amount) FROM source", "max(regexp_extract(amount, '\\d+')) FROM source",
 	} {
 		wantIn(t, outcome(jobOn("SELECT "+sql, oddlySpelt)), "ranked letter by letter")
 	}
@@ -74,6 +77,9 @@ func TestTheGuardLeavesSoundSQLAlone(t *testing.T) {
 		`SELECT '{"a":2}' ->> 'a' * 2, CAST(id AS TEXT) || 'x', 0x10 + 1e-1 /* + c */ FROM source s WHERE s.id IN (1) -- + d`: "4,1x,16.1",
 		"SELECT s.* FROM (SELECT id FROM source) s ORDER BY id LIMIT 2 - 1 OFFSET 1 + 1":                                      "3",
 		`SELECT "sum(amount)" FROM (SELECT sum(amount) FROM source)`:                                                          "33.5",
+		"SELECT DISTINCT year(sold) || '-Q' || quarter(sold) q FROM source ORDER BY q":                                        "2024-Q1|2024-Q4",
+		"SELECT -id AS amount FROM source ORDER BY amount LIMIT 1":                                                            "-4",
+		"SELECT lower(region) FROM source UNION SELECT 'east' ORDER BY lower(region)":                                         "east|north|south",
 		"SELECT customer FROM source ORDER BY customer LIMIT 1":                                                               "Bob",
 	} {
 		wantEqual(t, outcome(jobOn(sql, sales)), want)

@@ -29,11 +29,11 @@ func wantOutcomes(t *testing.T, examples map[string]example) {
 }
 
 func columnFile(name string, cells ...string) string {
-	file := "item\t" + name + "\n"
+	rows := []string{"item\t" + name}
 	for i, cell := range cells {
-		file += fmt.Sprintf("%c\t%s\n", 'a'+i, cell)
+		rows = append(rows, fmt.Sprintf("%c\t%s", 'a'+i, cell))
 	}
-	return file
+	return strings.Join(rows, "\n")
 }
 
 const sumOfAmount = "sum(amount) FROM source"
@@ -47,6 +47,8 @@ func TestUsualSpellings(t *testing.T) {
 		"only credits marked": {amounts("30.00", "70.00", "25.00 CR"), sumOfAmount, "75", "credits, which I read as negative"},
 		"currency code":       {amounts("SAR 1,000.50", "20 SAR", "-SAR 3.00"), sumOfAmount, "1017.5", ""},
 		"code and sign":       {amounts("€5", "EUR 6", "7 Euro"), sumOfAmount, "18", ""},
+		"no cents":            {amounts("12,-", "5,50"), sumOfAmount, "17.5", ""},
+		"some percentages":    {amounts("5%", "7"), sumOfAmount, "7.05", "mixes percentages"},
 		"two codes":           {amounts("THB 5", "KES 6"), sumOfAmount, "refused", "THB and KES"},
 		"names like codes":    {amounts("TOP 10", "TOP 40"), "amount FROM source", "TOP 10|TOP 40", ""},
 		"three decimals":      {amounts("1,659 €", "1,789 €"), "max(amount) FROM source", "refused", "decimal mark"},
@@ -81,13 +83,19 @@ func TestRowsThatAreNotData(t *testing.T) {
 	wantOutcomes(t, map[string]example{
 		"subtotals":          {head + "a,1\nb,4\nNorth Total,5\nc,7\nSouth Total,7\nGrand Total,12\n", both, "3,12", "3 rows of totals"},
 		"nested":             {head + "a,1\nb,4\nTotal x,5\nc,7\nd,2\nTotal y,9\nTotal xy,14\ne,3\nTotal z,3\nTotal,17\n", both, "5,17", "5 rows of totals"},
-		"total on top":       {head + "Total,12\na,5\nb,7\n", both, "2,12", "line 2 has “Total”"},
+		"total on top":       {head + "Total,12\na,5\nb,7\n", both, "2,12", "line 2 has “Total, 12”"},
 		"subtotals on top":   {head + "Total,15\nTotal x,12\na,5\nb,7\nTotal y,3\nc,1\nd,2\n", both, "4,15", "3 rows of totals"},
 		"in a later column":  {"region,item,amount\nN,a,1\nN,b,4\nN,Total,5\nS,c,2\n", both, "3,7", "1 row of totals"},
 		"in Japanese":        {head + "a,1\nb,4\n合計,5\n", both, "2,5", "1 row of totals"},
 		"average":            {head + "a,1\nb,4\nTotal,5\nAverage,2.5\n", both, "2,5", "2 rows of totals"},
 		"unlabelled":         {head + "a,1\nb,4\n,5\nc,2\nd,6\n,8\n", both, "4,13", "2 rows of totals"},
 		"balances":           {"date,text,amount\n2024-01-01,Opening Balance,900\n2024-01-02,Fee,-5\n2024-01-03,Pay,50\n2024-01-31,Closing balance,945\n", both, "2,45", "2 rows of totals"},
+		"dated balances":     {head + "Beginning balance as of 1 May,90\na,5\nBalance at 31 May,95\n", both, "1,5", "2 rows of totals"},
+		"profit":             {head + "a,100\nb,20\nTotal in,120\nc,30\nd,5\nTotal out,35\nProfit,85\n", both, "4,155", "3 rows of totals"},
+		"statistics":         {head + "Max,1\nb,4\nSum,5\nCount,2\nMax,4\n", both, "2,5", "3 rows of totals"},
+		"footer of details":  {"item,stage,amount\na,won,1\nb,won,4\n\nFilter,Stage = won,\nOwner,Ann,\n", both, "2,5", "2 rows below"},
+		"a closing sentence": {head + "a,1\nb,4\nAll figures are before tax\n", both, "2,5", "1 row below"},
+		"a rule of dashes":   {head + ",-\na,1\nb,4\n", both, "2,5", "row of units"},
 		"unknown label":      {head + "a,1\nb,4\nc,6\nJumla,11\n", both, "4,22", "equals the sum"},
 		"does not add up":    {head + "a,1\nb,4\nTotal due,6\n", both, "3,11", "may be a total"},
 		"a name like totals": {head + "a,5\nTotal Gas,5\nb,1\nTotal Gas,8\nTotal Gas,3\nTotal Gas,40\nTotal Gas,9\n", both, "7,71", ""},
@@ -115,6 +123,9 @@ func TestTwoTablesOnASheetAreTwoTables(t *testing.T) {
 		"titled":       {"Costs\n\nitem,amount\na,1\nb,4\nTotal,5\n\nStock\nproduct,colour,units\nx,red,30\ny,blue,40\n", both, "5,70", "2 tables"},
 		"far down":     {"item,amount\n" + strings.Repeat("a,1\n", 300) + "\nproduct,colour,units\nx,red,30\ny,blue,40\n", both, "300,70", "2 tables"},
 		"side by side": {"item,amount,,product,units\na,1,,x,30\nb,4,,y,40\nc,2,,,\n", both, "7,70", "2 tables"},
+		"no gap":       {"item,amount\na,1\nb,4\nproduct,units\nx,30\ny,40\n", both, "5,70", "2 tables"},
+		"a year above": {"region,amount\na,1\nb,4\n\nregion,2025\nx,30\ny,40\n", sumOfAmount, "5", "2 tables"},
+		"same header":  {"item,amount\na,1\nb,4\n\nitem,amount\nx,30\ny,40\n", sumOfAmount, "75", "2 tables or pages with the same header"},
 		"a spacer":     {"item,amount,,units,price\na,1,,30,2\nb,4,,40,3\n", "sum(amount * units) FROM source", "190", ""},
 		"too many":     {strings.Repeat("item,amount\na,1\nb,4\n\nproduct,units\nx,1\ny,2\n\nname,age\nz,3\nw,4\n\n", 2000), "1 FROM source", "refused", "more than 20 tables"},
 	})
@@ -168,6 +179,7 @@ func TestOtherFormats(t *testing.T) {
 		},
 		"JSON":         {`[{"item": "a", "amount": 1.234, "tags": ["x"]}, {"amount": null, "item": "Total", "ok": true}]`, "* FROM source", `a,1.234,["x"],|Total,,,true`, ""},
 		"wrapped JSON": {`{"page": 1, "data": [{"amount": 1}, {"amount": 2}]}`, sumOfAmount, "3", ""},
+		"fenced JSON":  {"```json\n// an export\n[{\"amount\": 1}, {\"amount\": 2}]\n```", sumOfAmount, "3", ""},
 		"JSON lines":   {"{\"amount\": 1}\n{\"amount\": 2}\n", sumOfAmount, "3", ""},
 		"JSON rows":    {`[["item", "amount"], ["a", 1], ["b", 2]]`, sumOfAmount, "3", ""},
 		"cut JSON":     {`[{"amount": 1}, {"amount": 2}`, sumOfAmount, "refused", "not valid JSON"},
@@ -192,7 +204,7 @@ func TestASavedTransformNamesOtherTypesAndFewerRows(t *testing.T) {
 	got := outcome(job)
 	wantIn(t, got, "“amount” was of type text when this transform was saved, and is now of type number")
 	wantIn(t, got, "now leaves out 1 row of file1, and left out 0 when it was saved")
-	wantIn(t, got, "line 4 has “Subtotal”")
+	wantIn(t, got, "line 4 has “Subtotal, 2.00 Cr”")
 }
 
 func TestAFirstRowThatMayBeDataIsHiddenOrShown(t *testing.T) {

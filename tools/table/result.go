@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"regexp"
@@ -93,8 +92,13 @@ func (w *work) produce(columns []*column, rows iter.Seq2[[]any, error]) (result 
 		}
 		w.progress("writing", count)
 	}
-	if err := cmp.Or(w.heed(w.guarded.Findings()), w.heedOrder(selected)); err != nil {
+	if err := w.heed(w.guarded.Findings()); err != nil {
 		return Result{}, err
+	}
+	if w.Pivot == nil {
+		w.heedOrder(columns, first)
+	} else {
+		w.heedOrder(selected, nil)
 	}
 	result.Shape, result.Hidden = describe(columns, count)
 	result.Preview, result.Markdown = preview(header, first), markdown(columns, first, count)

@@ -48,7 +48,7 @@ func FindInFile(text string) (rest string, tables [][][]string) {
 
 // separatorOf returns the separator that makes the start of a table of some lines, if one does.
 func separatorOf(lines []string, separators string) string {
-	for _, separator := range strings.Split(separators, "") {
+	for separator := range strings.SplitSeq(separators, "") {
 		if !strings.Contains(lines[0], separator) {
 			continue
 		}

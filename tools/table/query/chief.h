@@ -16,7 +16,7 @@ enum { MAX_GUARDS = 2000 };
 
 // tally is what one guard has met.
 typedef struct {
-	int64_t passed, stopped;
+	int64_t passed, stopped, figures;
 	int classes; // of the values that it stopped or, if it stops none, of all
 	int digits;  // the length of the last text that was all digits
 	char example[200];
@@ -24,6 +24,7 @@ typedef struct {
 
 extern tally chief_tallies[MAX_GUARDS];
 sqlite3_function chief_guard;
+void chief_rank(tally *, const char *text);
 
 // load.c. Text is given by its length, and follows the text before it.
 typedef struct {

@@ -37,18 +37,37 @@ static int calendar_class(const char *text) {
 	return !*rest || ((*rest == ' ' || *rest == 'T') && is_clock(rest + 1)) ? DATE : 0;
 }
 
-// text_class tells text that a person would rank by its figure, such as "AED 850" or "5 Mar", from
-// words and ids. Bare digits rank rightly as text while all have the same length.
+// text_class tells text that a person would rank by its figure, such as "AED 850" or "5 Mar", from words, from
+// ids such as AB-1, and from what starts with a year. Bare digits rank rightly as text while all have the same length.
 static int text_class(const char *text, tally *t) {
-	int at = 0;
-	while (at < 6 && text[at] && !is_digit(text[at])) at++;
-	if (at == 6 || !text[at]) return WORD;
-	if (at > 0) return text[0] >= 'A' && text[0] <= 'z' && text[at - 1] != ' ' && text[at - 1] != '$' ? WORD : FIGURE;
+	const char *digit = text;
+	while (*digit && !is_digit(*digit)) digit++;
+	if (!*digit || (after(text, "2000") && text[1] == '0' && text[4] && strchr("-/ Q", text[4]))) return WORD;
+	if (digit > text) return text[0] >= 'A' && text[0] <= 'z' && digit[-1] != ' ' && digit[-1] != '$' ? WORD : FIGURE;
+	while (is_digit(*digit)) digit++;
+	if (*digit) return FIGURE;
 	int before = t->digits;
-	while (is_digit(text[at])) at++;
-	if (text[at]) return FIGURE;
-	t->digits = at;
-	return before == 0 || before == at ? WORD : FIGURE;
+	t->digits = digit - text;
+	if (before == 0 || before == t->digits) return WORD;
+	t->figures = t->passed; // Those before it were figures too.
+	return FIGURE;
+}
+
+// note keeps a value's class and, if it is the most telling so far, its text.
+static void note(tally *t, int class, const char *text) {
+	if (text && (!*t->example || (class == FIGURE && !(t->classes & FIGURE)))) strncpy(t->example, text, sizeof t->example - 1);
+	t->figures += class == FIGURE;
+	t->classes |= class;
+}
+
+static int class_of(const char *text, tally *t) {
+	int class = calendar_class(text);
+	return class ? class : text_class(text, t);
+}
+
+void chief_rank(tally *t, const char *text) {
+	note(t, class_of(text, t), text);
+	t->passed++;
 }
 
 void chief_guard(sqlite3_context *context, int count, sqlite3_value **args) {
@@ -57,24 +76,19 @@ void chief_guard(sqlite3_context *context, int count, sqlite3_value **args) {
 	tally *t = &chief_tallies[(unsigned)sqlite3_value_int(args[1]) % MAX_GUARDS];
 	if (type == SQLITE_TEXT && wanted & NUMBER) type = sqlite3_value_numeric_type(value);
 	if (type == SQLITE_NULL) return;
+	const char *text = 0;
 	if (type > SQLITE_FLOAT) {
-		const char *text = (const char *)sqlite3_value_text(value);
-		if (!text || (!*text && wanted)) return;
-		if (!(class = calendar_class(text))) class = text_class(text, t);
+		if (!(text = (const char *)sqlite3_value_text(value)) || (!*text && wanted)) return;
+		class = class_of(text, t);
 	} else if (wanted & INSTANT && sqlite3_value_double(value) > 2.3e6 && sqlite3_value_double(value) < 2.6e6) {
 		class = INSTANT; // A Julian day of these centuries.
 	}
-	int passes = !wanted || class & wanted;
-	if (!wanted || !passes) {
-		int is_telling = class == FIGURE ? !(t->classes & FIGURE) : !*t->example && (wanted || class != NUMBER);
-		const char *text = is_telling ? (const char *)sqlite3_value_text(value) : 0;
-		if (text) strncpy(t->example, text, sizeof t->example - 1);
-		t->classes |= class;
-	}
-	if (!passes) {
+	if (wanted && !(class & wanted)) {
+		note(t, class, (const char *)sqlite3_value_text(value));
 		t->stopped++;
 		return;
 	}
+	if (!wanted) note(t, class, text);
 	t->passed++;
 	sqlite3_result_value(context, value);
 }

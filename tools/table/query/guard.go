@@ -115,10 +115,11 @@ type Finding struct {
 
 // Findings reports on the guards, once the statement has run, and clears their tallies.
 func (g Guarded) Findings() (found []Finding) {
+	tallies := &C.chief_tallies
+	defer clear(tallies[:])
 	for id, guard := range g.guards {
-		t := C.chief_tallies[id]
-		C.chief_tallies[id] = C.tally{}
-		f := Finding{What: guard.what, Column: guard.column, Example: strings.ToValidUTF8(C.GoString(&t.example[0]), ""), Stopped: int(t.stopped)}
+		t := tallies[id]
+		f := Finding{What: guard.what, Column: guard.column, Example: exampleOf(t), Stopped: int(t.stopped)}
 		f.Slight = t.classes == C.WORD && t.stopped < t.passed
 		switch {
 		case t.stopped > 0 && guard.need == needNumber:
@@ -127,7 +128,7 @@ func (g Guarded) Findings() (found []Finding) {
 			f.Fault = NotDates
 		case t.classes&C.NUMBER != 0 && t.classes != C.NUMBER:
 			f.Fault, f.Slight = Mixed, false
-		case t.classes&C.FIGURE != 0 || t.classes&C.DATE != 0 && t.classes&C.WORD != 0:
+		case byLetter(t):
 			f.Fault = ByLetter
 		default:
 			continue
@@ -136,3 +137,18 @@ func (g Guarded) Findings() (found []Finding) {
 	}
 	return found
 }
+
+// RanksByLetter reports whether texts read as amounts or dates, whose order is not that of their letters.
+func RanksByLetter(texts []string) (example string, ok bool) {
+	var t C.tally
+	for _, text := range texts {
+		C.chief_rank(&t, chars(&append([]byte(text), 0)[0]))
+	}
+	return exampleOf(t), byLetter(t)
+}
+
+func byLetter(t C.tally) bool {
+	return t.figures > 0 && 2*t.figures >= t.passed || t.classes&C.DATE != 0 && t.classes&(C.FIGURE|C.WORD) != 0
+}
+
+func exampleOf(t C.tally) string { return strings.ToValidUTF8(C.GoString(&t.example[0]), "") }

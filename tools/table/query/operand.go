@@ -55,16 +55,10 @@ func (s Statement) operand(i int) span {
 		i++
 	}
 	end := s.primaryEnd(i)
-	for end > i {
-		if s.at(end).is(joiners...) {
-			end = s.primaryEnd(end + 1)
-		} else if s.at(end).is("collate") {
-			end += 2
-		} else {
-			break
-		}
+	for end > i && (s.at(end).is(joiners...) || s.at(end).is("collate")) {
+		end = s.primaryEnd(end + 1)
 	}
-	return span{i, min(end, max(i, len(s.tokens)))}
+	return span{i, end}
 }
 
 // primaryEnd steps over a name, a literal, a call, a bracket or a CASE.

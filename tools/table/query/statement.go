@@ -111,16 +111,33 @@ func (s Statement) MayRead(column string) bool {
 	return numbered || s.Mentions(column) || s.SelectsAll() || s.has("natural")
 }
 
-// Sorts reports whether a term of an ORDER BY is one of these names or positions.
-func (s Statement) Sorts(terms ...string) bool {
-	inOrder := false
+// sortTerms lists the terms of each ORDER BY that are one operand.
+func (s Statement) sortTerms() (terms []span) {
 	for i, t := range s.tokens {
-		inOrder = t.is("order") || inOrder && !t.is("select", "limit", "from")
-		if inOrder && s.at(i-1).is("by", ",", ".") && !s.at(i+1).is(arithmetic...) && slices.ContainsFunc(terms, t.names) {
-			return true
+		for at := i + 1; t.is("order") && s.at(at).is("by", ","); {
+			term := s.operand(at + 1)
+			if at = term.to; term.to > term.from && (at == len(s.tokens) || s.at(at).is(",", ")", "asc", "desc", "nulls", "limit")) {
+				terms = append(terms, term)
+			}
+			for at < len(s.tokens) && !s.at(at).is(",", ")", "limit") {
+				at = s.at(at).pair + 1
+			}
 		}
 	}
-	return false
+	return terms
+}
+
+// Sorts reports whether a term of an ORDER BY is this position or name, or an alias for it.
+func (s Statement) Sorts(name string) bool {
+	return slices.ContainsFunc(s.sortTerms(), func(term span) bool {
+		sorted := s.name(term)
+		for i, t := range s.tokens {
+			if alias := s.at(i + 1); sorted != "" && t.names(name) && (alias.names(sorted) || alias.is("as") && s.at(i+2).names(sorted)) {
+				return true
+			}
+		}
+		return strings.EqualFold(sorted, name) || s.text(term) == name
+	})
 }
 
 // Sought lists the texts that a column is compared with by =, != or IN.

@@ -52,7 +52,7 @@ var needs = func() map[string]need {
 // uses finds where a statement calculates, takes dates apart or compares by size.
 func (s Statement) uses(columns Columns) (all []use) {
 	for _, o := range s.operands() {
-		if s.inArithmetic(o) || s.isTruth(o, columns) {
+		if s.inArithmetic(o) || s.isTruth(o, columns) || s.isCondition(o) && columns(s.name(o)) != nil {
 			all = append(all, use{[]span{o}, needNumber})
 		}
 		if s.at(o.from+1).is("(") && s.at(o.from).isWord() {
@@ -62,11 +62,19 @@ func (s Statement) uses(columns Columns) (all []use) {
 			all = append(all, s.ranking(sides, columns)...)
 		}
 	}
+	// Wrapped, a name or a position could come to mean another column, and a compound's terms would match none.
+	for _, term := range s.sortTerms() {
+		isExpression := s.at(term.from).is("case") || s.at(term.from+1).is("(") || s.at(term.from+1).is(joiners...)
+		if isExpression && !s.has("union", "except", "intersect") {
+			all = append(all, use{[]span{term}, needRank})
+		}
+	}
 	return all
 }
 
 var (
 	textType     = regexp.MustCompile(`(?i)char|text|clob|blob`)
+	numberFormat = regexp.MustCompile(`^'([^%]|%%|%[^a-zA-Z%]*[dief])*'$`)
 	countsAsTime = regexp.MustCompile(`(?i)'(unixepoch|auto|julianday)'`)
 )
 
@@ -78,6 +86,8 @@ func (s Statement) usesInCall(name int, columns Columns) (all []use) {
 		return nil
 	case function == "cast" && !textType.MatchString(s.text(args[len(args)-1])):
 		n, args = needNumber, args[:1]
+	case (function == "printf" || function == "format") && numberFormat.MatchString(s.text(args[0])):
+		n, args = needNumber, args[1:]
 	case !known:
 		return nil
 	case n == needRank:
@@ -163,8 +173,14 @@ func (s Statement) isTruth(o span, columns Columns) bool {
 		_, spelt := sheet.Truth(other.text)
 		return spelt && (other.quote == '\'' && !s.at(o.to+2).is(joiners...) || other.is("true", "false")) || other.isNumber() || other.is("not") && s.at(o.to+2).is("true", "false")
 	}
-	opens := s.at(o.from-1).is("where", "and", "or", "not", "when", "having") || s.at(o.from-2).is("iif", "if")
-	return opens && !s.at(o.to).is("in", "not", "like", "glob", "regexp", "isnull", "notnull")
+	return s.isCondition(o) || s.at(o.from-1).is("and", "when") && s.at(o.to).is("", "and", "or", "then", ")", "group", "order", "limit")
+}
+
+// isCondition spots an operand that is surely a condition by itself, for which SQLite makes a number of it.
+func (s Statement) isCondition(o span) bool {
+	before, earlier := s.at(o.from-1), s.at(o.from-2)
+	opens := before.is("where", "having", "or") || before.is("not") && !earlier.is("is") || before.is("when") && earlier.is("case") || earlier.is("iif", "if")
+	return opens && s.at(o.to).is("", "and", "or", "then", ")", ",", "from", "as", "group", "order", "limit")
 }
 
 // Calculates reports whether a column is added up, compared with a number or used in arithmetic.

@@ -10,13 +10,16 @@ import (
 )
 
 var (
+	preamble    = regexp.MustCompile(`^(\s*(//|` + "```" + `).*\n)*`)
 	listStart   = regexp.MustCompile(`^\[\s*[\[{]`)
 	recordLines = regexp.MustCompile(`^\{.*\}\s*\n\s*\{`)
 	errBadJSON  = refuse("it is not valid JSON, or not a list of records")
 )
 
 // Records returns the list of records that JSON text is, or mostly is, as in {"data": […]}. They may also come one to a line.
-func Records(text string) (list string, ok bool) { return recordsWithin(strings.TrimSpace(text), 3) }
+func Records(text string) (list string, ok bool) {
+	return recordsWithin(strings.Trim(text[len(preamble.FindString(text)):], "` \t\r\n"), 3)
+}
 
 func recordsWithin(text string, depth int) (list string, ok bool) {
 	if listStart.MatchString(text) || recordLines.MatchString(text) {

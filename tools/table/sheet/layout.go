@@ -107,7 +107,7 @@ func opensTable(rows []Row) bool {
 		end++
 	}
 	first, below := rows[0], rows[1:end]
-	return len(below) > 0 && first.count() > 1 && (soundsLikeHeader(first) || contrasts(first, below)) && judge(first, below) == isHeader
+	return len(below) > 0 && first.count() > 1 && (soundsLikeHeader(first) || isFamiliar(first.first()) || contrasts(first, below)) && judge(first, below) == isHeader
 }
 
 // holdsTable tells a table from titles, and from details such as "Customer, Acme" and "Period, March".
@@ -158,12 +158,25 @@ func (p pattern) isProse(row Row) bool {
 	if n > 1 && row.extent() <= len(p) && 2*n > len(p) || len(p) == 1 {
 		return false
 	}
-	return (n == 1 || slices.ContainsFunc(p, (*Column).holdsFigures)) &&
+	return p.lacksFigures(row) || n == 1 && !slices.ContainsFunc(p, (*Column).holdsFigures)
+}
+
+// lacksFigures reports whether records have figures, and a row has none in their place.
+func (p pattern) lacksFigures(row Row) bool {
+	return slices.ContainsFunc(p, (*Column).holdsFigures) &&
 		!slices.ContainsFunc(p, func(c *Column) bool { return c.holdsFigures() && isFigure(row.cell(c.index)) })
 }
 
+// isHeading spots a row that has a header's words where records have figures.
+func (p pattern) isHeading(row Row) bool {
+	return slices.ContainsFunc(p, func(c *Column) bool {
+		text := row.cell(c.index).Text
+		return c.holdsFigures() && text != "" && isLetter(text[0]) && isFamiliar(text)
+	}) && soundsLikeHeader(row)
+}
+
 var (
-	remarkStart = regexp.MustCompile(`(?i)^([#*] |©|(source|notes?):|(generated|exported|printed|copyright|confidential)\b|end of |\(?\d+ (rows|records)|total (rows|records))`)
+	remarkStart = regexp.MustCompile(`(?i)^([#*] |©|(source|notes?):|(report|generated|exported|printed|copyright|confidential)\b|end of |\(?\d+ (rows|records)|total (rows|records))`)
 	stampStart  = regexp.MustCompile(`(?i)^((generated|exported|printed|created|prepared|run) (by|on|at|date)\b|(row|record) count|(number of|total) (rows|records))`)
 	pageNumber  = regexp.MustCompile(`(?i)^(page|seite|página) \d+( ?(of|von|de|sur|/) ?\d+)?$`)
 )
@@ -176,10 +189,15 @@ func (p pattern) isStamp(row Row) bool {
 // remarks counts the rows, from the first on, that read as remarks. The first must be set apart, or start as remarks do.
 func (p pattern) remarks(rows []Row, previous Row) (n int) {
 	apart := rows[0].gap && (!previous.gap || strings.Contains(rows[0].first(), " "))
-	for n < len(rows) && (p.isProse(rows[n]) || p.isStamp(rows[n]) || apart && rows[n].count() == 2 && strings.HasSuffix(rows[n].first(), ":") && summaryLabel(rows[n]) == "") {
+	isRemark := func(row Row) bool {
+		isDetail := row.count() == 2 && strings.HasSuffix(row.first(), ":")
+		return p.isProse(row) || p.isStamp(row) || apart && (isDetail || p.lacksFigures(row)) && summaryLabel(row) == ""
+	}
+	for n < len(rows) && isRemark(rows[n]) {
 		n++
 	}
-	if n > 0 && (apart || p.isStamp(rows[0]) || remarkStart.MatchString(rows[0].first()) || summaryLabel(previous) != "") {
+	isSentence := rows[0].count() == 1 && strings.Count(rows[0].first(), " ") > 3
+	if n > 0 && (apart || isSentence || p.isStamp(rows[0]) || remarkStart.MatchString(rows[0].first()) || summaryLabel(previous) != "") {
 		return n
 	}
 	return 0
@@ -187,19 +205,26 @@ func (p pattern) remarks(rows []Row, previous Row) (n int) {
 
 // isRoutine reports whether a row is surely data, whatever surrounds it.
 func (p pattern) isRoutine(row Row) bool {
-	return !row.gap && row.extent() <= len(p) && !p.isProse(row) && !p.isStamp(row) && !p.mayBeSummary(row)
+	return !row.gap && row.extent() <= len(p) && !p.isProse(row) && !p.isStamp(row) && !p.isHeading(row) && !p.mayBeSummary(row)
 }
 
 // findEnd finds where the table gives way to remarks or to another table, and leaves out the remarks at its page breaks.
 func (t *Table) findEnd(p pattern) {
 	previous := Row{}
 	var aside []Row
+	parts := 1
 	for rows := range windows(t.grid.below(t.headerLine+1).rows, maxTitleRows) {
 		rows[0].gap = rows[0].gap && previous.Line > 0
 		n := p.remarks(rows, previous)
+		if again := slices.IndexFunc(rows[:n], func(row Row) bool { return repeats(row, t.header) }); again >= 0 {
+			n = again
+		}
+		if repeats(rows[0], t.header) && (rows[0].gap || t.skip[previous.Line]) {
+			parts++
+		}
 		switch {
 		case t.skip[rows[0].Line] || previous.Line == 0:
-		case t.givesWay(rows, n):
+		case t.givesWay(rows, n, p.isHeading(rows[0])):
 			t.endLine, t.nextLine = rows[0].Line, rows[0].Line
 		case n == len(rows) && n < maxTitleRows:
 			t.endLine = rows[0].Line
@@ -214,14 +239,16 @@ func (t *Table) findEnd(p pattern) {
 			break
 		}
 	}
+	if parts > 1 {
+		t.note("The sheet has %d tables or pages with the same header, which I read as one", parts)
+	}
 	if aside != nil {
 		t.leaveOut(len(aside), "%s between the parts of the table, starting with %s", words.Count(len(aside), "row"), quote(aside[0]))
 	}
 }
 
-// givesWay reports whether another table's header is among the first rows, after a gap and at most so many remarks.
-func (t *Table) givesWay(rows []Row, remarks int) bool {
-	apart := false
+// givesWay reports whether another table's header is among the first rows, set apart and after at most so many remarks.
+func (t *Table) givesWay(rows []Row, remarks int, apart bool) bool {
 	for i, row := range rows[:min(remarks+1, len(rows))] {
 		if apart = apart || row.gap; apart && !repeats(row, t.header) && opensTable(rows[i:]) {
 			return true

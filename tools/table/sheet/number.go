@@ -52,6 +52,9 @@ func (n *numeral) takeAffixes(before, after string) bool {
 	if after, n.side = cutSide(after, hasCents); n.side == 0 && hasCents {
 		before, n.side = cutSide(before, false)
 	}
+	if rest, whole := strings.CutPrefix(strings.Replace(after, ".", ",", 1), ",-"); whole { // 12,- has no cents, and is no debt.
+		after = rest
+	}
 	if unit := strings.TrimSpace(after); units[unit] != "" && (len(after) > 1 || unit == "h") {
 		n.unit, after = units[unit], ""
 	}

@@ -21,18 +21,19 @@ type profile struct {
 	notTruths bool // some text is neither yes nor no
 	unread    bool // the column was skipped
 
-	marks     choice // point or comma
-	fractions [2]bool
-	decorated bool // some number is more than bare digits
-	unmarked  bool // some number has neither point nor comma
-	percent   bool
-	currency  string   // the first
-	units     []string // the first two, currencies included
-	sides     side
-	unsided   bool // some number has no side
-	formats   []int32
-	spellings map[string]bool // of the first short numbers with a point
-	versions  bool            // 1.1 and 1.10 are both there, or 1.2.3 is
+	marks      choice // point or comma
+	fractions  [2]bool
+	decorated  bool // some number is more than bare digits
+	unmarked   bool // some number has neither point nor comma
+	percent    bool
+	notPercent bool
+	currency   string   // the first
+	units      []string // the first two, currencies included
+	sides      side
+	unsided    bool // some number has no side
+	formats    []int32
+	spellings  map[string]string // of the numbers that may be versions
+	versions   bool              // 1.1 and 1.10 are both there, or 1.2.3 is
 
 	notDays  bool // some number cannot be a date
 	oddDays  bool // some would be an unlikely one
@@ -43,7 +44,7 @@ type profile struct {
 	hasHours  bool // some has hours or seconds spelt out, or is too long for a clock
 
 	order              choice // day or month first
-	slashed            bool
+	slashed, dotted    bool
 	hasClock, hasZones bool
 }
 
@@ -130,7 +131,7 @@ func (p *profile) isSurelyText() bool {
 
 // isNothingNew spots a plain number like those that came before, so that it need not be taken apart.
 func (p *profile) isNothingNew(text string) bool {
-	if p.numbers < enough || len(text) > maxExactDigits || !p.unsided {
+	if p.numbers < enough || len(text) > maxExactDigits || !p.unsided || !p.notPercent {
 		return false
 	}
 	plain, hasPoint := isPlainNumber(text)
@@ -168,7 +169,7 @@ func (p *profile) addNumber(cell Example) bool {
 		p.fractions[i] = p.fractions[i] || !isDigits(text) && text != "" || len(text) > maxExactDigits
 	}
 	p.decorated = p.decorated || !isDigits(strings.TrimSuffix(strings.TrimPrefix(cell.Text, "-"), ".0"))
-	p.percent = p.percent || n.percent
+	p.percent, p.notPercent = p.percent || n.percent, p.notPercent || !n.percent && strings.Trim(n.digits, "0.,") != ""
 	p.unmarked = p.unmarked || !strings.ContainsAny(n.digits, ".,")
 	p.sides, p.unsided = p.sides|n.side, p.unsided || n.side == 0 && strings.Trim(n.digits, "0.,") != ""
 	if unit := n.currency + n.unit; unit != "" && len(p.units) < 2 && !slices.Contains(p.units, unit) {
@@ -178,13 +179,19 @@ func (p *profile) addNumber(cell Example) bool {
 		p.addDuration(cell.Text)
 	}
 	if p.numbers < enough && tenthRelease.MatchString(cell.Text) {
-		if p.spellings == nil {
-			p.spellings = map[string]bool{}
-		}
-		p.spellings[cell.Text] = true
-		p.versions = p.versions || p.spellings[cell.Text+"0"] || strings.HasSuffix(cell.Text, "0") && p.spellings[cell.Text[:len(cell.Text)-1]]
+		p.addRelease(cell.Text)
 	}
 	return true
+}
+
+// addRelease notices 1.1 beside 1.10, which would be one number.
+func (p *profile) addRelease(text string) {
+	if p.spellings == nil {
+		p.spellings = map[string]string{}
+	}
+	number := strings.TrimSuffix(text, "0")
+	p.versions = p.versions || cmp.Or(p.spellings[number], text) != text
+	p.spellings[number] = text
 }
 
 func (p *profile) addDate(cell Example) bool {
@@ -195,7 +202,7 @@ func (p *profile) addDate(cell Example) bool {
 	_, dayFirst := d.time(false)
 	_, monthFirst := d.time(true)
 	p.order.add(dayFirst, monthFirst, d.swappable && d.day != d.month, cell)
-	p.slashed = p.slashed || d.swappable && !d.dotted
+	p.slashed, p.dotted = p.slashed || d.swappable && !d.dotted, p.dotted || d.dotted
 	p.hasClock, p.hasZones = p.hasClock || d.clock != 0, p.hasZones || d.zoned
 	return true
 }

@@ -23,34 +23,70 @@ type notation struct {
 // What a column's name says of it. These match its words, in lower case.
 var (
 	// labelName is for columns in which 1.10 is not 1.1.
-	labelName    = regexp.MustCompile(`\b(id|zip|zipcode|postcode|code|plz|phone|tel|mobile|fax|sku|iban|isbn|ip|release|ver|build)$|\b(versions?|firmware)\b`)
+	labelName    = regexp.MustCompile(`\b(id|zip|zipcode|postcode|code|plz|phone|tel|mobile|fax|sku|iban|isbn|ip|release|ver|build|milestone|clause|section)$|\b(versions?|firmware)\b`)
 	dateName     = regexp.MustCompile(`\b(date|fecha|dob|birthday|deadline|timestamp)\b|datum\b|^(created|updated|modified|opened|posted|day|when|buchungstag)$|ed (at|on)$`)
 	amountName   = regexp.MustCompile(`\b(amount|salary|pay|price|cost|total|sum|revenue|sales|income|budget|balance|value|rate|fee|count|qty|quantity|units|number|no|key|betrag)\b`)
 	durationName = regexp.MustCompile(`\b(hours|hrs|duration|elapsed|spent|worked|logged|overtime|length|dauer|stunden|durée|heures|horas)\b`)
 )
 
+// heading is what a column's name says of it.
+type heading struct{ amount, label, date, duration bool }
+
+func headingOf(name string) heading {
+	name = strings.Join(wordsOf(name), " ")
+	h := heading{
+		amount: amountName.MatchString(name) && !strings.HasSuffix(name, " date") || strings.HasSuffix(name, "to date"),
+		label:  labelName.MatchString(name), duration: durationName.MatchString(name),
+	}
+	h.date = dateName.MatchString(name) && !h.amount && !h.label
+	return h
+}
+
+// mayBeDays reports whether every number could be a date.
+func (p *profile) mayBeDays() bool {
+	return p.numbers > 0 && !p.notDays && p.numbers+p.dates >= p.texts && !p.hasCode
+}
+
+// holdsDays needs more than that, as a salary looks the same: the heading, real dates beside them, or the query must say so.
+func (p *profile) holdsDays(h heading, use Use) bool {
+	return p.mayBeDays() && (use.Dated || h.date || p.dates > 0 && !h.amount && !h.label)
+}
+
+// holdsDurations tells lengths of time from times of day, and from numbers that all have the same unit.
+func (p *profile) holdsDurations(h heading) bool {
+	return p.durations == p.numbers+p.texts && p.dates == 0 && (p.texts > 0 || len(p.units) > 1) && (p.hasHours || h.duration)
+}
+
+// holdsNumbers leaves as text the codes and versions that being numbers would harm.
+func (p *profile) holdsNumbers(h heading, use Use) bool {
+	isVersion := p.versions && p.units == nil && !h.amount && !use.Calculated
+	isLabel := h.label && (p.decorated || p.texts > 0)
+	return p.numbers > 0 && p.numbers >= p.texts && p.dates == 0 && !p.hasCode && !isVersion && !isLabel
+}
+
+// holdsDates leaves as text the labels that only look like dates, such as version 10.11.12.
+func (p *profile) holdsDates(h heading, use Use) bool {
+	return p.dates > 0 && p.dates >= p.texts && p.numbers == 0 && !p.hasCode && (!h.label || use.Dated || !p.dotted && !p.slashed)
+}
+
 func (p *profile) settle(c *Column, sheet notation) {
-	name := strings.Join(wordsOf(c.Name), " ")
-	isAmount, isLabel := amountName.MatchString(name) && !strings.HasSuffix(name, " date") || strings.HasSuffix(name, "to date"), labelName.MatchString(name)
-	isVersion := p.versions && p.units == nil && !isAmount && !sheet.use.Calculated
-	mayBeDays := p.numbers > 0 && !p.notDays && p.numbers+p.dates >= p.texts && !p.hasCode
-	switch {
+	switch h := headingOf(c.Name); {
 	case p.unread:
 		c.Type = Text
-	case mayBeDays && (sheet.use.Dated || !isAmount && !isLabel && (p.dates > 0 || dateName.MatchString(name))):
+	case p.holdsDays(h, sheet.use):
 		p.hasClock = p.hasClock || p.dayTimes
 		p.settleDates(c, sheet)
 		c.note("has dates written as numbers, which I read as dates")
-	case p.durations == p.numbers+p.texts && p.dates == 0 && (p.texts > 0 || len(p.units) > 1) && (p.hasHours || durationName.MatchString(name)):
+	case p.holdsDurations(h):
 		c.Type, c.hours, c.Hint, p.texts = Number, true, "a duration in hours", 0
 		c.note("has durations, which are given in hours: 1:30 is 1.5")
-	case p.numbers > 0 && p.numbers >= p.texts && p.dates == 0 && !p.hasCode && !isVersion && (!isLabel || !p.decorated && p.texts == 0):
+	case p.holdsNumbers(h, sheet.use):
 		p.settleNumbers(c, sheet)
-		if mayBeDays && !p.oddDays && !isAmount && !isLabel && !sheet.use.Calculated {
+		if p.mayBeDays() && !p.oddDays && !h.amount && !h.label && !sheet.use.Calculated {
 			c.Hint = "or dates, if given to a date function"
 			c.note("is read as numbers, but they could be dates. If they are, ask for them as dates")
 		}
-	case p.dates > 0 && p.dates >= p.texts && p.numbers == 0 && !p.hasCode && (!isLabel || sheet.use.Dated || strings.HasSuffix(name, "release")):
+	case p.holdsDates(h, sheet.use):
 		p.settleDates(c, sheet)
 	case p.numbers+p.dates+p.texts+p.missing > 0 || p.hasCode:
 		p.settleText(c)
@@ -113,6 +149,9 @@ func (p *profile) settleNumbers(c *Column, sheet notation) {
 	}
 	if p.percent {
 		c.Hint = "a fraction, written as %"
+	}
+	if p.percent && p.notPercent {
+		c.note("mixes percentages with plain numbers. I read 5%% as 0.05, and 5 as 5")
 	}
 	if fractions || p.percent {
 		c.Type = Number

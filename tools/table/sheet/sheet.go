@@ -202,15 +202,16 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 	}
 	var grids []*grid
 	start := strings.ToLower(strings.TrimSpace(content[:min(len(content), 1000)]))
-	if separator != 0 {
+	switch list, isRecords := Records(content); {
+	case separator != 0:
 		grids = []*grid{delimited(content, separator)}
-	} else if list, ok := Records(content); ok {
+	case isRecords:
 		grids, err = readRecords(list)
-	} else if htmlStart.MatchString(start) {
+	case htmlStart.MatchString(start):
 		grids, err = readHTML(content)
-	} else if otherStart.MatchString(start) {
+	case otherStart.MatchString(start):
 		err = errFormat
-	} else {
+	default:
 		grids = []*grid{delimited(content, 0)}
 	}
 	for _, g := range grids {

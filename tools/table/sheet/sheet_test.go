@@ -223,6 +223,9 @@ func TestTextSurvivesBeingWrittenAndRead(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add("Title\n\nname;due;amount\n;;EUR\n\"a\"\"b\";1. März 2024 3:04 PM;(1.234,5 €)\nTotal;;-1234,5\n\n# the end")
 	f.Add("1\t2e-5\t007\n\xff\t5%\t01/02/24")
+	f.Add("a,b\nx,5 Dr\nTotal,1:30\nNet,2 kg\n\nname,units,,item,qty\n,u,,v\ny,20240101,,\"z\\\"\",2\nPage 1")
+	f.Add(`{"d": [{"a": 1, "b": [2]}, {"c": null}, [3]]}`)
+	f.Add("<table><tr><th colspan=2>a<tr><td rowspan=2>b<td>1<tr><td>2")
 	f.Add(string(sampleWorkbook(f)))
 	f.Fuzz(func(t *testing.T, file string) {
 		_, err := dump(file, Options{})

@@ -55,35 +55,49 @@ var isSpecial = func() (special [256]bool) {
 }()
 
 func (s *splitter) field() (text string, ok bool) {
-	rest := s.rest
-	if rest != "" && (rest[0] == '"' || rest[0] == ' ') {
-		if opened, isQuoted := strings.CutPrefix(strings.TrimLeft(rest, " "), `"`); isQuoted {
-			end, plain := s.closingQuote(opened)
-			after := strings.TrimLeft(opened[min(end+1, len(opened)):], " ")
-			if end < len(opened) && (after == "" || s.ends(after[0])) {
-				if text, s.rest = opened[:end], after; !plain {
-					text = s.unescape(text)
-					s.line += strings.Count(text, "\n")
-				}
-				return text, true
-			}
-			if end >= lineEnd(opened) && s.separator != '\t' { // Tab-separated files often do not quote at all.
-				return "", false
-			}
-		}
+	if s.rest == "" || s.rest[0] != '"' && s.rest[0] != ' ' {
+		return s.unquoted(), true
 	}
-	end := 0
+	opened, isQuoted := strings.CutPrefix(strings.TrimLeft(s.rest, " "), `"`)
+	if !isQuoted {
+		return s.unquoted(), true
+	}
+	end, plain := s.closingQuote(opened)
+	after := strings.TrimLeft(opened[min(end+1, len(opened)):], " ")
+	if end < len(opened) && (after == "" || s.ends(after[0])) {
+		if text, s.rest = opened[:end], after; !plain {
+			text = s.unescape(text)
+			s.line += strings.Count(text, "\n")
+		}
+		return text, true
+	}
+	if end >= lineEnd(opened) && s.separator != '\t' { // Tab-separated files often do not quote at all.
+		return "", false
+	}
+	return s.unquoted(), true
+}
+
+func (s *splitter) unquoted() string {
+	rest, end := s.rest, 0
 	for separator := s.separator; end < len(rest) && rest[end] != separator; end++ {
-		if b := rest[end]; b > '"' {
+		b := rest[end]
+		if b > '"' {
 			continue
-		} else if b == '\n' || b == '\r' {
+		}
+		if b == '\n' || b == '\r' {
 			break
-		} else if b == '"' && (end == 0 || end+1 == len(rest) || rest[end-1] == ',' || rest[end-1] == ';' || s.ends(rest[end+1]) && !isDigit(rest[end-1])) {
-			s.strayQuotes++ // It would open or close a cell in another dialect. That of 5" pipe would not.
+		}
+		if b == '"' && s.isStray(end) {
+			s.strayQuotes++
 		}
 	}
-	text, s.rest = rest[:end], rest[end:]
-	return text, true
+	s.rest = rest[end:]
+	return rest[:end]
+}
+
+// isStray spots a quotation mark that would open or close a cell in another dialect. That of 5" pipe would not.
+func (s *splitter) isStray(at int) bool {
+	return at == 0 || strings.IndexByte(",;|\t", s.rest[at-1]) >= 0 || (at+1 == len(s.rest) || s.ends(s.rest[at+1])) && !isDigit(s.rest[at-1])
 }
 
 var (

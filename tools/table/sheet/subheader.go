@@ -18,7 +18,7 @@ func holdsUnits(row Row, below []Row) bool {
 			return false
 		}
 	}
-	return slices.ContainsFunc(row.filled(), unitText.MatchString)
+	return slices.ContainsFunc(row.filled(), func(text string) bool { return unitText.MatchString(text) || strings.Trim(text, "-") == "" })
 }
 
 // continuesHeader tells a second row of headings from a record with words for its figures, such as

@@ -15,18 +15,19 @@ import (
 // arithmetic decides, as a company may be called Total.
 
 var (
-	// summaryWords begin or end the label of a summary.
+	// summaryWords are the first, second or last word in the label of a summary.
 	summaryWords = setOf(`total totals subtotal subtotals sum average avg mean balance forward b/f c/f summe gesamt gesamtsumme gesamtbetrag
 		zwischensumme ergebnis gesamtergebnis durchschnitt mittelwert saldo anfangssaldo endsaldo kontostand übertrag totaal subtotaal
 		beginsaldo eindsaldo totale totaux totales totalt solde moyenne suma summa razem toplam yhteensä celkem итого всего 合計 合计 小計 小计 総計 总计 합계`)
 	// surelySummary needs no arithmetic: no record is called so, and a balance is no sum of what the table has.
-	surelySummary = regexp.MustCompile(`^((grand|sub)[ -]?totals?|sous-total|total général|zwischensumme|gesamt(summe|ergebnis)|` +
+	surelySummary = regexp.MustCompile(`^((grand|sub)[ -]?totals?\b.*|(balance|(konto)?stand|saldo|solde) (as of|as at|at|on|am|per|vom|zum|au|al) .*|sous-total|total général|zwischensumme|gesamt(summe|ergebnis)|` +
 		`(opening|closing|beginning|starting|ending|previous|new|final) balance\b.*|(balance )?(brought|carried) forward|balance (forward|[bc]/[fd])|` +
 		`(anfangs|end|begin|eind)saldo\b.*|(alter|neuer) (saldo|kontostand)|übertrag|(ancien|nouveau) solde|(solde|saldo) (initial|inicial|final|anterior))$`)
+	statistic    = regexp.MustCompile(`(?i)^(count|min|max|minimum|maximum|median|st(andar)?d\.? ?dev.*|anzahl):?$`)
 	averageLabel = regexp.MustCompile(`\b(average|avg|mean|durchschnitt|mittelwert|moyenne)\b`)
 )
 
-// summaryLabel returns, in lower case, the first of a row's leading texts that begins or ends with a summary's word.
+// summaryLabel returns, in lower case, the first of a row's leading texts that has a summary's word.
 func summaryLabel(row Row) string {
 	texts := 0
 	for _, cell := range row.Cells {
@@ -34,8 +35,9 @@ func summaryLabel(row Row) string {
 			continue
 		}
 		label := strings.TrimRight(cell.Text, ":* ")
-		first, _, several := strings.Cut(label, " ")
-		if len(label) <= 80 && (isSummaryWord(first) || several && isSummaryWord(label[strings.LastIndexByte(label, ' ')+1:])) {
+		first, rest, _ := strings.Cut(label, " ")
+		second, rest, _ := strings.Cut(rest, " ")
+		if len(label) <= 80 && (isSummaryWord(first) || isSummaryWord(second) || isSummaryWord(rest[strings.LastIndexByte(rest, ' ')+1:])) {
 			return strings.ToLower(label)
 		}
 		if texts++; texts == 3 {
@@ -46,6 +48,9 @@ func summaryLabel(row Row) string {
 }
 
 func isSummaryWord(word string) bool {
+	if word == "" {
+		return false
+	}
 	lower := make([]byte, 0, 32) // This runs for every row, and strings.ToLower would allocate.
 	for _, r := range word[strings.IndexByte(word, '-')+1:] {
 		if r <= '9' && r != '/' {
@@ -156,17 +161,35 @@ func (a *audit) lookBelow(s *suspect) {
 	}
 }
 
-func (a *audit) judge(s *suspect) {
+// judge reports whether a suspect is a summary of what lies above it.
+func (a *audit) judge(s *suspect) bool {
 	if len(a.suspects) > 0 {
 		a.lookBelow(a.suspects[len(a.suspects)-1])
 	}
-	s.isOne = surelySummary.MatchString(s.label) || slices.ContainsFunc(a.starts, func(start sums) bool { return s.addsUp(a.running.plus(start, -1)) })
+	s.isOne = s.isOne || surelySummary.MatchString(s.label) || slices.ContainsFunc(a.starts, func(start sums) bool { return s.addsUp(a.running.plus(start, -1)) })
 	if s.isOne {
 		a.startGroup()
 	} else {
 		a.running = a.running.plus(s.amounts, 1)
 	}
 	s.after, a.suspects = a.running, append(a.suspects, s)
+	return s.isOne
+}
+
+// derives reports whether a row, right below a summary, is one too, whatever it is called: a statistic,
+// or the sum or difference of two of the latest summaries, as a profit is.
+func (a *audit) derives(s *suspect) bool {
+	latest := slices.DeleteFunc(slices.Clone(a.suspects[max(0, len(a.suspects)-5):]), func(s *suspect) bool { return !s.isOne })
+	for i, first := range latest {
+		for _, second := range latest[i+1:] {
+			for _, result := range []sums{first.amounts.plus(second.amounts, 1), first.amounts.plus(second.amounts, -1), second.amounts.plus(first.amounts, -1)} {
+				if result.rows = 2; s.addsUp(result) {
+					return true
+				}
+			}
+		}
+	}
+	return statistic.MatchString(s.first())
 }
 
 // maxSuspects bounds the work. In a table with more, such rows are what it is about.
@@ -177,26 +200,28 @@ func (t *Table) findSummaries(p pattern) {
 	a := audit{running: sums{of: make([]float64, len(p))}}
 	a.startGroup()
 	var last suspect // with the running sums before it
+	belowSummary := false
 	for row := range t.All() {
 		if row.gap {
 			a.startGroup()
 		}
-		if amounts := p.amounts(row); !p.mayBeSummary(row) {
-			last = suspect{Row: Row{Line: row.Line}, amounts: amounts, after: a.running}
-			a.running = a.running.plus(amounts, 1)
-		} else if last = (suspect{}); len(a.suspects) < maxSuspects {
-			a.judge(&suspect{Row: row.clone(), label: summaryLabel(row), amounts: amounts})
-		} else {
+		s := suspect{Row: row, amounts: p.amounts(row), after: a.running}
+		if s.isOne = belowSummary && a.derives(&s); !s.isOne && !p.mayBeSummary(row) {
+			last, belowSummary, a.running = s, false, a.running.plus(s.amounts, 1)
+			continue
+		}
+		if len(a.suspects) == maxSuspects {
 			t.note("More than %s rows look like totals, so I counted all of them as data", words.Number(maxSuspects))
 			return
 		}
+		last, belowSummary = suspect{}, a.judge(&suspect{Row: row.clone(), label: summaryLabel(row), amounts: s.amounts, isOne: s.isOne})
 	}
 	if n := len(a.suspects); n > 0 {
 		a.lookBelow(a.suspects[n-1])
 		a.lookBelow(a.suspects[0])
 	}
 	t.reportSummaries(a.suspects, a.running.rows)
-	if last.after.rows > 2 && last.addsUp(last.after) {
+	if last.Cells = nil; last.after.rows > 2 && last.addsUp(last.after) {
 		t.note("The last row, on line %d, equals the sum of those above it. I counted it as data; if it is a total, say to leave it out", last.Line)
 	}
 }
@@ -229,7 +254,7 @@ func (t *Table) reportSummaries(suspects []*suspect, dataRows int) {
 func cite(rows []Row) string {
 	var cited []string
 	for _, row := range rows[:min(len(rows), 3)] {
-		cited = append(cited, Example{row.Line, row.first()}.String())
+		cited = append(cited, Example{row.Line, strings.Join(row.filled(), ", ")}.String())
 	}
 	if len(rows) > len(cited) {
 		cited = append(cited, "and so on")

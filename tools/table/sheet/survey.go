@@ -68,37 +68,22 @@ func (t *Table) survey(width int, columns []int, progress func(rows int), accept
 
 const batchCells = 1 << 13
 
+// batch is copies of some rows, and the error that ended them.
+type batch struct {
+	rows  []Row
+	cells []Cell
+	err   error
+}
+
 // ahead yields the same rows, but has another core split them.
 func ahead(rows iter.Seq2[Row, error]) iter.Seq2[Row, error] {
-	type batch struct {
-		rows  []Row
-		cells []Cell
-		err   error
-	}
 	return func(yield func(Row, error) bool) {
 		full, spare := make(chan *batch, 3), make(chan *batch, 3)
 		defer close(spare)
 		for range cap(spare) {
 			spare <- &batch{}
 		}
-		go func() {
-			defer close(full)
-			b := <-spare
-			for row, err := range rows {
-				if b.err = err; err != nil {
-					break
-				}
-				b.cells = append(b.cells, row.Cells...)
-				row.Cells = b.cells[len(b.cells)-len(row.Cells):]
-				if b.rows = append(b.rows, row); len(b.cells) >= batchCells {
-					full <- b
-					if b = <-spare; b == nil {
-						return
-					}
-				}
-			}
-			full <- b
-		}()
+		go fill(rows, <-spare, spare, full)
 		for b := range full {
 			if slices.ContainsFunc(b.rows, func(row Row) bool { return !yield(row, nil) }) || b.err != nil && !yield(Row{}, b.err) {
 				return
@@ -107,4 +92,23 @@ func ahead(rows iter.Seq2[Row, error]) iter.Seq2[Row, error] {
 			spare <- b
 		}
 	}
+}
+
+// fill copies rows into batches until they end, or no more batches are to spare.
+func fill(rows iter.Seq2[Row, error], b *batch, spare <-chan *batch, full chan<- *batch) {
+	defer close(full)
+	for row, err := range rows {
+		if b.err = err; err != nil {
+			break
+		}
+		b.cells = append(b.cells, row.Cells...)
+		row.Cells = b.cells[len(b.cells)-len(row.Cells):]
+		if b.rows = append(b.rows, row); len(b.cells) >= batchCells {
+			full <- b
+			if b = <-spare; b == nil {
+				return
+			}
+		}
+	}
+	full <- b
 }

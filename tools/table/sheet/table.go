@@ -94,7 +94,7 @@ func findTables(sheet *grid, options Options) (tables []*Table, err error) {
 	for i, t := range tables {
 		if len(tables) > 1 {
 			t.Part = i + 1
-			t.note("There are %d tables on the sheet. This is the one with %s", len(tables), quote(t.header))
+			t.note("There are %d tables on the sheet. This is the one that starts with “%s”", len(tables), t.Columns[0].Name)
 		}
 		if remark := sheet.encoding.Remark(); remark != "" {
 			t.Notes, t.Caveats = append(t.Notes, remark), append(t.Caveats, remark)
