@@ -51,12 +51,15 @@ type phrase struct {
 	slots    []string      // in the order given
 	dayAlone time.Duration // the time meant by a day without one
 	byEmail  bool
+	picks    picks
+	homeDay  time.Time // the speaker's today, if that is not today in the place that they name
 
 	iso    string
 	wait   length
 	clocks []clock
 	window bool   // the clocks are the ends of a range
 	part   string // morning, afternoon, evening or night
+	eod    bool
 
 	date        time.Time
 	isoDate     bool      // which puts hh:mm on the 24-hour clock
@@ -84,8 +87,8 @@ func readPhrase(text string, now time.Time, zone *time.Location) (*phrase, error
 	return readMatches(clauses(), matches, now, zone)
 }
 
-func readMatches(grammar []clause, matches []match, now time.Time, zone *time.Location) (*phrase, error) {
-	p := &phrase{grammar: grammar, now: now, zone: zone, dayAlone: defaultClock}
+func readMatches(grammar []clause, matches []match, now time.Time, zone *time.Location, picks ...int) (*phrase, error) {
+	p := &phrase{grammar: grammar, now: now, zone: zone, dayAlone: defaultClock, picks: picks}
 	// The zone is read first, wherever it stands: it decides which day today is.
 	if i := slices.IndexFunc(matches, func(m match) bool { return m.slot == "zone" }); i > 0 {
 		matches = slices.Concat(matches[i:i+1], matches[:i], matches[i+1:])
@@ -166,6 +169,9 @@ func (p *phrase) moment() (Stamp, error) {
 	if !p.has("time", "part of the day") && !p.namesDay() {
 		return "", errors.New("that does not say when; " + phraseHint)
 	}
+	if !p.namesDay() && (p.eod || len(p.clocks) == 0 && p.part != "morning") {
+		p.date = p.today() // Said late in the afternoon, "in the afternoon" does not mean tomorrow's.
+	}
 	times, err := p.times()
 	if err != nil {
 		return "", err
@@ -175,8 +181,10 @@ func (p *phrase) moment() (Stamp, error) {
 	if !p.namesDay() || tonight && clock < dawn {
 		return wallStamp(p.nextAt(clock)), nil
 	}
-	if err := p.checkMidnight(times); err != nil {
-		return "", err
+	if doubt := p.checkMidnight(times); doubt != nil {
+		if clock, err = either(&p.picks, doubt, clock, clock+day); err != nil {
+			return "", err
+		}
 	}
 	date, err := p.day(clock)
 	return wallStamp(date.Add(clock)), err

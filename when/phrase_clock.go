@@ -12,8 +12,8 @@ import (
 
 const (
 	halfDay = 12 * time.Hour
-	// tonightClock is the time meant by "tonight" alone.
-	tonightClock = 20 * time.Hour
+	// closingTime is the time meant by "eod".
+	closingTime = 17 * time.Hour
 	// dawn is where "night" stops meaning the hours after midnight.
 	dawn = 5 * time.Hour
 )
@@ -33,6 +33,8 @@ var (
 
 	// partHours are the hours that each part of the day covers; the night runs on past 24.
 	partHours = map[string][2]float64{"morning": {1, 12}, "afternoon": {12, 19}, "evening": {16, 24}, "night": {17, 29}}
+	// partClocks are the times that they mean alone.
+	partClocks = map[string]time.Duration{"morning": defaultClock, "afternoon": 14 * time.Hour, "evening": 18 * time.Hour, "night": 20 * time.Hour}
 )
 
 func parseClock(text string) (clock, error) {
@@ -83,6 +85,11 @@ func (p *phrase) readClocks(g []string) (err error) {
 	return err
 }
 
+func (p *phrase) readEndOfDay([]string) error {
+	p.eod, p.clocks = true, []clock{{face: closingTime}}
+	return nil
+}
+
 func (p *phrase) readWindow(g []string) error {
 	p.window = true
 	return p.readClocks(g)
@@ -125,15 +132,7 @@ func (p *phrase) readPart(g []string) error {
 // times returns the times of day that the phrase means, in the order given. There is at least one.
 func (p *phrase) times() ([]time.Duration, error) {
 	if len(p.clocks) == 0 {
-		switch {
-		case p.part == "":
-			return []time.Duration{p.dayAlone}, nil
-		case p.part == "morning":
-			return []time.Duration{defaultClock}, nil
-		case p.part == "night" && p.date.Equal(p.today()):
-			return []time.Duration{tonightClock}, nil
-		}
-		return nil, fmt.Errorf("%q is not an exact time; add one, such as 3pm or 19:30", p.part)
+		return []time.Duration{cmp.Or(partClocks[p.part], p.dayAlone)}, nil
 	}
 	times := make([]time.Duration, len(p.clocks))
 	for i, c := range p.clocks {
@@ -151,8 +150,7 @@ func (p *phrase) settle(c clock) (time.Duration, error) {
 	if p.part == "" {
 		onDigitalClock := p.isoDate || slices.ContainsFunc(p.clocks, func(other clock) bool { return other.digital && !other.unsure })
 		if c.unsure && (!c.digital || !onDigitalClock) {
-			said := strings.TrimSuffix(time.Time{}.Add(c.face).Format("3:04"), ":00")
-			return 0, fmt.Errorf("%s could be morning or evening; say %[1]sam or %[1]spm", said)
+			return p.eitherHalf(c.face % halfDay)
 		}
 		return c.face, nil
 	}
@@ -166,6 +164,15 @@ func (p *phrase) settle(c clock) (time.Duration, error) {
 		}
 	}
 	return 0, fmt.Errorf("%s is not in the %s; give just the time, with am or pm", clockWords(c.face), p.part)
+}
+
+// eitherHalf reads a time without am or pm. That is clear only for a today on which the first has long gone.
+func (p *phrase) eitherHalf(am time.Duration) (time.Duration, error) {
+	if p.date.Equal(p.today()) && !p.ahead(p.date.Add(am+time.Hour)) {
+		return am + halfDay, nil
+	}
+	said := strings.TrimSuffix(time.Time{}.Add(am).Format("3:04"), ":00")
+	return either(&p.picks, fmt.Errorf("%s could be morning or evening; say %[1]sam or %[1]spm", said), am, am+halfDay)
 }
 
 // checkMidnight declines a time that could fall at either end of a named day.

@@ -1,6 +1,7 @@
 package when
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -25,8 +26,36 @@ func (p *phrase) setDate(date time.Time) error {
 	return nil
 }
 
-func (p *phrase) readNearDay(g []string) error {
-	return p.setDate(p.today().AddDate(0, 0, nearDays[strings.TrimPrefix(g[1], "the ")]))
+// workingDay returns the nth day after today that is not at a weekend.
+func (p *phrase) workingDay(n int) time.Time {
+	date := p.today()
+	for n > 0 {
+		if date = date.Add(day); slices.Contains(workingDays, date.Weekday()) {
+			n--
+		}
+	}
+	return date
+}
+
+func (p *phrase) readWorkingDays(g []string) error {
+	p.wait.days = int(p.workingDay(number(g[1]+g[2])).Sub(p.today()) / day)
+	return nil
+}
+
+func (p *phrase) readEndOfMonth(g []string) error {
+	following := p.today().Month() + 1
+	if g[1] == "next" {
+		following++
+	}
+	return p.setDate(civil(p.today().Year(), following, 0))
+}
+
+func (p *phrase) readEveryMonthsEnd([]string) error {
+	if p.has("day of the month") {
+		return errTwice("day of the month")
+	}
+	p.slots, p.every, p.ranks = append(p.slots, "day of the month"), unitLengths["month"], ranks{places: []int{-1}}
+	return nil
 }
 
 // coming returns the next such weekday, which may be today.
@@ -34,22 +63,24 @@ func (p *phrase) coming(weekday time.Weekday) time.Time {
 	return p.today().AddDate(0, 0, daysUntil(p.today().Weekday(), weekday))
 }
 
-func errTwoDays(one, other time.Time) error {
-	return fmt.Errorf("that could mean %s or %s; give the date", one.Format(dateLayout), other.Format(dateLayout))
+// eitherWeek is for a day that could be this date or the same a week later.
+func (p *phrase) eitherWeek(date time.Time) (time.Time, error) {
+	later := date.Add(week)
+	return either(&p.picks, fmt.Errorf("that could mean %s or %s; give the date", date.Format(dateLayout), later.Format(dateLayout)), date, later)
 }
 
 // readComingWeekday accepts "next Friday" only where "the first Friday to come" and "Friday of next week"
 // are the same day, whichever day the week starts on, and that day is not so near as to have another name.
-func (p *phrase) readComingWeekday(g []string) error {
+func (p *phrase) readComingWeekday(g []string) (err error) {
 	today, date := p.today(), p.coming(weekdayNamed(g[2]))
 	switch {
 	case g[1] == "this":
 	case g[1] == "next" && date.Equal(today):
 		date = date.Add(week)
 	case date.Equal(today), g[1] == "next" && (date.Weekday() > today.Weekday() || date.Weekday() == time.Sunday || date.Sub(today) < 3*day):
-		return errTwoDays(date, date.Add(week))
+		date, err = p.eitherWeek(date)
 	}
-	return p.setDate(date)
+	return cmp.Or(err, p.setDate(date))
 }
 
 func (p *phrase) readDaysFrom(g []string) error {
@@ -72,19 +103,27 @@ func (p *phrase) readWeek(g []string) error {
 
 var digitRuns = regexp.MustCompile(`\d+`)
 
-func (p *phrase) readNumericDate(g []string) error {
+func (p *phrase) readNumericDate(g []string) (err error) {
 	parts := digitRuns.FindAllString(g[1], -1)
 	n := each(parts, number)
-	switch {
-	case len(parts) == 3 && len(parts[0]) == 4:
+	if len(parts) == 3 && len(parts[0]) == 4 {
 		p.isoDate = true
 		return p.setCalendarDate(n[0], n[1], n[2])
-	case len(parts) == 3 && len(parts[2]) != 4, g[1] == "24/7", n[0] != n[1] && max(n[0], n[1]) <= 12:
-		return fmt.Errorf(`%s can be read in more than one way; name the month, as in "4 March", or write 2027-03-04`, g[1])
-	case len(parts) == 3:
-		return p.setCalendarDate(n[2], min(n[0], n[1]), max(n[0], n[1]))
 	}
-	return p.setYearlessDate(min(n[0], n[1]), max(n[0], n[1]))
+	doubt := fmt.Errorf(`%s can be read in more than one way; name the month, as in "4 March", or write 2027-03-04`, g[1])
+	if len(parts) == 3 && len(parts[2]) != 4 || g[1] == "24/7" {
+		return doubt
+	}
+	month := min(n[0], n[1])
+	if n[0] != n[1] && max(n[0], n[1]) <= 12 {
+		if month, err = either(&p.picks, doubt, n[0], n[1]); err != nil {
+			return err
+		}
+	}
+	if len(parts) == 3 {
+		return p.setCalendarDate(n[2], month, n[0]+n[1]-month)
+	}
+	return p.setYearlessDate(month, n[0]+n[1]-month)
 }
 
 func (p *phrase) readNamedDate(g []string) error {
@@ -226,16 +265,20 @@ func (p *phrase) bareWeekday(clock time.Duration) (time.Time, error) {
 	case date.After(p.today()):
 		return date, nil
 	case p.ahead(date.Add(clock)):
-		return time.Time{}, errTwoDays(date, date.Add(week))
+		return p.eitherWeek(date)
 	}
 	return date.Add(week), nil
 }
 
 func (p *phrase) dayOfWeek() (time.Time, error) {
-	if len(p.weekdays) == 0 {
-		return time.Time{}, errors.New(`that does not say which day of the week; add one, as in "Tuesday next week"`)
-	}
-	if p.weekdays[0] == time.Sunday || p.today().Weekday() == time.Sunday {
+	switch sunday := p.today().Weekday() == time.Sunday; {
+	case len(p.weekdays) == 0 && !p.monday.After(p.today()):
+		return time.Time{}, errors.New(`that does not say which day of the week; add one, as in "Friday this week"`)
+	case len(p.weekdays) == 0 && sunday:
+		return p.eitherWeek(p.monday)
+	case len(p.weekdays) == 0:
+		return p.monday, nil
+	case p.weekdays[0] == time.Sunday || sunday:
 		return time.Time{}, errors.New("people disagree about which week a Sunday is in; give the date")
 	}
 	return p.monday.AddDate(0, 0, daysUntil(time.Monday, p.weekdays[0])), nil
@@ -244,7 +287,8 @@ func (p *phrase) dayOfWeek() (time.Time, error) {
 func (p *phrase) rankedDay(clock time.Duration) (time.Time, error) {
 	r, today := newRule(monthly, 1), p.today()
 	named := p.ranks.month == "this" || p.ranks.month == "next"
-	if len(p.ranks.places) > 1 || !named && (p.ranks.kind != "" || p.ranks.month != "" || p.ranks.places[0] < 0) {
+	monthsEnd := p.ranks.month == "the" && p.ranks.places[0] < 0 && !isWeekday(p.ranks.kind)
+	if len(p.ranks.places) > 1 || !named && !monthsEnd && (p.ranks.kind != "" || p.ranks.month != "" || p.ranks.places[0] < 0) {
 		return time.Time{}, errors.New(`that does not say which month; give a date, or end with "of this month", "of next month" or "of every month"`)
 	}
 	p.ranks.pick(&r)

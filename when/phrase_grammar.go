@@ -2,6 +2,7 @@ package when
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ var terms = map[string]string{
 	"CLOCK":   `(?:(?:12 )?(?:noon|midnight)|DIGITS(?: [1-5]\d)? [ap]m|\d\d?:\d\d(?::\d\d)?(?: hour)?|\d\d? oclock(?: [ap]m)?)`,
 	"DIGITS":  `(?:\d\d?(?:[:.]\d\d(?::\d\d)?)?|\d{3,4})`,
 	"PART":    `(?:morning|afternoon|evening|night)`,
+	"PLACE":   `(?:` + strings.Join(slices.Sorted(maps.Keys(places)), "|") + `)`,
 	"WEEKDAY": `(?:` + strings.Join(weekdayNames, "|") + `)`,
 	"MONTH":   `(?:` + strings.Join(monthNames, "|") + `)`,
 }
@@ -58,10 +60,13 @@ func newClause(slot, pattern string, read func(*phrase, []string) error) clause 
 // grammar lists the clauses. The longest match wins, and of equals the first.
 func grammar() []clause {
 	return []clause{
+		newClause("zone", `(?:in )?(PLACE)(?: standard| daylight)? time|(PLACE)`, (*phrase).readPlace),
 		newClause("zone", `(?:in )?([a-z]+/\S+|(?:utc|gmt)\S*|`+abbreviation+`)(?: time)?`, (*phrase).readZone),
 		newClause("delivery", `(?:by|via|over) (?:e - )?email`, (*phrase).readDelivery),
 
 		newClause("wait", `(?:in|after) (?:about |exactly )?(LENGTH)(?: from now|(?: ['’](?: sec)?)? time)?|(LENGTH) from now`, (*phrase).readWait),
+		newClause("wait", `(?:in|after) (\d{1,3}|a) weekdays?(?: from now|(?: ['’](?: sec)?)? time)?|(\d{1,3}|a) weekdays? from now`, (*phrase).readWorkingDays),
+		newClause("time", `(?:at |by )?(?:eod|cob|close of business|(?:the )?end of (?:the )?(?:day|weekday))`, (*phrase).readEndOfDay),
 		newClause("time", `(?:at |on )?(`+isoPattern+`)`, (*phrase).readISO),
 		newClause("time", `(?:at )?(?:about |around |exactly )?(CLOCK(?:(?: and)?(?: at)? CLOCK)*)(?: sharp)?`, (*phrase).readClocks),
 		newClause("time", `at (?:about |around )?(DIGITS)|([1-9]|1[0-2])`, (*phrase).readClocks),
@@ -69,10 +74,13 @@ func grammar() []clause {
 		newClause("time", `on the hour`, (*phrase).readOnTheHour),
 		newClause("time", `(?:from )?(CLOCK) (?:to|until|through|-) (CLOCK)|between (CLOCK) and (CLOCK)`, (*phrase).readWindow),
 		newClause("part of the day", `(?:(this|every|in the|at) )?(PART)(s?)|tonight`, (*phrase).readPart),
+		newClause("part of the day", `1th thing(?: in the morning)?`, func(p *phrase, _ []string) error { p.part = "morning"; return nil }),
 
 		newClause("day", `(today|tomorrow|yesterday|(?:the )?day after tomorrow)`, (*phrase).readNearDay),
 		newClause("day", `(?:on )?(this coming|the coming|coming|this|next) (WEEKDAY)`, (*phrase).readComingWeekday),
 		newClause("day", `(?:in )?(\d\d?|a) (day|week|fortnight) from (today|tomorrow|WEEKDAY)`, (*phrase).readDaysFrom),
+		newClause("day", `(?:on )?(?:the )?next weekday`, func(p *phrase, _ []string) error { return p.setDate(p.workingDay(1)) }),
+		newClause("day", `(?:at |by )?(?:eom|month (?:- )?end|(?:the )?end of (?:the |this |(next) )?month)`, (*phrase).readEndOfMonth),
 		newClause("week", `(?:of )?(this|next) week`, (*phrase).readWeek),
 		newClause("date", `(?:on )?(NUMERIC)`, (*phrase).readNumericDate),
 		newClause("date", `(?:on )?(NAMED)(?: (?:- )?(YEAR))?`, (*phrase).readNamedDate),
@@ -81,6 +89,7 @@ func grammar() []clause {
 		newClause("repeat", `(?:of |in )?(?:(?:once )?every|once a|once per) (?:(other|ORDINAL) )?(UNIT)`, (*phrase).readEvery),
 		newClause("repeat", `(?:of |in )?(?:once )?every (LENGTH)`, (*phrase).readEveryLength),
 		newClause("repeat", `(bi-?(?:weekly|monthly|annually)|quarterly|twice a UNIT)`, (*phrase).readVagueRepeat),
+		newClause("repeat", `(?:at )?(?:the )?end of every month`, (*phrase).readEveryMonthsEnd),
 		newClause("weekdays", `(?:on |from )?(every )?(other )?(SET)`, (*phrase).readWeekdays),
 		newClause("exception", `(?:except|excluding|but not)(?: on| for)? (SET)`, (*phrase).readExceptions),
 		newClause("day of the month", `(?:on )?(every |the )?(RANKS)(?: (day|weekday|WEEKDAY))?(?: (?:of|in) (?:(the|this|next) )?(month))?`, (*phrase).readRanks),

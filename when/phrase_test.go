@@ -66,6 +66,14 @@ var phrases = [][2]string{
 	{"29 Feb", "2028-02-29 09:00"},
 	{"5 May 5pm", "05-05 17:00"},
 	{"on the last working day of next month", "02-26 09:00"},
+	{"the last day of the month", "01-31 09:00"},
+	{"at the end of next month", "02-28 09:00"},
+	{"eod", "01-05 17:00"},
+	{"tomorrow afternoon", "01-06 14:00"},
+	{"this evening", "01-05 18:00"},
+	{"next week", "01-11 09:00"},
+	{"in 4 business days", "01-11 10:00"},
+	{"at 3pm EST", "01-05 15:00"},
 	{"25/12", "12-25 09:00"},
 	{"on 12/25/2027", "12-25 09:00"},
 	{"2027-01-15", "01-15 09:00"},
@@ -143,14 +151,13 @@ func TestDoubtfulPhrasesAreDeclinedWithTheReason(t *testing.T) {
 		"in the past":          {"today", "today at 9am", "yesterday", "2 Jan", "2026-03-01", "this morning", "Monday this week"},
 		"no such date":         {"30 Feb", "2027-13-01", "the 32nd", "31/31", "on the 30th of next month"},
 		"not a time of day":    {"at 25:00", "at 13am", "at 9:75pm", "at 9, 10 pm"},
-		"not an exact time":    {"tomorrow afternoon", "every night"},
 		"not in the":           {"tomorrow morning at 3pm", "tonight at 9am"},
-		"more than one time":   {"at 3pm EST", "at 3pm IST"},
+		"more than one time":   {"at 3pm CST", "at 3pm IST"},
 		"range":                {"Monday to Friday", "at 5 to 6pm", "5pm to 6pm", "Tuesday and Friday", "at 9am and 5pm", "every day 9am-5pm", "until Friday"},
 		"twice":                {"every Monday at 9am Friday at 5pm", "today tomorrow"},
 		"names both":           {"tomorrow 15 Jan"},
 		"does not fit":         {"in 2 hours at 5pm", "tomorrow in 10 minutes", "every Friday tomorrow"},
-		"does not say":         {"", "UTC", "next week", "last Friday", "the last day of the month"},
+		"does not say":         {"", "UTC", "this week", "last Friday", "the last Friday of the month"},
 		"cannot be read":       {"soon", "this weekend", "in -5 minutes", "in a few hours", "3pm-ish", "weekdays until March", "before Friday", "in 1,5 hours", "明天", "at 3pm?"},
 		"unclear": {
 			"every second Tuesday", "every other weekday", "every day on Monday", "every Friday the 13th", "every hour on Monday",
@@ -193,7 +200,7 @@ func TestRemindersKeepTheirWords(t *testing.T) {
 func TestRemindersThatSayMoreAreDeclined(t *testing.T) {
 	for reason, texts := range map[string][]string{
 		"change the time": {
-			"tomorrow to call Sam at 3pm", "tomorrow to call Sam at three", "tomorrow to run in the evening", "tomorrow about 3pm",
+			"tomorrow to call Sam by 3pm", "tomorrow about the meeting at 3pm", "tomorrow to run in the evening", "tomorrow about 3pm",
 			"at 3pm to call Sam tomorrow", "at 3pm to call Sam on 15 Jan", "on Friday at 3pm to call Sam next week",
 			"tomorrow at 9am to stretch and every day after", "at 9am to stretch daily", "at 9am to stretch on Mondays",
 			"tomorrow at 9am to stretch and again at 5pm", "tomorrow at 9am to stretch, and on Friday", "at 3pm to call Sam PST",
@@ -206,9 +213,9 @@ func TestRemindersThatSayMoreAreDeclined(t *testing.T) {
 		"a condition":        {"tomorrow to take an umbrella if it rains"},
 		"where the reminder": {"tomorrow to call Sam by email", "tomorrow to call Sam in <#C123|ops>"},
 		"second request":     {"tomorrow to call Sam and then search for flights", "tomorrow to call Sam. What's on my list?", "tomorrow to call Sam and add a todo for it"},
-		"say when and then":  {"", "to call Sam", "tomorrow", "tomorrow to ", "to call Sam tomorrow"},
+		"say when and what":  {"", "to call Sam", "tomorrow", "tomorrow to ", "to tomorrow"},
 		"cannot be read":     {"and Sam tomorrow to call", "when Sam replies to call"},
-		"morning or evening": {"at 8 to call Sam", "at quarter to five to leave"},
+		"morning or evening": {"at 8 to call Sam", "tomorrow to call Sam at three", "at quarter to five to leave"},
 	} {
 		for _, text := range texts {
 			_, err := ReadReminder("me "+text, tuesday, newYork)

@@ -151,14 +151,17 @@ func FuzzRule(f *testing.F) {
 func FuzzPhrase(f *testing.F) {
 	for _, tt := range phrases {
 		f.Add(tt[0] + " to call Sam")
+		f.Add("to call Sam " + tt[0])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := Phrase(strings.TrimSuffix(text, " to call Sam"), tuesday, newYork)
 		checkAccepted(t, s, err)
 		r, err := ReadReminder(text, tuesday, newYork)
 		checkAccepted(t, r.Schedule, err)
-		if !strings.Contains(text, r.What) {
-			t.Fatalf("%q is not part of %q", r.What, text)
+		for word := range strings.FieldsSeq(r.What) {
+			if !strings.Contains(text, strings.Trim(word, ",")) {
+				t.Fatalf("%q is not part of %q", word, text)
+			}
 		}
 	})
 }

@@ -3,152 +3,112 @@ package when
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
 // Reminder is a plain reminder, read without a model.
 type Reminder struct {
 	Schedule  Schedule
-	What      string // exactly as typed
+	What      string // in the words that were typed
 	ByEmail   bool
 	NamedZone bool // the zone was named, so it does not follow the owner's
 }
 
 var (
 	leadingMe = regexp.MustCompile(`(?i)^[\s\pZ]*me\b`)
-	divider   = regexp.MustCompile(`(?i)[\s\pZ,](to|about)[\s\pZ:]`)
+	divider   = regexp.MustCompile(`(?i)[\s\pZ,](to|about|that|re)[\s\pZ:]|(:)[\s\pZ]`)
+	// undivided finds the beginnings that do without a divider, or have one that can stand nowhere else.
+	undivided = regexp.MustCompile(`(?i)^[\s\pZ]*(?:of (this|that|it)\b|(["“]))`)
+	courtesy  = regexp.MustCompile(`(?i)(?:[,.!?]\s*(?:please|thanks|thank you)|,?\s+(?:pls|plz|thx))[\s.!?]*$`)
+	// A "please" without a comma is a courtesy too, unless it is what is to be said.
+	barePlease = regexp.MustCompile(`(?i)(\S+)\s+please[\s.!?]*$`)
 
-	errNotAReminder = errors.New(`say when and then what, as in "tomorrow at 3pm to call Sam" or "every Friday about the timesheet"`)
+	errNotAReminder = errors.New(`say when and what, as in "tomorrow at 3pm to call Sam" or "about the timesheet every Friday"`)
 )
 
-// ReadReminder reads what follows the word "remind": "[me] [by email] WHEN to|about WHAT".
+// ReadReminder reads what follows the word "remind": "[me] [by email] WHEN to|about|that WHAT", or the same with WHEN last.
 // It declines as Phrase does, and also if WHAT seems to change the time or delivery, or to ask for more.
+// If it can tell all that the text may mean, the error is an Ambiguous.
 func ReadReminder(text string, now time.Time, zone *time.Location) (Reminder, error) {
-	text = leadingMe.ReplaceAllString(text, "")
-	matches, word, what, err := divide(text)
+	s, err := divide(tidy(text))
 	if err != nil {
 		return Reminder{}, err
 	}
-	p, err := readMatches(clauses(), matches, now, zone)
-	if err != nil {
-		return Reminder{}, err
+	read := func(picks picks) (Reminder, error) { return s.read(now, zone, picks) }
+	r, err := read(nil)
+	if errors.As(err, new(unsettled)) && len(text) <= maxAmbiguousBytes {
+		if all := slices.Compact(readings(read, nil)); len(all) > 1 {
+			err = Ambiguous{err, all}
+		}
 	}
-	s, err := p.schedule()
-	if err = cmp.Or(err, p.checkWhat(word, what)); err != nil {
-		return Reminder{}, err
-	}
-	return Reminder{Schedule: s, What: what, ByEmail: p.byEmail, NamedZone: p.has("zone")}, nil
+	return r, err
 }
 
-// divide finds the "to" or "about" that ends WHEN: the last one with nothing but clauses before it,
+func tidy(text string) string {
+	text = courtesy.ReplaceAllString(leadingMe.ReplaceAllString(text, ""), "")
+	if at := barePlease.FindStringSubmatchIndex(text); at != nil && !strings.EqualFold(text[at[2]:at[3]], "say") {
+		text = text[:at[3]]
+	}
+	return " " + undivided.ReplaceAllString(text, "about $1$2")
+}
+
+// A sentence is a reminder, taken apart.
+type sentence struct {
+	clauses []match
+	divider string // in lower case
+	words   string
+	// whenLast is set if the clauses that tell the time came after the words.
+	whenLast bool
+}
+
+func (s sentence) tells(slots ...string) bool {
+	return slices.ContainsFunc(s.clauses, func(m match) bool { return slices.Contains(slots, m.slot) })
+}
+
+// divide finds the divider that ends WHEN: the last one with nothing but clauses before it,
 // since WHEN may hold those words too ("quarter to five", "in about an hour").
-func divide(text string) (matches []match, word, what string, err error) {
+func divide(text string) (s sentence, err error) {
 	for from := 0; ; {
 		at := divider.FindStringSubmatchIndex(text[from:min(len(text), maxPhraseBytes)])
 		if at == nil {
 			break
 		}
+		start, end := from+max(at[2], at[4]), from+max(at[3], at[5])
 		found, splitErr := split(clauses(), tokenize(text[:from+at[0]]))
-		if splitErr == nil && len(found) > 0 {
-			matches, word, what = found, strings.ToLower(text[from+at[2]:from+at[3]]), strings.TrimSpace(text[from+at[1]:])
+		if splitErr == nil {
+			s = sentence{clauses: found, divider: strings.ToLower(text[start:end]), words: strings.TrimSpace(text[from+at[1]:])}
 		} else if from == 0 {
 			err = splitErr
 		}
-		from += at[3]
+		from = end
 	}
-	if what == "" {
-		return nil, "", "", cmp.Or(err, errNotAReminder)
+	switch {
+	case s.words == "":
+		return s, cmp.Or(err, errNotAReminder)
+	case len(s.clauses) == 0 || len(s.clauses) == 1 && s.tells("delivery"):
+		return s.withWhenLast()
 	}
-	return matches, word, what, nil
+	return s, nil
 }
 
-// The guards below spot words in WHAT that may not be part of it. They lean towards declining: that costs
-// a model call or a rephrasing, where a wrong reading costs the reminder.
-const (
-	dayWord   = `(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|weds?|thu(?:rs?)?|fri|(?:on|next|this|every) (?:mon|sat|sun))`
-	monthWord = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
-	unitWord  = `(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|fortnight|month|quarter|year|morning|afternoon|evening|night|weekday|workday|weekend)`
-	hourWord  = `(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)`
-	amount    = `(?:\d+|an?|half an?|a few|a couple(?: of)?|` + hourWord + `|fifteen|twenty|thirty|forty(?:.five)?|ninety)`
-	span      = `(?:` + amount + ` ?` + unitWord + `s?|\d+[mhdw])`
-	clockWord = `(?:` + hourWord + `(?:[:.]\d\d)? ?(?:[ap]\.?m|o.?clock)|\d\d?:\d\d|noon|midday|midnight)`
-	dateWord  = `(?:` + dayWord + `|today|tonight|tonite|tom+or+ow|tmrw?|(?:next|this) ` + unitWord + `|(?:the|on) weekend|(?:on|and|or) the \d\d?(?:st|nd|rd|th)` +
-		`|\d\d?(?:st|nd|rd|th)? (?:of )?` + monthWord + `|` + monthWord + ` \d\d?(?:st|nd|rd|th)?|(?:in|next) ` + monthWord + `|\d{4}-\d\d-\d\d|on \d\d?[/.]\d\d?|in ` + span + `)`
-	joiner = `(?:\b(?:and|or|then|also|plus|but)|[,;.!?&+\n-]) ?(?:(?:then|also|please|maybe) )*`
-)
-
-// guard compiles a pattern when it is first needed.
-func guard(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) })
-}
-
-var (
-	// literal is text that is plainly part of WHAT: quotations, code and links.
-	literal = guard("\"[^\"]*\"|“[^”]*”|`[^`]*`|https?://\\S+")
-	// topic is a day that WHAT is merely about: "Friday's call", "a table for tomorrow".
-	topic  = guard(`\b` + dateWord + `['’]s\b|\b(?:for|about|of|due|by|plan) ` + dateWord + `\b`)
-	spaces = regexp.MustCompile(`[\t\pZ]+`)
-
-	continuesTime = guard(`^(?:\d\S*|(?:the |at )?(?:` + clockWord + `|` + dateWord + `|` + monthWord + `|` + hourWord + `|last|end of)\b)`)
-	hasClock      = guard(`\b(?:` + clockWord + `|(?:at|around|by|before|after|about) ` + hourWord + `|at \d{3,4}|(?:half|quarter) (?:past|to)|in ` + span +
-		`|(?:in the|this|at|` + dayWord + `|tomorrow) (?:morning|afternoon|evening|night)|tonight|(?:at|after|before|during|around|over) (?:lunch(?:time)?|dinner|breakfast|work|bed(?:time)?)` +
-		`|first thing|last thing|end of (?:the )?day|eod|cob|later|early|late|in the [ap]m)\b|@ ?\d|\b(?:morning|afternoon|evening|night|[012]\d[0-5][05])\W*$`)
-	hasDay     = guard(`\b` + dateWord + `\b|\b(?:mon|sat|sun|\d\d?/\d\d?(?:/\d+)?)\W*$`)
-	hasWeek    = guard(`\b(?:next|following) (?:week|month|year)\b|\b(?:week|month) after\b`)
-	hasEnd     = guard(`\b(?:for (?:the whole |` + span + `\b)|this (?:week|month|year)\b|(?:through|thru|between|ending|stop after|while|during)\b|from ` + dateWord + `|from \d|` + amount + ` times\b)`)
-	changesAny = guard(`\b(?:(?:every|each) (?:\S+ ){0,2}(?:` + unitWord + `s?|` + dayWord + `|\d+[a-z]{1,2})|everyday|(?:once|twice|times) (?:a|per) ` + unitWord +
-		`|` + dayWord + `s|weekdays|weekends|until|till|unless|except|excluding|only (?:if|on|when)|but (?:not|only|skip)|(?:starting|beginning) (?:on|from|in|at|` + dateWord + `)` +
-		`|all (?:day|week|month)|for the (?:next|rest of)|keep (?:remind|ping|nagg)ing|repeat(?:ing|edly)|recurring|thereafter|from (?:now|then) on|` + span + ` (?:before(?:hand)?|after|earlier|later|early|ahead|prior|in advance)` +
-		`|utc|gmt|[ecmp][sd]t|[bij]st|ces?t|aes?[sd]t|[ecp]t$|time ?zone|(?:eastern|central|mountain|pacific|local|their|his|her) time|(?-i:[A-Z]\w+) time\W*$` +
-		`|(?:africa|america|asia|australia|europe|pacific)/\w+)\b` +
-		`|\b(?:hourly|daily|nightly|(?:bi-?)?weekly|fortnightly|monthly|quarterly|yearly|annually)(?:\W*$| (?:at|on|from|for|after|and|please)\b|,)` +
-		`|\b(?:and|or|then|also|plus|but),? (?:(?:then|also) )?(?:(?:on|at) )?(?:again|repeat|` + clockWord + `|` + dateWord + `)\b|(?:\b(?:and|or|then|also)|[,;]) at \d\S*|\bagain (?:at|on|in|` + dateWord + `)\b`)
-	hasCondition = guard(`(?:^|(\S+) )if\b`)
-	asksWhether  = guard(`^(?:check|see|ask|out|confirm|verify|decide|know|test|him|her|them|(?-i:[A-Z]\w+))$`)
-	hasDelivery  = guard(`\b(?:(?:by|via|over|through|using|as an?|in an?) (?:e-?mail|mail|sms|text|dm|direct message)|in (?:this|that|the) (?:channel|thread)|(?:in|to) my (?:dms?|inbox|e-?mail)|privately|in here|cc)\b|\bin (?:the )?<?#`)
-	asksMore     = guard(joiner + `(?:remind|search|look up|research|find out|summari[sz]e|(?:tell|send|e-?mail|dm|message|ping|show|give|let|notify|text|nudge|find|get) (?:me|us)|(?:can|could|would|will) you` +
-		`|(?:add|create|make|set(?: up)?|schedule|cancel|delete|remove|list|show|pause|put|move) (?:\S+ ){0,4}(?:to-?dos?|tasks?|reminders?)|what(?:['’]s| is| are| time)|how (?:do|many|much)|(?:e-?mail|send) it to me|actually|no wait|instead)\b` +
-		`|\band (?:then|also)\b|[.;!?] (?:also|then|and)\b`)
-)
-
-// checkWhat declines a reminder whose words seem to say more about when, where or what else to do.
-func (p *phrase) checkWhat(divider, what string) error {
-	plain := spaces.ReplaceAllString(literal().ReplaceAllString(what, "…"), " ")
-	undated := topic().ReplaceAllString(plain, "…")
-	exact := p.has("time") || p.wait.exact > 0 || p.every.exact > 0
-	dated := p.namesDay() || p.iso != "" || p.repeats()
-	for _, check := range []struct {
-		applies bool
-		guard   func() *regexp.Regexp
-		text    string
-	}{
-		{divider == "to", continuesTime, undated},
-		{true, changesAny, plain},
-		{true, hasWeek, undated},
-		{!exact, hasClock, plain},
-		{!dated || p.repeats() || !exact && divider == "to", hasDay, undated},
-		{p.repeats(), hasEnd, undated},
-	} {
-		if found := check.guard().FindString(check.text); check.applies && found != "" {
-			return errUnclearWhat(found, "may be meant to change the time", `put all of the time before "`+divider+`"`)
-		}
+func (s sentence) read(now time.Time, zone *time.Location, picks picks) (Reminder, error) {
+	s, what, err := s.withClosingClock(&picks)
+	if err != nil {
+		return Reminder{}, err
 	}
-	if g := hasCondition().FindStringSubmatch(plain); g != nil && !asksWhether().MatchString(g[1]) {
-		return errUnclearWhat("if", "may be a condition, which a plain reminder cannot check", "leave it out")
+	p, err := readMatches(clauses(), s.clauses, now, zone, picks...)
+	if err != nil {
+		return Reminder{}, err
 	}
-	if found := hasDelivery().FindString(plain); found != "" {
-		return errUnclearWhat(found, "may be meant to say where the reminder goes", `put "by email" before the time to get it by email`)
+	schedule, err := p.schedule()
+	if err == nil {
+		err = p.checkWhat(s)
 	}
-	if found := asksMore().FindString(plain); found != "" {
-		return errUnclearWhat(found, "may begin a second request", "ask for each separately")
+	if err != nil {
+		return Reminder{}, err
 	}
-	return nil
-}
-
-func errUnclearWhat(found, doubt, fix string) error {
-	return fmt.Errorf("%s %s; %s, or put the reminder's words in double quotes", quote(strings.TrimSpace(found)), doubt, fix)
+	return Reminder{Schedule: schedule, What: what, ByEmail: p.byEmail, NamedZone: p.has("zone")}, nil
 }
