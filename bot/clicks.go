@@ -15,6 +15,17 @@ import (
 // ClickText is the Input.Text of a click on a button.
 func ClickText(button core.Button) string { return string(button.Verb) + ":" + button.Target }
 
+func clicked(run *ledger.Run) core.Button {
+	at := strings.LastIndex(run.Input.Text, ":") // A label may be a time.
+	return core.Button{Verb: core.Verb(run.Input.Text[:max(at, 0)]), Target: run.Input.Text[at+1:]}
+}
+
+// Clicked is the button that a click's request came from.
+func (o Request) Clicked() core.Button { return clicked(o.Run) }
+
+// kindOf is the letter that begins an id. A card's id has none.
+func kindOf(id string) string { return strings.TrimLeft(id[:min(1, len(id))], "0123456789") }
+
 // reference is a verb, and the kind of thing that it is applied to.
 type reference struct {
 	verb core.Verb
@@ -24,20 +35,20 @@ type reference struct {
 const errDeadButton = core.Refusal("That button no longer does anything.")
 
 func click(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
-	label, target, _ := strings.Cut(run.Input.Text, ":")
-	verb := core.Verb(label)
+	button := clicked(run)
+	verb := button.Verb
 	return b.obey(ctx, run, person, func(o Request, target string) (string, error) {
 		if run.Input.InPlace && verb != core.Delete { // Only a receipt can bring back what was deleted.
 			o.Actor.RunID = 0
 		}
-		kind := strings.TrimLeft(target[:min(1, len(target))], "0123456789")
+		kind := kindOf(target)
 		if action := b.actions[reference{verb, kind}]; action.Do != nil {
 			return action.Do(o, target)
 		} else if kind != "" {
 			return "", errDeadButton
 		}
 		return o.clickCard(verb, target)
-	}, target)
+	}, button.Target)
 }
 
 // clickCard presses a button that belongs to its card, whose id is a number.
@@ -46,7 +57,14 @@ func (o Request) clickCard(verb core.Verb, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	action := o.actions[reference{verb, card.Subject[:strings.Index(card.Subject, ":")+1]}]
+	if verb == core.Details {
+		return "", ledger.Receipt(o.Tx, o.Actor, ledger.Card{Face: core.Face{Quote: card.Face.Details}})
+	}
+	kind := card.Subject[:strings.Index(card.Subject, ":")+1]
+	action, known := o.actions[reference{verb, kind}]
+	if !known {
+		action = o.actions[reference{"", kind}]
+	}
 	if action.OnCard == nil {
 		return "", errDeadButton
 	}
@@ -63,7 +81,7 @@ func (o Request) shownInPlace() bool { return o.Run.Input.Ref != "" || o.Run.Inp
 // FormFor returns the form that edits the thing with an id.
 func (b *Bot) FormFor(id string) (Form, error) {
 	for _, f := range b.Features {
-		if i := slices.IndexFunc(f.Forms, func(form Form) bool { return strings.HasPrefix(id, form.On) }); i >= 0 {
+		if i := slices.IndexFunc(f.Forms, func(form Form) bool { return form.On == kindOf(id) }); i >= 0 {
 			return f.Forms[i], nil
 		}
 	}

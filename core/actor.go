@@ -50,6 +50,8 @@ func (a Actor) Label(p Place) string {
 		return "this thread"
 	case p.Person == a.Person.ID:
 		name = a.Surfaces.Of(p).Own
+	case name == "" && a.Surfaces.Of(p).Members:
+		name = "a channel"
 	case name == "":
 		name = p.Channel
 	}

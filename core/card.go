@@ -11,8 +11,10 @@ type Face struct {
 	// Table and Remarks hold cells of the person's data, and must never reach the model.
 	Table   [][]string `json:"table,omitempty"`
 	Remarks []string   `json:"remarks,omitempty"`
-	Status  string     `json:"status,omitempty"`
-	Buttons []Button   `json:"buttons,omitempty"`
+	// Details are shown only to the card's owner, when they ask. They too may hold cells.
+	Details string   `json:"details,omitempty"`
+	Status  string   `json:"status,omitempty"`
+	Buttons []Button `json:"buttons,omitempty"`
 }
 
 // Scan implements sql.Scanner.
@@ -32,12 +34,19 @@ const (
 	Delete     Verb = "Delete"
 	Undo       Verb = "Undo"
 	Snooze     Verb = "Snooze"
+	Tomorrow   Verb = "Tomorrow"
+	NextWeek   Verb = "Next week"
+	PickTime   Verb = "Pick a time"
+	Details    Verb = "Details"
 	Finish     Verb = "Done"
 	Change     Verb = "Edit"
 	Share      Verb = "Share with the model"
 	Forward    Verb = "Next"
 	Back       Verb = "Previous"
 )
+
+// OpensForm reports whether a button with the verb asks for more before anything is done.
+func (v Verb) OpensForm() bool { return v == Change || v == PickTime }
 
 // Button applies a verb to the thing with the id Target. Without a target it applies to its own card.
 type Button struct {

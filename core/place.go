@@ -16,6 +16,8 @@ type Place struct {
 	Thread  string `json:"thread,omitempty"`
 	// Name is how people know a channel or a person.
 	Name string `json:"name,omitempty"`
+	// Secret is the name of a private channel that was named from another channel, where only its Name may be shown.
+	Secret string `json:"secret,omitempty"`
 	// Aside marks a passing remark that Person alone sees inside Channel.
 	Aside bool `json:"aside,omitempty"`
 	// ReplyURL is a short-lived way to answer an aside, where the surface gave one.
@@ -39,6 +41,17 @@ func (p Place) Readers() string { return cmp.Or(p.Person, p.Channel) }
 // Key is equal for two places exactly when a message to either arrives in the same spot.
 func (p Place) Key() string {
 	return strings.Join([]string{p.Surface, p.Readers(), p.Thread}, ":")
+}
+
+// Secrets names the private channels among places, for their owner's eyes only.
+func Secrets(places ...Place) string {
+	var names []string
+	for _, p := range places {
+		if p.Secret != "" {
+			names = append(names, "Private channel: "+p.Secret)
+		}
+	}
+	return strings.Join(names, "\n")
 }
 
 // AsideFor returns the same spot, shown to one person only.

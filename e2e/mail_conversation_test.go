@@ -91,11 +91,12 @@ func TestNothingIsApprovedByMail(t *testing.T) {
 	w.smtp.Refuse(ana.Email, 451)
 	w.script(call("send_email", mailToBob, "Ten *percent* off."))
 	card := w.only(w.arrive(replyTo(report, ana.Email, "tell Bob").Raw())) // once, however often the answer is tried
-	has(t, card.Text, "by mail", "bob@client.example", "Ten *percent* off.")
+	has(t, card.Text, "by mail", "bob@client.example", "Ten percent off.")
+	has(t, w.only(w.click(ana, card, "Details")).Text, "Ten *percent* off.")
 	w.smtp.Refuse(ana.Email, 0)
 	w.exactly(0, w.travel("2027-01-05 09:10"))
 	answer := w.sent(1)[0]
-	has(t, answer.Text, "Ten *percent* off.", "Nothing is approved by mail", "Slack DM")
+	has(t, answer.Text, "Ten percent off.", "Nothing is approved by mail", "Slack DM")
 
 	w.script(say("Result."))
 	for _, text := range []string{"Approve", "!approve " + w.idIn("a", string(w.lastRequest().Raw))} {
@@ -265,7 +266,7 @@ func TestTheLocalOwnerConversesByMailWithoutSlack(t *testing.T) {
 func TestAReceiptsTextStaysTextInAMail(t *testing.T) {
 	w := newMailWorld(t)
 	report := w.report()
-	const text = "<b>a</b> *b* ![c](https://x.example/c.png) https://x.example/[d](https://y.example) ```"
+	const text = "<b>a</b> *b* ![c](https://x.example/c.png 'e') https://x.example/[d](https://y.example) ```" // The image's title keeps the draft raw.
 	w.script(call("send_email", `{"subject": %q, "markdown": %[1]q, "to": ["bob@client.example"]}`, text))
 	w.only(w.arrive(replyTo(report, ana.Email, "tell Bob").Raw()))
 	answer := w.sent(1)[0]

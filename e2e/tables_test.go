@@ -41,7 +41,8 @@ func TestNoCellReachesTheModel(t *testing.T) {
 	posts := w.exactly(3, w.attach(ana, "total by region, drop the test accounts, and chart it", sales))
 	has(t, uploaded(posts, ".csv"), "QZnorth,73910001.5", "QZsouth,73910002")
 	has(t, uploaded(posts, ".png"), "PNG")
-	has(t, posts[2].Text, "2 rows", "QZsouth", byRegion)
+	has(t, posts[2].Text, "2 rows", "QZsouth")
+	has(t, w.only(w.click(ana, posts[2], "Details")).Text, byRegion)
 	has(t, string(w.lastRequest().Raw), "Region", "Amount", "3 rows")
 	var made struct {
 		ID    string

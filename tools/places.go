@@ -59,7 +59,7 @@ func (s *Session) Place(ctx context.Context, id string) (core.Place, error) {
 		return place, err
 	}
 	if channel, err := s.Directory.Membership(ctx, s.Actor.Person.ID, place.Channel); err == nil && channel.Private {
-		place.Name = "a private channel (" + place.Channel + ")"
+		place.Name, place.Secret = "a private channel", place.Name
 	}
 	return place, nil
 }

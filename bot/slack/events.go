@@ -164,7 +164,7 @@ func (in intake) interact(envelope string, p interaction) (*ledger.Run, error) {
 		return nil, errAnsweredLater
 	case p.Type != "block_actions" || len(p.Actions) == 0:
 		return nil, nil
-	case p.Actions[0].ID == string(core.Change):
+	case core.Verb(p.Actions[0].ID).OpensForm():
 		in.openEditor(string(p.User), p.Trigger, p.Actions[0].Value)
 		return nil, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"chief/storage/ledger"
 	"chief/storage/queue"
 	"chief/tools"
+	"chief/tools/document"
 	"chief/words"
 )
 
@@ -62,7 +63,9 @@ func send(s *tools.Session, tx *storage.Tx, m draft) (out tools.Held, err error)
 		m.face.Title, m.face.Status, out.Status = words.Capital(m.kind), "Sending…", "being sent"
 		return out, errors.Join(ledger.Receipt(tx, s.Actor, ledger.Card{Subject: approval.Subject(), Face: m.face}), ledger.Decide(tx, approval, ledger.Approved))
 	}
-	m.face.Title, m.face.Quote = "Send this "+m.kind+"?", filled.Markdown
+	m.face.Title = "Send this " + m.kind + "?"
+	m.face.Quote, m.face.Details = document.Legible(filled.Markdown)
+	m.face.Details = words.Paragraphs(core.Secrets(m.place), m.face.Details)
 	out.Status, out.ApprovalID = "not sent: waiting for the person's approval", approval.ID
 	return out, ledger.Receipt(tx, s.Actor, approval.Card(m.face))
 }

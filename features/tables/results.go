@@ -82,7 +82,7 @@ func keepResult(s *tools.Session, tx *storage.Tx, done transformed, saveAs strin
 		out.Chart = chart.ID
 	}
 	face := core.Face{
-		Title: "Result " + file.ID + ": " + words.Count(done.Shape.Rows(), "row"), Table: done.Preview, Remarks: done.Notes, Quote: done.job.SQL,
+		Title: "Result " + file.ID + ": " + words.Count(done.Shape.Rows(), "row"), Table: done.Preview, Remarks: done.Notes, Details: done.job.SQL,
 		Status: "The model has not seen these cells.", Buttons: []core.Button{{Verb: core.Share}},
 	}
 	if name := words.Line(saveAs, maxTransformName); name != "" {

@@ -57,10 +57,14 @@ func share(tx *storage.Tx, actor core.Actor, name string, with []ListReader) err
 			items = append(items, strings.Join(append([]string{t.Text}, Details(actor, t, tx.Now)...), " · "))
 		}
 	}
+	var secrets string
+	for _, reader := range with {
+		secrets = words.Lines(secrets, core.Secrets(reader.place))
+	}
 	return ledger.Hold(tx, actor, &approval, core.Face{
 		Title: "Share this list? " + list.Name,
 		Lines: []string{"With " + names(with) + ", who will see and can change all that is on it, now and later."},
-		Quote: words.Lines(items...),
+		Quote: words.Lines(items...), Details: secrets,
 	})
 }
 

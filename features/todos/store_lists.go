@@ -34,6 +34,8 @@ type List struct {
 type ListReader struct {
 	ID   string `db:"reader" json:"id"`
 	Name string `db:"name"   json:"name"`
+	// place is set while the sharing is proposed.
+	place core.Place
 }
 
 // visibleLists is storage.Visible for lists, which are seen by their owner and where they are shared.

@@ -164,7 +164,7 @@ func shareList(ctx context.Context, s *tools.Session, in todoInput) (tools.Commi
 		if strings.EqualFold(place.Person, s.Actor.Person.ID) {
 			return nil, core.Refusal("The list is theirs already. Name only the others.")
 		}
-		readers = append(readers, ListReader{ID: cmp.Or(place.Person, place.Channel), Name: place.Name})
+		readers = append(readers, ListReader{ID: cmp.Or(place.Person, place.Channel), Name: place.Name, place: place})
 	}
 	return func(tx *storage.Tx) (any, error) {
 		return tools.AwaitingApproval, share(tx, s.Actor, in.List, readers)

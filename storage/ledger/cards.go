@@ -35,6 +35,13 @@ type Card struct {
 	Outcome string `db:"outcome"`
 }
 
+func (c Card) buttons() []core.Button {
+	if c.Face.Details == "" || c.Face.Offers(core.Details) { // A copy of a card has the button already.
+		return c.Face.Buttons
+	}
+	return append(c.Face.Buttons, core.Button{Verb: core.Details})
+}
+
 // addCard stores a card. Without a DeliveryID it is shown under its run's answer.
 func addCard(tx *storage.Tx, c Card) error {
 	return tx.Exec(`INSERT INTO cards (owner, subject, run_id, delivery_id, face, memo) VALUES ($1, $2, $3, $4, $5, $6)`,
@@ -75,7 +82,9 @@ func MoveCards(tx *storage.Tx, from, to int64) error {
 // Cards lists the cards of a delivery, with a target on every button.
 func Cards(r storage.Reader, deliveryID int64) ([]Card, error) {
 	cards, err := storage.Many[Card](r, `SELECT * FROM cards WHERE delivery_id = $1 ORDER BY id`, deliveryID)
-	for _, card := range cards {
+	for n := range cards {
+		card := &cards[n]
+		card.Face.Buttons = card.buttons()
 		for i, button := range card.Face.Buttons {
 			if button.Target == "" {
 				card.Face.Buttons[i].Target = strconv.FormatInt(card.ID, 10)
@@ -100,9 +109,9 @@ func OpenCard(r storage.Reader, owner, id string, verb core.Verb) (Card, error) 
 	switch {
 	case err != nil && !errors.Is(err, storage.ErrNotFound):
 		return card, err
-	case !slices.Contains(card.Face.Buttons, core.Button{Verb: verb}):
+	case !slices.Contains(card.buttons(), core.Button{Verb: verb}):
 		return card, ErrNotYours
-	case card.Outcome != "":
+	case card.Outcome != "" && verb != core.Details:
 		return card, core.Refusef("That is already settled: %s", card.Outcome)
 	}
 	return card, nil
