@@ -7,6 +7,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -53,6 +54,10 @@ type Wording struct {
 	Interrupted  string // a call of an earlier turn never finished; see Wording.Messages
 }
 
+// ErrSuperseded is for a Model or a Journal to end Run with, because a message must be added to the turn first.
+// The reply that was being written is withdrawn.
+var ErrSuperseded = errors.New("a later message must be read first")
+
 // Run continues the turn until the model answers or Stop ends it.
 // It returns the turn as far as it is stored, also beside an error.
 func (a *Agent[Tx]) Run(ctx context.Context, turn Turn) (Turn, error) {
@@ -71,6 +76,9 @@ func (a *Agent[Tx]) Run(ctx context.Context, turn Turn) (Turn, error) {
 		n := len(turn.Steps)
 		a.emit(Event{Kind: StepStart, Step: n})
 		step, err := a.nextStep(ctx, turn, verdict == WrapUp)
+		if errors.Is(err, ErrSuperseded) {
+			a.emit(Event{Kind: Reset, Step: n})
+		}
 		if err != nil {
 			return turn, err
 		}

@@ -76,6 +76,8 @@ type Error struct {
 	Message string
 	// Limited marks a Passing failure that is a rate limit.
 	Limited bool
+	// Blank marks a Garbled failure in which the model ended its turn in good order, and said nothing.
+	Blank bool
 	// RetryAfter is how long the provider asked us to wait, if it did.
 	RetryAfter time.Duration
 	// Detail is the technical cause, for the log.

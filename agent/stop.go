@@ -27,9 +27,9 @@ func Any(conditions ...Condition) Condition {
 	}
 }
 
-// MaxSteps wraps up after n steps. The answer is one step more.
+// MaxSteps wraps up n steps after the latest prompt. The answer is one step more.
 func MaxSteps(n int) Condition {
-	return func(steps []Step) Verdict { return wrapUpIf(len(steps) >= n) }
+	return func(steps []Step) Verdict { return wrapUpIf(len(sinceAdded(steps)) >= n) }
 }
 
 // MaxTokens wraps up once the steps have used n tokens in all.
@@ -43,11 +43,11 @@ func MaxTokens(n int) Condition {
 	}
 }
 
-// Repeated wraps up once a tool has been called n times with the same arguments.
+// Repeated wraps up once a tool has been called n times with the same arguments since the latest prompt.
 func Repeated(n int) Condition {
 	return func(steps []Step) Verdict {
 		seen := map[[2]string]int{}
-		for _, step := range steps {
+		for _, step := range sinceAdded(steps) {
 			for _, call := range step.Reply.Message.Calls() {
 				key := [2]string{call.Name, canonical(call.Args)}
 				if seen[key]++; seen[key] >= n {
@@ -64,6 +64,11 @@ func wrapUpIf(reached bool) Verdict {
 		return WrapUp
 	}
 	return Continue
+}
+
+// Repeats reports whether two calls ask the same of one tool.
+func (c Call) Repeats(other Call) bool {
+	return c.Name == other.Name && canonical(c.Args) == canonical(other.Args)
 }
 
 // canonical spells equal arguments alike.

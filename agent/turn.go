@@ -15,14 +15,37 @@ type Turn struct {
 	Steps []Step `json:"steps,omitempty"`
 }
 
-// Step is one model reply and what came of it.
+// Step is one model reply and what came of it, or else a message that was added to the prompt.
 type Step struct {
+	// Added came while the turn was under way. The unfinished calls before it are never made.
+	Added *Message `json:"added,omitempty"`
 	// Reply's Usage includes the garbled attempts that preceded it.
 	Reply Reply `json:"reply,omitzero"`
 	// Results are indexed by call. One that is not stored yet is nil, or past the end.
 	Results []*Result `json:"results,omitempty"`
 	// Objection is why Agent.Review refused this reply as the answer.
 	Objection string `json:"objection,omitempty"`
+}
+
+// Prompts returns the prompt and the messages that were added to it.
+func (t *Turn) Prompts() []*Message {
+	prompts := []*Message{&t.Prompt}
+	for _, step := range t.Steps {
+		if step.Added != nil {
+			prompts = append(prompts, step.Added)
+		}
+	}
+	return prompts
+}
+
+// sinceAdded returns the steps after the last added message.
+func sinceAdded(steps []Step) []Step {
+	for n, step := range slices.Backward(steps) {
+		if step.Added != nil {
+			return steps[n+1:]
+		}
+	}
+	return steps
 }
 
 // Answer returns the text of the last step, unless the review objected to it.
@@ -57,7 +80,9 @@ func (t Turn) messages(interrupted string) []Message {
 
 // messages returns the reply and the message that responds to it, if any does.
 func (s Step) messages(interrupted string) []Message {
-	if s.Objection != "" {
+	if s.Added != nil {
+		return []Message{{Role: s.Added.Role, Parts: slices.Clone(s.Added.Parts)}}
+	} else if s.Objection != "" {
 		return []Message{s.Reply.Message, Text(User, s.Objection)}
 	}
 	calls := s.Reply.Message.Calls()
@@ -84,7 +109,7 @@ func (s Step) result(call int) *Result {
 
 // final reports whether the step is an accepted answer.
 func (s Step) final() bool {
-	return s.Objection == "" && len(s.Reply.Message.Calls()) == 0
+	return s.Added == nil && s.Objection == "" && len(s.Reply.Message.Calls()) == 0
 }
 
 // unfinished returns the indexes of the calls that have no result.

@@ -25,16 +25,19 @@ func (b *Bot) Accept(ctx context.Context, runs ...*ledger.Run) error {
 	r := b.Store.Read(ctx)
 	if !slices.ContainsFunc(runs, func(run *ledger.Run) bool {
 		wanted, err := b.classify(r, new(*run))
-		return wanted || err != nil
+		news, threadErr := takesTheWord(r, run)
+		return wanted || news || cmp.Or(err, threadErr) != nil
 	}) {
 		return nil // Most of what is said in a channel is not worth the write lock.
 	}
 	var scope storage.Scope
-	for _, run := range runs {
-		scope = append(scope, run.Scope()...)
+	received := make([]ledger.Run, len(runs))
+	for i, run := range runs {
+		scope, received[i] = append(scope, run.Scope()...), *run
 	}
 	return b.Store.WriteIn(ctx, scope, func(tx *storage.Tx) error {
-		for _, run := range runs {
+		for i, run := range runs {
+			*run = received[i] // The write may be run again.
 			if _, err := b.AcceptIn(tx, run); err != nil {
 				return err
 			}
@@ -45,10 +48,16 @@ func (b *Bot) Accept(ctx context.Context, runs ...*ledger.Run) error {
 
 // AcceptIn is Accept for a surface that keeps rows of its own, which must commit together with the run.
 func (b *Bot) AcceptIn(tx *storage.Tx, run *ledger.Run) (bool, error) {
-	if wanted, err := b.classify(tx.Reader, run); err != nil || !wanted {
+	received := *run
+	wanted, err := b.classify(tx.Reader, run)
+	if err := cmp.Or(err, noteHeard(tx, &received)); err != nil || !wanted {
 		return false, err
 	}
-	return ledger.AddRun(tx, run)
+	added, err := ledger.AddRun(tx, run)
+	if added && run.Kind == ledger.DeletionRun {
+		err = unsay(tx, run)
+	}
+	return added, err
 }
 
 // classify settles a run's kind, lane and grant, and keeps out of the database what is none of chief's business.
@@ -63,7 +72,9 @@ func (b *Bot) classify(r storage.Reader, run *ledger.Run) (wanted bool, err erro
 	}
 	switch run.Grant = core.Attending(run.Place); run.Kind {
 	case ledger.MessageRun:
-		run.Lane = b.messageLane(r, run)
+		err = b.lineUpMessage(r, run)
+	case ledger.DeletionRun:
+		return classifyDeletion(r, run)
 	case ledger.CommandRun:
 		if name, _ := SplitCommand(run.Input.Text); b.commands[name].Prepare != nil {
 			run.Lane = "slow:" + run.Person
@@ -80,13 +91,18 @@ func (b *Bot) classify(r storage.Reader, run *ledger.Run) (wanted bool, err erro
 	default:
 		return false, fmt.Errorf("no surface starts a run of the kind %q", run.Kind)
 	}
-	return true, nil
+	return err == nil, err
 }
 
 func ownLane(run *ledger.Run) string { return "own:" + run.Key }
 
 func (b *Bot) classifyMessage(r storage.Reader, run *ledger.Run) (wanted bool, err error) {
-	command := IsCommand(run.Input.Text)
+	command, overheard := IsCommand(run.Input.Text), run.Input.Overheard && run.Origin == ""
+	if run.Input.Optional = overheard; run.Origin != "" {
+		if wanted, err := b.classifyEdit(r, run); err != nil || !wanted {
+			return false, err
+		}
+	}
 	for _, f := range b.Features {
 		if f.Intercept == nil || command {
 			continue
@@ -101,8 +117,8 @@ func (b *Bot) classifyMessage(r storage.Reader, run *ledger.Run) (wanted bool, e
 			return err == nil, err
 		}
 	}
-	if run.Input.Overheard {
-		if ours, err := ledger.InConversation(r, run.Place); err != nil || !ours || run.Input.Elsewhere {
+	if overheard {
+		if ours, err := meantForChief(r, run); err != nil || !ours {
 			return false, err
 		}
 	}
@@ -112,16 +128,10 @@ func (b *Bot) classifyMessage(r storage.Reader, run *ledger.Run) (wanted bool, e
 	return true, nil
 }
 
-// messageLane is a message's conversation, unless that is busy and the message needs
-// no model: "in two minutes" cannot wait behind half an hour of research.
-func (b *Bot) messageLane(r storage.Reader, run *ledger.Run) string {
-	if busy, _ := ledger.Busy(r, run.Place); busy && len(run.Input.Attachments) == 0 {
-		person, err := ledger.GetPerson(r, run.Person)
-		if err == nil && b.shortcut(run.Input.Text, cmp.Or(run.Input.WrittenAt, r.Now), person) != nil {
-			return ownLane(run)
-		}
-	}
-	return r.Surfaces.Conversation(run.Place)
+// plain reports whether a message needs no model. Of a person who is not known yet, only the zone is in doubt.
+func (b *Bot) plain(r storage.Reader, run *ledger.Run) bool {
+	person, _ := ledger.GetPerson(r, run.Person)
+	return len(run.Input.Attachments) == 0 && b.shortcut(run.Input.Text, cmp.Or(run.Input.WrittenAt, run.CreatedAt, r.Now), person) != nil
 }
 
 // privatePlace is where a remark for a run's person alone goes: next to their message.
@@ -129,6 +139,11 @@ func privatePlace(run *ledger.Run) core.Place {
 	if run.Place.Room() == "" {
 		return run.Place
 	}
+	return aside(run)
+}
+
+// aside is a passing remark next to a run's message, which only its person sees.
+func aside(run *ledger.Run) core.Place {
 	place := run.Place.AsideFor(run.Person)
 	if place.Thread == run.Input.Ref {
 		place.Thread = "" // The thread does not exist yet, so nothing in it would be seen.

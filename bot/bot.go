@@ -54,6 +54,8 @@ type Bot struct {
 	workers      map[ledger.RunKind]Worker
 	// atWork holds, by run id, how to interrupt each run that this process is working.
 	atWork sync.Map
+	// asking holds, by lane, how to have each of those that waits for the model look for a message that joins it.
+	asking sync.Map
 }
 
 // New returns a Bot. It does nothing until the store is started with its Workers.
@@ -88,6 +90,7 @@ func (b *Bot) builtIn() Feature {
 		Name:  "kernel",
 		Tools: append([]tools.Spec{b.withdrawSpec()}, tools.Steering...),
 		Commands: []Command{
+			{Name: muteCommand, Help: "!mute, in a channel's thread: I keep quiet there until I am mentioned", Do: Request.mute},
 			{Name: "usage", Help: "/chief usage: the tokens that you have used", Do: Request.usage},
 			{Name: "help", Help: "/chief help", Do: Request.help},
 		},
@@ -121,9 +124,9 @@ func (b *Bot) Workers() queue.Workers {
 	return queue.Workers{Run: b.work, Deliver: b.deliver}
 }
 
-// Tick starts whatever has fallen due: retries, stops, and the sweeps of all features.
+// Tick starts whatever has fallen due: retries, stops, corrections, and the sweeps of all features.
 func (b *Bot) Tick(ctx context.Context) error {
-	err := errors.Join(queue.Wake(ctx, b.Store), b.haltStopped(ctx))
+	err := errors.Join(queue.Wake(ctx, b.Store), b.haltStopped(ctx), b.interrupt(ctx))
 	for _, sweep := range b.Sweeps() {
 		err = errors.Join(err, b.Store.Sweep(ctx, sweep, reportSetAside))
 	}

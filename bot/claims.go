@@ -10,6 +10,7 @@ import (
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
+	"chief/words"
 )
 
 // A model sometimes says that it has done something, and calls nothing. There is then no effect to
@@ -112,7 +113,10 @@ func saysDoneInVain(e Exchange) bool {
 
 // unfounded returns the first claim that a turn's answer makes in vain, or the zero Claim.
 func (b *Bot) unfounded(r storage.Reader, run *ledger.Run, turn agent.Turn) (Claim, error) {
-	e := Exchange{Run: run, Asked: turn.Prompt.Parts[len(turn.Prompt.Parts)-1].Text, Outcome: tools.OutcomeOf(turn.Steps)}
+	e := Exchange{Run: run, Outcome: tools.OutcomeOf(turn.Steps)}
+	for _, prompt := range turn.Prompts() {
+		e.Asked = words.Lines(e.Asked, prompt.Parts[len(prompt.Parts)-1].Text)
+	}
 	e.Answer = written(turn.Steps, e.Outcome)
 	for _, f := range b.Features {
 		if f.Claim == nil || slices.Contains(e.Changed, f.Claim.Act) {

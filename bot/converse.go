@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"slices"
 
 	"chief/agent"
 	"chief/core"
@@ -27,8 +29,12 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 	if err != nil {
 		return err
 	}
+	seen := ""
+	for _, turn := range turns {
+		seen = max(seen, turn.Ref)
+	}
 	if len(run.Prompt) == 0 {
-		if done, err := b.open(ctx, run, person, turns); err != nil || done {
+		if done, err := b.open(ctx, run, person, seen); err != nil || done {
 			return err
 		}
 	}
@@ -39,8 +45,10 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 		}
 		run.Exposed = run.Exposed || turn.Author != person.ID
 	}
-	turn, err := b.Think(ctx, run, person, agent.Trim(history, historyBytes), "")
-	if err != nil {
+	turn, err := b.thinkAlong(ctx, run, person, agent.Trim(history, historyBytes), seen)
+	if errors.Is(err, errSilent) {
+		return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return keepQuiet(tx, run, queue.Done) })
+	} else if err != nil {
 		return err
 	}
 	body, err := b.Compose(b.Store.Read(ctx), run, turn)
@@ -55,6 +63,34 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 	})
 }
 
+// thinkAlong is Think, which reads each message that joins the run and goes on.
+func (b *Bot) thinkAlong(ctx context.Context, run *ledger.Run, person core.Person, history []agent.Message, seen string) (agent.Turn, error) {
+	for {
+		turn, err := b.Think(ctx, run, person, history, "")
+		if !errors.Is(err, agent.ErrSuperseded) {
+			return turn, err
+		} else if err := b.takeIn(ctx, run, person, seen, len(turn.Steps)); err != nil {
+			return turn, err
+		}
+	}
+}
+
+// attend fits the loop of a message's run to its conversation: it can be interrupted, may keep quiet, and repeats nothing for an edit.
+func (b *Bot) attend(r storage.Reader, run *ledger.Run, loop *agent.Agent[*storage.Tx]) error {
+	if run.Kind != ledger.MessageRun {
+		return nil
+	}
+	messages, err := ledger.Joined(r, run.ID)
+	messages = append(messages, *run)
+	optional := !slices.ContainsFunc(messages, func(m ledger.Run) bool { return !m.Input.Optional })
+	loop.Model = interruptible{discreet{loop.Model, b.Store, run.ID, optional}, b, run}
+	done, readErr := deedsBefore(r, messages)
+	for i := 0; len(done.calls) > 0 && i < len(loop.Tools); i++ {
+		loop.Tools[i] = done.once(loop.Tools[i], run.ID)
+	}
+	return cmp.Or(err, readErr)
+}
+
 func (b *Bot) failMessage(tx *storage.Tx, run *ledger.Run, t Trouble) error {
 	body := ledger.Body{Plain: "I could not finish this. " + t.Reason}
 	if !t.Until.IsZero() {
@@ -63,15 +99,24 @@ func (b *Bot) failMessage(tx *storage.Tx, run *ledger.Run, t Trouble) error {
 	if err := enclose(tx.Reader, run, &body); err != nil {
 		return err
 	}
+	if begun, err := tx.Exists(`steps WHERE run_id = $1`, run.ID); err != nil {
+		return err
+	} else if run.Input.Overheard && !begun { // It may never have been meant for chief.
+		privately := ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: aside(run), Body: body}
+		return cmp.Or(ledger.Deliver(tx, &privately), keepQuiet(tx, run, queue.Failed))
+	}
 	return b.conclude(tx, run, queue.Failed, body)
 }
 
 // conclude ends a message's run: the answer goes out, and the exchange joins the conversation's history.
 func (b *Bot) conclude(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
-	if len(run.Prompt) > 0 {
-		if err := b.record(tx, run, state, body); err != nil {
-			return err
-		}
+	latest := *run
+	forgotten, err := ledger.IsForgotten(tx.Reader, run)
+	if err == nil {
+		latest.Input.Ref, err = ledger.LastRef(tx.Reader, run)
 	}
-	return answer(tx, run, state, body)
+	if err == nil && len(run.Prompt) > 0 && !forgotten {
+		err = b.record(tx, &latest, state, body)
+	}
+	return cmp.Or(err, noteAnswered(tx, &latest), answer(tx, run, state, body))
 }

@@ -79,7 +79,7 @@ func (b *Bot) send(ctx context.Context, d *ledger.Delivery) error {
 }
 
 func (b *Bot) delivered(tx *storage.Tx, d *ledger.Delivery) error {
-	err := ledger.EndDelivery(tx, d, queue.Done, "")
+	err := cmp.Or(ledger.EndDelivery(tx, d, queue.Done, ""), noteSpoken(tx, d))
 	if err != nil || d.Purpose != ledger.Result && d.Purpose != ledger.Notice {
 		return err
 	} else if reporter, ok := b.Senders[d.Place.Surface].(Reporter); ok {

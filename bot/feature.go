@@ -37,6 +37,8 @@ type Feature struct {
 	Intercept func(storage.Reader, *ledger.Run) (bool, error)
 	// Shortcut returns how to do what a message asks without the model, or nil.
 	Shortcut func(text string, written time.Time, person core.Person) func(Request) error
+	// Replace follows a Shortcut for an edited message, and takes back what one did in an earlier run of that message.
+	Replace func(o Request, earlier int64) error
 	// Delivered follows each delivery that says something unasked.
 	Delivered func(*storage.Tx, *ledger.Delivery) error
 	// PersonChanged follows each look-up of a known person that is stored, whether or not they differ.

@@ -21,7 +21,9 @@ func (b *Bot) record(tx *storage.Tx, run *ledger.Run, state queue.State, body le
 		return err
 	}
 	if state == queue.Failed {
-		turn.Prompt = withoutMedia(turn.Prompt)
+		for _, prompt := range turn.Prompts() {
+			*prompt = withoutMedia(*prompt)
+		}
 	}
 	messages := b.wording.Messages(turn)
 	if messages[len(messages)-1].Role != agent.Assistant { // Code had the last word.

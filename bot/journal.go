@@ -11,7 +11,7 @@ import (
 	"chief/tools"
 )
 
-// journal stores a run's steps as the agent takes them.
+// journal stores a run's steps as the agent takes them. Once a message waits to join the run, it lets nothing more be chosen or changed.
 type journal struct{ *tools.Session }
 
 func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
@@ -19,7 +19,12 @@ func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
 	if err != nil {
 		return err
 	}
-	return j.Store.WriteIn(ctx, j.Run.Scope(), func(tx *storage.Tx) error { return ledger.SaveStep(tx, j.Run, n, body, j.Exposed()) })
+	return j.Store.WriteIn(ctx, j.Run.Scope(), func(tx *storage.Tx) error {
+		if err := superseded(tx.Reader, j.Run); err != nil {
+			return err
+		}
+		return ledger.SaveStep(tx, j.Run, n, body, j.Exposed())
+	})
 }
 
 func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*storage.Tx) (agent.Result, error)) error {
@@ -32,6 +37,11 @@ func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*stor
 			return err
 		}
 		stored := ledger.StoredResult{Step: n, Call: call, Effect: tools.EffectOf(result)}
+		if e := stored.Effect; len(e.Changed) > 0 || e.Moved || e.Ending != nil { // What was only read is worth keeping.
+			if err := superseded(tx.Reader, j.Run); err != nil {
+				return err
+			}
+		}
 		if stored.Body, err = json.Marshal(result); err == nil && j.Exposed() && len(stored.Effect.Changed) > 0 {
 			err = ledger.Expose(tx, j.Run.Person)
 		}

@@ -14,7 +14,7 @@ const lateAfter = time.Minute
 
 // lateness is the sentence that begins the answer to a message which was held up. For any other it is empty.
 func lateness(run *ledger.Run) string {
-	if run.CreatedAt.Sub(run.Written()) <= lateAfter {
+	if run.Origin != "" || run.CreatedAt.Sub(run.Written()) <= lateAfter {
 		return ""
 	}
 	delay := strings.TrimSpace(humanize.RelTime(run.Written(), run.CreatedAt, "", ""))

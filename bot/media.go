@@ -33,8 +33,10 @@ func (b *Bot) chooseMedia(ctx context.Context, run *ledger.Run, turn *agent.Turn
 		}
 		return nil
 	}
-	if err := choose(turn.Prompt); err != nil {
-		return nil, err
+	for _, prompt := range turn.Prompts() {
+		if err := choose(*prompt); err != nil {
+			return nil, err
+		}
 	}
 	room = min(room, maxEarlierMedia)
 	for _, message := range slices.Backward(turn.History) {

@@ -18,13 +18,10 @@ import (
 )
 
 // open reads the message and stores it as the run's prompt. It reports true if that was all there was to do.
-func (b *Bot) open(ctx context.Context, run *ledger.Run, person core.Person, turns []ledger.Turn) (done bool, err error) {
+// Of a shared thread, it reads what came after the message seen.
+func (b *Bot) open(ctx context.Context, run *ledger.Run, person core.Person, seen string) (done bool, err error) {
 	if utf8.RuneCountInString(run.Input.Text) > MaxMessage {
 		return false, core.Refusef("A message can have at most %s characters.", words.Number(MaxMessage))
-	}
-	seen := ""
-	for _, turn := range turns {
-		seen = cmp.Or(turn.Ref, seen)
 	}
 	err = b.read(ctx, run, person, seen, func(ctx context.Context, reading Reading, attachments []attached) (err error) {
 		done, err = b.storePrompt(ctx, run, person, reading, attachments)
@@ -39,12 +36,12 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 	opened.Exposed = len(attachments) > 0 || len(reading.Earlier) > 0
 	actor := opened.Actor(b.Store.Read(ctx), person)
 	shortcut := b.shortcut(reading.Text, run.Written(), person)
-	plain := shortcut != nil && len(attachments) == 0
+	plain := shortcut != nil && len(attachments) == 0 && (run.Origin == "" || run.Input.Replaces)
 	err = b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) (err error) {
-		if err := cmp.Or(store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
+		if err := cmp.Or(ledger.CheckStop(tx.Reader, run), store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
 			return err
 		}
-		if opened.Prompt, err = b.prompt(actor, reading, attachments); err != nil {
+		if opened.Prompt, err = b.prompt(actor, run, reading, attachments); err != nil {
 			return err
 		}
 		if err := ledger.SavePrompt(tx, &opened); err != nil {
@@ -53,7 +50,8 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 		if err := tools.Trust(tx, run, reading.byPeople()); err != nil || !plain {
 			return err
 		}
-		if err := cmp.Or(ledger.CheckStop(tx.Reader, run), shortcut(Request{Bot: b, Tx: tx, Actor: actor, Run: &opened})); err != nil {
+		request := Request{Bot: b, Tx: tx, Actor: actor, Run: &opened}
+		if err := cmp.Or(shortcut(request), b.replace(request)); err != nil {
 			return err
 		}
 		return b.conclude(tx, &opened, queue.Done, ledger.Body{})
@@ -101,7 +99,7 @@ func (r Reading) byPeople() string {
 }
 
 // prompt is the message as the model gets it: its files and surroundings, then the person's own words.
-func (b *Bot) prompt(actor core.Actor, reading Reading, attachments []attached) (core.JSON, error) {
+func (b *Bot) prompt(actor core.Actor, run *ledger.Run, reading Reading, attachments []attached) (core.JSON, error) {
 	data := struct {
 		Reading
 		Files  []attached
@@ -111,7 +109,8 @@ func (b *Bot) prompt(actor core.Actor, reading Reading, attachments []attached) 
 		data.Author = actor.Person.Name
 	}
 	lead, err := b.Prompts.Render("message.md", data)
-	if err != nil {
+	note, noteErr := b.Prompts.Render("circumstances", run)
+	if err := cmp.Or(err, noteErr); err != nil {
 		return nil, err
 	}
 	text := reading.Text
@@ -120,7 +119,7 @@ func (b *Bot) prompt(actor core.Actor, reading Reading, attachments []attached) 
 			return nil, err
 		}
 	}
-	return UserMessage(lead, text, mediaParts(attachments)...)
+	return UserMessage(words.Lines(note, lead), text, mediaParts(attachments)...)
 }
 
 // UserMessage is a run's Prompt: what code has to say first, then the person's words.

@@ -166,12 +166,13 @@ func (b *Bot) turnAway(ctx context.Context, run *ledger.Run) error {
 			return ledger.EndRun(tx, run, queue.Cancelled, "Its owner lost access to chief.")
 		}
 		asked := run.Input.Text != "" || len(run.Input.Attachments) > 0 || run.Kind == ledger.CommandRun || run.Input.Named
-		if err := ledger.RefuseRun(tx, run); err != nil || !asked || run.Input.Overheard {
+		if err := ledger.RefuseRun(tx, run); err != nil || !asked {
 			return err
 		}
-
-		return ledger.Deliver(tx, &ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: privatePlace(run), Body: ledger.Body{
-			Plain: string(ErrNotAllowed), Answers: run.Input.Ref,
-		}, Progress: run.Preview})
+		body := ledger.Body{Answers: run.Input.Ref}
+		if !run.Input.Overheard && !run.ByApp { // These get no word, and only lose the sign that chief is at work.
+			body.Plain = string(ErrNotAllowed)
+		}
+		return ledger.Deliver(tx, &ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: privatePlace(run), Body: body, Progress: run.Preview})
 	})
 }

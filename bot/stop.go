@@ -19,10 +19,11 @@ import (
 
 var stopWord = regexp.MustCompile(`(?i)^[\s\pP]*(?:please\s+)?(?:stop|cancel)(?:[\s,]+(?:it|that|now|please))*[\s\pP]*$`)
 
-// stoppable lists the runs that a request to stop means: its person's own in
-// its thread or, if it begins a thread of a DM, in the whole DM.
+// stoppable lists the runs that a request to stop means: its person's own in its
+// thread, or joined from there, or, if it begins a thread of a DM, in the whole DM.
 func stoppable(r storage.Reader, request *ledger.Run) ([]ledger.Run, error) {
 	runs, err := ledger.OpenRuns(r, request.Person)
+	underway, readErr := ledger.Underway(r, request.Person, request.Place, maxUnderway)
 	return slices.DeleteFunc(runs, func(run ledger.Run) bool {
 		if written := request.Input.WrittenAt; !written.IsZero() && run.Written().Sub(written) >= time.Second {
 			return true // The request was held up, and this was asked for after it was written.
@@ -31,9 +32,12 @@ func stoppable(r storage.Reader, request *ledger.Run) ([]ledger.Run, error) {
 		if at.Aside { // A command in a channel, which is answered beside its message.
 			at.Person, at.Thread = "", cmp.Or(at.Thread, run.Input.Ref)
 		}
-		whole := request.Place.Thread == request.Input.Ref
+		whole := request.Place.Thread == request.Input.Ref ||
+			slices.ContainsFunc(underway, func(m ledger.Run) bool {
+				return m.Follows && m.Lane == run.Lane && m.Place.Thread == request.Place.Thread
+			})
 		return r.Surfaces.Conversation(at) != r.Surfaces.Conversation(request.Place) || !whole && at.Thread != request.Place.Thread
-	}), err
+	}), cmp.Or(err, readErr)
 }
 
 // stop marks the runs, so that they stop wherever they are worked and however often they are resumed. Each then answers for itself.
@@ -82,6 +86,13 @@ func (c cutOff) Unwrap() error { return c.error }
 
 // stopped ends a run that its person stopped, with what it had written and done by then.
 func (b *Bot) stopped(tx *storage.Tx, run *ledger.Run, cause error) error {
+	if err := passOver(tx, run); err != nil {
+		return err
+	} else if deleted, err := ledger.IsForgotten(tx.Reader, run); err != nil {
+		return err
+	} else if deleted {
+		return withdrawn(tx, run)
+	}
 	turn, err := storedTurn(tx.Reader, run)
 	if err != nil {
 		return err

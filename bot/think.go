@@ -65,6 +65,9 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 		},
 		OnEvent: func(e agent.Event) { b.logEvent(run, e); view.show(e) },
 	}
+	if err := b.attend(r, run, &loop); err != nil {
+		return turn, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, maxAttempt)
 	defer cancel()
 	turn, err = loop.Run(ctx, turn)

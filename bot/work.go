@@ -77,6 +77,11 @@ func (b *Bot) attempt(ctx context.Context, run *ledger.Run) error {
 	case !worker.Anyone && !run.Grant.Allows(core.AnyGrant):
 		return core.Refusal("That request was stored with no permissions, so nothing was done. Please ask again.")
 	}
+	if looping, err := mayLoop(b.Store.Read(ctx), run); err != nil {
+		return err
+	} else if looping {
+		return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return breakLoop(tx, *run) })
+	}
 	return worker.Work(ctx, b, run, person)
 }
 
@@ -90,13 +95,18 @@ func answer(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body
 		return err
 	}
 	receipts, err := ledger.Receipts(tx.Reader, run.ID)
-	if err != nil || body.Plain == "" && body.Markdown == "" && len(receipts) == 0 {
-		return err
-	}
-	if run.Kind == ledger.MessageRun {
+	if err == nil && run.Kind == ledger.MessageRun {
 		body.Answers = run.Input.Ref
+		body.Joined, err = ledger.JoinedRefs(tx.Reader, run.ID)
 	}
-	body.Plain = words.Lines(lateness(run), body.Plain)
+	switch {
+	case err != nil:
+		return err
+	case body.Plain != "" || body.Markdown != "" || len(receipts) > 0:
+		body.Plain = words.Lines(lateness(run), body.Plain)
+	case body.Answers == "" || !tx.Surfaces.Of(run.Place).ReadsBack:
+		return nil // There is nothing to say, and no sign of work to take away.
+	}
 	d := ledger.Delivery{Purpose: ledger.Answer, Owner: run.Person, RunID: run.ID, Place: run.Place, Body: body, Progress: run.Preview}
 	if len(receipts) == 0 {
 		return ledger.Deliver(tx, &d)

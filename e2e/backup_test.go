@@ -183,9 +183,9 @@ func TestWhatWentOutAfterTheBackupDoesNotGoOutAgain(t *testing.T) {
 func TestAMoveFinishesWhatWasWaiting(t *testing.T) {
 	w := newWorld(t, settings{"CHIEF_DATABASE_URL": ""})
 	reached, _ := w.hold(0, func(request) reply { return fakegemini.Overloaded() })
-	w.write(ana, "", "", "first")
+	first := w.write(ana, general.ID, "", atChief+"first")
 	w.waitFor(reached)
-	w.write(ana, "", "", "second")
+	w.write(ben, general.ID, first.TS, atChief+"second")
 	w.must(w.slack.WaitAcked(w.deadline()))
 	w.stop()
 	backup := w.backup()

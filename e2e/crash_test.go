@@ -105,16 +105,19 @@ func TestMailToOthersIsNotRepeatedAfterAKill(t *testing.T) {
 	h.mails(1)
 }
 
-// TestKillsLoseAndDoubleNothing kills chief at random moments while it answers messages and
+// TestKillsLoseAndDoubleNothing kills chief at random moments while it answers messages, takes corrections and
 // fires tasks: on PostgreSQL, one of three replicas, 1 ms from it. CHIEF_TEST_KILLS sets how many times.
 func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	kills, err := strconv.Atoi(cmp.Or(os.Getenv("CHIEF_TEST_KILLS"), "20"))
 	h := newHost(t)
 	h.must(err)
-	people := make([]fakeslack.User, 20+kills/4)
+	people := make([]fakeslack.User, 3*kills) // One for each job, or it would join their last.
 	for i := range people {
 		people[i] = fakeslack.User{ID: fmt.Sprint("UP", i), Name: "P", Email: fmt.Sprintf("p%d@team.example", i), Zone: "UTC"}
 		h.slack.AddUser(people[i])
+	}
+	for n := range kills {
+		h.slack.AddUser(corrector(n))
 	}
 	scriptJobs(h.services)
 	hosts := []*host{h}
@@ -133,8 +136,10 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 		if kill%5 == 4 { // Some lives are long enough for a stream to begin and end.
 			pace = 1000
 		}
-		for range 3 {
-			h.write(people[jobs%len(people)], "", "", fmt.Sprint("job-", jobs))
+		corrections := h.corrections(kill)
+		for i := range 3 {
+			corrections[i]()
+			h.write(people[jobs], "", "", fmt.Sprint("job-", jobs))
 			jobs++
 			time.Sleep(time.Duration(random.IntN(pace)) * time.Millisecond) // Not a wait: this picks the moment.
 		}
@@ -144,11 +149,12 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	h.must(h.slack.WaitAcked(h.deadline()))
 	h.drain()
 
-	checkJobs(h.services, jobs)
 	count := h.counter()
-	equal(t, "tasks", count("count(*) FROM tasks"), 2*jobs)
+	checkJobs(h.services, jobs)
+	checkCorrections(h.services, count, kills)
+	equal(t, "tasks", count("count(*) FROM tasks WHERE owner LIKE 'UP%'"), 2*jobs)
 	equal(t, "documents", count("count(*) FROM files"), jobs)
-	equal(t, "runs", count("count(*) FROM runs"), 3*jobs)
+	equal(t, "runs", count("count(*) FROM runs WHERE person LIKE 'UP%'"), 3*jobs)
 	interrupted, streams := count("sum(interruptions) FROM runs")+count("sum(interruptions) FROM deliveries"), h.slack.Calls("chat.startStream")
 	t.Logf("%d kills of %d replicas, %d messages, %d posts, %d streams, %d mails; %d runs and deliveries were cut off",
 		kills, len(hosts), jobs, len(h.slack.Posts()), streams, len(h.smtp.Mails()), interrupted)
@@ -189,6 +195,9 @@ func scriptJobs(s *services) {
 			return fakegemini.Call(name, strings.ReplaceAll(args, "#", n))
 		}
 		switch {
+		case kind == "m":
+			dawdle()
+			return listThenAnswer(s.t, r)
 		case kind == "task":
 			return say("[result " + n + "]")
 		case r.Step() == 0:
@@ -213,6 +222,9 @@ func checkJobs(s *services, jobs int) {
 	marker := regexp.MustCompile(`\[(?:answer|result|file) \d+\]|Reminder: \[reminder \d+\]`)
 	seen := map[string]int{}
 	for _, p := range s.slack.Posts() {
+		if !p.Streaming && strings.Contains(p.Text, "[seen ") || strings.Contains(p.Text, "[later ") { // These are checkCorrections'.
+			continue
+		}
 		found := marker.FindAllString(p.Text, -1)
 		for _, file := range p.Files {
 			found = append(found, marker.FindAllString(string(file.Data), -1)...)
@@ -235,5 +247,58 @@ func checkJobs(s *services, jobs int) {
 		for _, format := range []string{"[answer %d]", "[result %d]", "[file %d]", "Reminder: [reminder %d]", "mail %d"} {
 			equal(s.t, "copies of "+fmt.Sprintf(format, n), seen[fmt.Sprintf(format, n)], 1)
 		}
+	}
+}
+
+func corrector(n int) fakeslack.User {
+	return fakeslack.User{ID: fmt.Sprint("UC", n), Name: "C", Email: fmt.Sprintf("c%d@team.example", n), Zone: "UTC"}
+}
+
+// corrections returns three moves, in which someone writes a message and a reminder, adds to the message, and edits both.
+// The versions of the message are m-3n, m-3n+1 and, for the edit of that, m-3n+2.
+func (s *services) corrections(n int) [3]func() {
+	var first, second, reminder post
+	mark, remind := func(i int) string { return fmt.Sprint("m-", 3*n+i) }, "remind me in %d hours to [later %[1]d]"
+	return [3]func(){
+		func() {
+			first, reminder = s.write(corrector(n), "", "", mark(0)), s.write(corrector(n), "", "", fmt.Sprintf(remind, 5))
+		},
+		func() { second = s.write(corrector(n), "", first.TS, mark(1)) },
+		func() { s.slack.Edit(second, mark(2)); s.slack.Edit(reminder, fmt.Sprintf(remind, 6)) },
+	}
+}
+
+// listThenAnswer adds a todo for each unanswered message that has none yet, a step at a time, and then names them all.
+func listThenAnswer(t *testing.T, r request) reply {
+	marks, contents := unansweredMarks(t, r), contentsOf(t, r)
+	for _, mark := range marks {
+		item, added := fmt.Sprintf("%q", "item "+mark[len("m-"):]), false
+		for i, content := range contents[:len(contents)-1] {
+			added = added || strings.Contains(content, `"role":"model"`) && strings.Contains(content, item) && !strings.Contains(contents[i+1], `"error"`)
+		}
+		if !added {
+			return call("todo", `{"action": "add", "text": %s}`, item)
+		}
+	}
+	return say("[seen " + strings.Join(marks, " ") + "]")
+}
+
+// checkCorrections expects one answer and one todo for each message, and only the edited reminder.
+func checkCorrections(s *services, count func(string) int, n int) {
+	answers := timesAnswered(s.slack.Posts())
+	for i := range 3 * n {
+		want, mark := 1, fmt.Sprint("m-", i)
+		if i%3 == 1 { // Its edit may have overtaken it, and is then the only version.
+			want = count(fmt.Sprintf(`count(*) FROM runs WHERE input LIKE '%%"%s"%%'`, mark))
+		}
+		equal(s.t, "answers to "+mark, answers[mark], want)
+		equal(s.t, "todos for "+mark, count(fmt.Sprintf("count(*) FROM todos WHERE text = 'item %d'", i)), want)
+	}
+	const active = "count(*) FROM tasks WHERE owner LIKE 'UC%' AND state = 'active'"
+	equal(s.t, "reminders", count(active), n)
+	equal(s.t, "edited reminders", count(active+" AND spec LIKE '%later 6%'"), n)
+	joined := count("count(*) FROM runs WHERE host <> 0")
+	if s.t.Logf("%d of %d added messages and edits joined a run", joined, 2*n); joined == 0 {
+		s.t.Error("no message joined a run")
 	}
 }

@@ -71,7 +71,7 @@ func TestErasingLeavesWhatOthersAddedToASharedThreadOrList(t *testing.T) {
 
 	w.script(say("Noted."))
 	thread := w.mention(ben, general, "the venue is booked").Thread
-	w.write(ana, general.ID, thread, "zqana is coming")
+	w.write(ana, general.ID, thread, atChief+"zqana is coming")
 	w.news()
 
 	w.operator().succeeds("erase", ana.ID, "--yes")
@@ -94,8 +94,8 @@ func TestErasingWaitsForWorkInHandAndLetsOthersGoOn(t *testing.T) {
 
 	thread := w.mention(ben, general, "hi").Thread
 	w.script(fakegemini.RateLimited(30 * time.Second))
-	w.write(ana, general.ID, thread, "me first")
-	w.write(ben, general.ID, thread, "then me")
+	w.write(ana, general.ID, thread, atChief+"me first")
+	w.write(ben, general.ID, thread, atChief+"then me")
 	w.settleWithin(0)
 	has(t, w.only(w.unread()).Text, stillComing)
 	w.script(say("Your turn."))

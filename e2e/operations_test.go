@@ -50,9 +50,9 @@ func TestMetricsCountEachThingOnceThroughRestartsAndPruning(t *testing.T) {
 	has(t, w.metrics(), `chief_runs_total{kind="message",outcome="failed"} 0`+"\n", "chief_task_lateness_seconds_count 0\n")
 
 	reached, release := w.hold(0, func(request) reply { return say("Hi.").WithTokens(700) })
-	w.write(ana, "", "", "hi")
+	asked := w.write(ana, general.ID, "", atChief+"hi")
 	w.waitFor(reached)
-	w.write(ana, "", "", "hi again")
+	w.write(ben, general.ID, asked.TS, atChief+"hi again")
 	w.must(w.slack.WaitAcked(w.deadline()))
 	has(t, w.metrics(), `chief_queue_depth{queue="live",state="running"} 1`+"\n", `chief_queue_depth{queue="live",state="waiting"} 1`+"\n")
 	release()

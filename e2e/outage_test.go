@@ -49,23 +49,24 @@ func TestWhatWasSentDuringAnOutageIsAnsweredOnceAndSaysThatItIsLate(t *testing.T
 	own, inDM := w.mention(ana, general, "plan the offsite").Thread, w.dm(ana, "hello").Thread
 	theirs := w.write(ben, ops.ID, "", "lunch?")
 	w.goDown()
-	missed := []post{
-		w.write(ana, "", "", "first"),
-		w.write(ana, "", inDM, "second"),
+	missed := []post{w.write(ana, "", "", "first"), w.write(ana, "", inDM, "second")}
+	w.clock.set(w.clock.Now().Add(time.Minute))
+	missed = append(missed,
 		w.write(ana, "", "", "third"),
 		w.write(ben, "", "", "my first message ever"),
 		w.write(ana, general.ID, "", atChief+"a mention"),
 		w.write(ana, general.ID, own, "and book a room"),
-	}
+	)
 	w.write(ana, general.ID, "", "not for chief")
 	w.write(ana, ops.ID, theirs.TS, "among ourselves")
 	missed = append(missed, w.write(ana, ops.ID, theirs.TS, atChief+"find a place"), w.write(ana, ops.ID, theirs.TS, "a cheap one"))
 
-	for _, answer := range w.exactly(len(missed), w.comeBack("2027-01-05 12:02")) {
+	for _, answer := range w.exactly(len(missed)-1, w.comeBack("2027-01-05 12:03")) { // The last joins the one before.
 		has(t, answer.Text, "this is late", "3 hours")
 	}
 	asked := w.outagePrompts(2)
-	equal(t, "model calls", len(asked), len(missed))
+	equal(t, "model calls", len(asked), len(missed)-1)
+	has(t, strings.Join(asked, " "), "a cheap one")
 	var inOrder []string
 	for _, prompt := range asked {
 		if prompt == "first" || prompt == "second" || prompt == "third" {

@@ -32,7 +32,7 @@ func TestChiefFollowsItsThreadsAndStaysOutOfOthers(t *testing.T) {
 	}
 	w.exactly(0, w.news())
 
-	w.write(ben, general.ID, thread, "now add a slot for <@UANA>")
+	w.write(ben, general.ID, thread, atChief+"now add a slot for <@UANA>")
 	equal(t, "thread", w.only(w.news()).Thread, thread)
 	equal(t, "prompt", w.lastRequest().Prompt(), "now add a slot for @Ana")
 	has(t, string(w.lastRequest().Raw), "plan the offsite", "Ben: Hey @Ana, Lisbon?", "Ana has the id UANA", "Ben writes:")
@@ -60,7 +60,7 @@ func TestThePersonSeesThatChiefIsWorking(t *testing.T) {
 	first, queued := w.write(ana, "", "", "one"), w.write(ana, "", "", "two")
 	w.await("the reactions", func() bool { return len(w.now(first).Reactions) == 1 && len(w.now(queued).Reactions) == 1 })
 	release()
-	w.exactly(2, w.news())
+	w.only(w.news())
 	w.await("the reactions to go", func() bool { return len(w.now(first).Reactions)+len(w.now(queued).Reactions) == 0 })
 }
 
@@ -74,8 +74,8 @@ func TestAConversationKeepsItsOrderAndHoldsUpNobodyElse(t *testing.T) {
 		}
 		return say("Re: " + r.Prompt())
 	})
-	root := w.write(ana, "", "", "slow")
-	w.write(ana, "", root.TS, "second")
+	root := w.write(ana, general.ID, "", atChief+"slow")
+	w.write(ben, general.ID, root.TS, atChief+"second")
 	w.waitFor(held)
 	w.write(ben, "", "", "other")
 	w.write(ana, "", "", "!tasks")
@@ -162,9 +162,14 @@ func TestAPostSurvivesEachKindOfFaultOnce(t *testing.T) {
 func TestALostAnswerToADeletedParentIsFoundInTheChannel(t *testing.T) {
 	w := newWorld(t)
 	reached, release := w.hold(0, func(request) reply { return say("Here.") })
-	asked := w.write(ana, general.ID, "", atChief+"hi")
+	parent := w.write(ben, general.ID, "", "lunch?")
+	asked := w.write(ana, general.ID, parent.TS, atChief+"hi")
 	w.waitFor(reached)
+	w.must(w.slack.WaitAcked(w.deadline()))
+	w.slack.Silence() // chief does not hear of the deletions.
 	w.slack.Delete(general.ID, asked.TS)
+	w.slack.Delete(general.ID, parent.TS)
+	w.slack.GiveUp()
 	w.slack.FailNext("chat.postMessage", fakeslack.Fault{Drop: true, After: true})
 	release()
 	equal(t, "thread", w.only(w.news()).Thread, "")
@@ -241,7 +246,7 @@ func TestMessagesAroundAReconnectAreAnsweredOnce(t *testing.T) {
 	for _, reason := range []string{"refresh_requested", ""} {
 		w.write(ana, "", "", "before")
 		w.slack.Disconnect(reason)
-		w.write(ana, "", "", "after")
+		w.write(ben, "", "", "after")
 		w.exactly(2, w.news())
 	}
 }
@@ -252,7 +257,7 @@ func TestEventsThatAreNotRequestsAreAcknowledgedAndIgnored(t *testing.T) {
 	for _, event := range []string{
 		`{"type": "never_heard_of_it"}`,
 		`{"type": "message", "subtype": "message_changed", "channel": "` + dm + `", "channel_type": "im", "ts": "1.000001", "message": {"user": "UANA", "text": "hi"}}`,
-		`{"type": "message", "user": "UANA", "bot_id": "BOTHER", "text": "hi", "channel": "` + dm + `", "channel_type": "im", "ts": "1.000002"}`,
+		`{"type": "message", "subtype": "bot_message", "bot_id": "BOTHER", "text": "hi", "channel": "` + dm + `", "channel_type": "im", "ts": "1.000002"}`,
 		`{"type": "message", "subtype": "channel_join", "user": "UANA", "text": "` + atChief + `", "channel": "CGENERAL", "ts": "1.000003"}`,
 		`{"type": "message", "text": 7}`,
 	} {

@@ -48,16 +48,12 @@ func TestTheStatusEndsWithTheAnswer(t *testing.T) {
 func TestStopInTheThreadStopsOnlyOnesOwnRuns(t *testing.T) {
 	w := newWorld(t)
 	asked := w.busy(general.ID, atChief+"plan the offsite")
-	w.write(ana, general.ID, asked.TS, "and the party")
 	w.slack.PressStop(ben.ID, general.ID, asked.TS)
 	w.must(w.slack.WaitAcked(w.deadline()))
 	w.exactly(0, w.slack.Posts())
 
 	w.write(ana, general.ID, asked.TS, "Stop!")
-	answers := w.exactly(2, w.news())
-	has(t, answers[0].Text, "Stopped.", "Todos: add")
-	has(t, answers[1].Text, "I had not done anything yet")
-	equal(t, "model calls", len(w.gemini.Requests()), 2)
+	has(t, w.only(w.news()).Text, "Stopped.", "Todos: add")
 
 	w.script(say("Fine."))
 	w.write(ana, general.ID, asked.TS, "stop")

@@ -171,12 +171,11 @@ func TestAForwardedMessageIsRead(t *testing.T) {
 
 func TestARequestThatNamesPeopleIsStillForChief(t *testing.T) {
 	w := newWorld(t)
-	thread := w.mention(ana, general, "hi").Thread
 	for text, answers := range map[string]int{
 		"Mail the draft to bob@x.example, cc <@UBEN>": 1, "can you share the list with <@UGUEST>, <@UBEN>?": 1,
 		"Add these todos.\n- <@UBEN> books the venue": 1, "what do you think, <@UBEN>?": 0, "Looks good. <@UBEN> can you check?": 0,
 	} {
-		w.write(ana, general.ID, thread, text)
+		w.write(ana, general.ID, w.mention(ana, general, "hi").Thread, text)
 		equal(t, text, len(w.news()), answers)
 	}
 }

@@ -214,7 +214,7 @@ func TestOtherMailGoesOnWhileTheServerHangsOnThree(t *testing.T) {
 	})
 	mails := func(n int) func() bool { return func() bool { return len(w.smtp.Mails()) == n } }
 	for range 3 {
-		w.write(ana, "", "", "stuck")
+		w.write(ana, general.ID, "", atChief+"stuck")
 	}
 	w.must(w.smtp.Wait(w.deadline(), mails(3)))
 	w.clock.set(epoch.Add(10 * time.Second))
@@ -256,7 +256,7 @@ func TestPeopleTakeTurnsInMail(t *testing.T) {
 		}
 	}
 	for range 4 {
-		w.write(ana, "", "", "many")
+		w.write(ana, general.ID, "", atChief+"many")
 	}
 	lined(17)
 	w.write(ben, "", "", "one")
@@ -318,8 +318,7 @@ func TestARunThatCrashesChiefIsGivenUpAndItsConversationGoesOn(t *testing.T) {
 		}
 		return turnsEcho(r)
 	})
-	w.write(ana, "", "", "bomb")
-	w.write(ana, "", "", "next")
+	w.write(ben, general.ID, w.write(ana, general.ID, "", atChief+"bomb").TS, atChief+"next")
 	w.must(w.slack.WaitAcked(w.deadline()))
 	for range 11 {
 		w.waitFor(reached)

@@ -69,6 +69,7 @@ func Feature() bot.Feature {
 		Overview:      overview,
 		Claim:         &bot.Claim{Act: scheduling, Objection: "nothing_scheduled", Unfounded: falsePromise},
 		Shortcut:      plainReminder,
+		Replace:       replaceReminder,
 		PersonChanged: followOwner,
 		Recheck:       `EXISTS (SELECT 1 FROM tasks WHERE owner = people.id AND state = 'active')`,
 		Tables: []storage.Table{{

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -37,7 +38,7 @@ func continuePrivately(_ context.Context, s *Session, _ struct{}) (Commit, error
 		}
 		home := s.Actor.Person.Home()
 		again := ledger.Run{
-			Key: "privately:" + s.Run.Key, Kind: ledger.MessageRun, Person: s.Run.Person,
+			Key: s.Run.MovedKey(), Kind: ledger.MessageRun, Person: s.Run.Person,
 			Place: home, Prompt: prompt, Grant: core.Attending(home), Exposed: s.Exposed(),
 		}
 		again.Input.Text, again.Lane = s.Run.Input.Text, tx.Surfaces.Conversation(home)
@@ -54,30 +55,40 @@ const (
 	textMoved  = 4000
 )
 
-// withThread returns the run's prompt, led by what was said before it in its thread.
+// withThread returns the run's prompt, led by what was said before it in its thread, and followed by the messages that joined it.
 func (s *Session) withThread(r storage.Reader) (core.JSON, error) {
+	var prompt agent.Message
+	steps, err := ledger.Steps(r, s.Run.ID)
+	err = cmp.Or(err, json.Unmarshal(s.Run.Prompt, &prompt))
+	for _, stored := range steps {
+		var step agent.Step
+		if err = cmp.Or(err, json.Unmarshal(stored.Body, &step)); step.Added != nil {
+			prompt.Parts = append(prompt.Parts, step.Added.Parts...)
+		}
+	}
+	lead, readErr := s.saidBefore(r)
+	if err := cmp.Or(err, readErr); err != nil {
+		return nil, err
+	} else if lead != "" {
+		prompt.Parts = slices.Insert(prompt.Parts, 0, agent.Part{Text: lead})
+	}
+	return json.Marshal(prompt)
+}
+
+func (s *Session) saidBefore(r storage.Reader) (string, error) {
 	turns, err := ledger.Turns(r, s.Run.Place, turnsMoved)
 	if err != nil || len(turns) == 0 {
-		return s.Run.Prompt, err
+		return "", err
 	}
 	var said []string
 	for _, turn := range turns {
 		var messages []agent.Message
 		if err := json.Unmarshal(turn.Messages, &messages); err != nil {
-			return nil, err
+			return "", err
 		}
 		for _, message := range messages {
 			said = append(said, words.Cut(message.Text(), textMoved))
 		}
 	}
-	var prompt agent.Message
-	if err := json.Unmarshal(s.Run.Prompt, &prompt); err != nil {
-		return nil, err
-	}
-	lead, err := s.Prompts.Render("moved.md", words.Paragraphs(said...))
-	if err != nil {
-		return nil, err
-	}
-	prompt.Parts = slices.Insert(prompt.Parts, 0, agent.Part{Text: lead})
-	return json.Marshal(prompt)
+	return s.Prompts.Render("moved.md", words.Paragraphs(said...))
 }

@@ -94,6 +94,7 @@ func (r *response) reply(asked string) (agent.Reply, error) {
 		return reply, nil
 	}
 	failure := r.failure()
+	failure.Blank = complete && r.blocked == ""
 	failure.Detail = fmt.Sprintf("finish reason %q", r.finish)
 	if r.blocked != "" {
 		failure.Detail = fmt.Sprintf("block reason %q", r.blocked)

@@ -169,6 +169,7 @@ func (r *response) reply(asked string, sent request) (agent.Reply, error) {
 	// Text that stops short is still worth reading; half of a step's calls is not worth running.
 	case !whole, gathered.Blank(), truncated && len(r.calls) > 0:
 		failure = fail(agent.Garbled, "The model gave no usable answer; please ask again, perhaps in other words.")
+		failure.Blank = whole && !truncated
 	default:
 		reply.Message, reply.Truncated = gathered, truncated
 		return reply, nil

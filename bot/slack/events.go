@@ -32,6 +32,11 @@ type event struct {
 	Text        string `json:"text"`
 	Tab         string `json:"tab"`
 	carried
+	// Edited is set on a message that has been edited. An event that reports a change has the rest.
+	Edited    *struct{} `json:"edited"`
+	Message   *event    `json:"message"`
+	Previous  *event    `json:"previous_message"`
+	DeletedTS string    `json:"deleted_ts"`
 }
 
 // userID is a user as events give one: an id, or an object that has one.
@@ -52,7 +57,7 @@ func (in intake) event(envelope string, p eventPayload) *ledger.Run {
 	switch e.Type {
 	case "message", "app_mention":
 		in.keepPass(e)
-		return in.message(e)
+		return in.messageEvent(e)
 	case "user_change":
 		run.Kind = ledger.ProfileRun
 	case "app_home_opened":
@@ -73,14 +78,70 @@ func (in intake) event(envelope string, p eventPayload) *ledger.Run {
 	return run
 }
 
-func (in intake) message(e event) *ledger.Run {
-	written := e.Subtype == "" || e.Subtype == "file_share" || e.Subtype == "thread_broadcast"
-	if !written || e.BotID != "" || e.User == "" || string(e.User) == in.bot {
+func (in intake) messageEvent(e event) *ledger.Run {
+	switch changed := e.Subtype == "message_changed" && e.Message != nil; {
+	case e.Subtype == "message_deleted":
+		return in.deletion(e, e.DeletedTS)
+	case changed && e.Message.Subtype == "tombstone": // What is left of a message that has replies.
+		return in.deletion(e, e.Message.TS)
+	case changed:
+		return in.edit(e)
+	case e.Type == "app_mention" && e.Edited != nil: // The edit has an event of its own.
 		return nil
 	}
+	return in.message(e)
+}
+
+// message returns nil for one that cannot be meant for chief.
+func (in intake) message(e event) *ledger.Run {
+	if !in.byPerson(e) {
+		return nil
+	} else if run := in.runFor(e); !run.Input.Overheard || e.Thread != "" {
+		return run
+	}
+	return nil
+}
+
+// byPerson reports whether someone wrote a message, themselves or through an app. A bot that the roster does not know is turned away later.
+func (in intake) byPerson(e event) bool {
+	written := e.Subtype == "" || e.Subtype == "file_share" || e.Subtype == "thread_broadcast"
+	author, _ := in.roster.people.get(string(e.User))
+	return written && e.User != "" && string(e.User) != in.bot && (e.BotID == "" || !author.value.Absent)
+}
+
+// within returns a message that an event is about, as its own event would have given it.
+func (e event) within(about event) event {
+	e.Channel, e.ChannelType = about.Channel, about.ChannelType
+	return e
+}
+
+// edit returns nil for a change that is not to the words: a link's preview, a first reply, a broadcast.
+func (in intake) edit(e event) *ledger.Run {
+	m := *e.Message
+	if !in.byPerson(m) || e.Previous == nil && m.Edited == nil || e.Previous != nil && e.Previous.Text == m.Text {
+		return nil
+	}
+	run := in.runFor(m.within(e))
+	run.Key, run.Origin = "slack:"+e.Channel+":edit:"+e.TS+":"+m.TS, run.Key
+	run.Input.WrittenAt, run.Input.EditedAt = timeOf(m.TS), timeOf(e.TS)
+	return run
+}
+
+// deletion is for anyone's message but chief's own, since a run may have read it in its thread.
+func (in intake) deletion(e event, ts string) *ledger.Run {
+	m := cmp.Or(e.Previous, &event{}).within(e)
+	if m.TS = ts; ts == "" || string(m.User) == in.bot {
+		return nil
+	}
+	run := in.runFor(m)
+	run.Kind, run.Key, run.Alias, run.Origin, run.ByApp = ledger.DeletionRun, run.Key+":deleted", "", run.Key, false
+	return run
+}
+
+func (in intake) runFor(e event) *ledger.Run {
 	// One mention arrives as two events. Both have this key.
 	run := &ledger.Run{
-		Key: "slack:" + e.Channel + ":" + e.TS, Kind: ledger.MessageRun, Person: string(e.User),
+		Key: "slack:" + e.Channel + ":" + e.TS, Kind: ledger.MessageRun, Person: string(e.User), ByApp: e.BotID != "",
 		Place: core.Place{Surface: core.Slack, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS)},
 		Input: ledger.Input{Text: withoutLeadingMention(e.seen(), in.bot), Ref: e.TS, Attachments: e.attachments()},
 	}
@@ -88,13 +149,9 @@ func (in intake) message(e event) *ledger.Run {
 		run.Alias = fmt.Sprintf("slack:%x", sha256.Sum256([]byte(e.Channel+e.Thread+e.ClientID+e.Text)))
 	}
 	run.Input.Named = e.Type == "app_mention" || names(e.Text, in.bot)
-	switch {
-	case e.ChannelType == "im":
+	if e.ChannelType == "im" {
 		run.Place.Person = run.Person
-	case run.Input.Named:
-	case e.Thread == "":
-		return nil
-	default:
+	} else if !run.Input.Named {
 		run.Input.Overheard, run.Input.Elsewhere = true, toSomeoneElse.MatchString(e.Text)
 	}
 	return run

@@ -45,7 +45,9 @@ func (s *Surface) Send(ctx context.Context, sending *bot.Parcel) (err error) {
 		err = s.post(ctx, p)
 	}
 	if (err == nil || lasting(err)) && p.Body.Answers != "" && p.Place.Channel != "" {
-		s.showAnswered(p.Place.Channel, p.Body.Answers)
+		for _, ts := range slices.Compact(slices.Sorted(slices.Values(append(p.Body.Joined, p.Body.Answers)))) {
+			s.showAnswered(p.Place.Channel, ts)
+		}
 		if p.shown.Status {
 			s.showStatus(threadOf(p.Place), "")
 		}

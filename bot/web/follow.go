@@ -102,6 +102,10 @@ func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error
 	}
 	r := f.Store.Read(ctx)
 	run, err := ledger.RunStanding(r, reply.Run)
+	if err == nil && run.Host != 0 { // The message has joined another, whose answer is its own.
+		reply.Run = run.Host
+		run, err = ledger.RunStanding(r, reply.Run)
+	}
 	if err != nil || run.State.Open() {
 		return false, err
 	}

@@ -11,6 +11,8 @@ type Post struct {
 	User, Channel, Thread, Text string
 	Files                       []File
 	Attachments                 json.RawMessage
+	// ThroughApp has an app post it with the person's own token.
+	ThroughApp bool
 }
 
 // Say stores a person's message, which makes them a member of the channel, and queues its events.
@@ -26,7 +28,7 @@ func (s *Server) Say(p Post) Message {
 	if m.root != nil && m.root.root != nil {
 		m.root = m.root.root
 	}
-	m.attachments = p.Attachments
+	m.attachments, m.throughApp = p.Attachments, p.ThroughApp
 	for _, attached := range p.Files {
 		f := s.addFile(attached, p.User)
 		f.finish()
@@ -37,7 +39,24 @@ func (s *Server) Say(p Post) Message {
 	return s.snapshot(m)
 }
 
-// Redeliver sends the events of a person's message again, as retries with the same event ids.
+// Edit has a person change the words of their message. With the same words, it is the change that a link's preview makes.
+func (s *Server) Edit(message Message, text string) {
+	s.mu.Lock()
+	defer s.commit()
+	m := s.lookUp(message.Channel, message.TS)
+	before, reworded := s.wireMessage(m), text != m.fallback
+	if reworded {
+		m.content, m.editedAt = textContent(text, false), s.nextStamp().String()
+	}
+	s.announceChange(m, before)
+	if reworded && m.channel.peer == "" && slices.Contains(m.pings, BotUser) {
+		mention := messageEvent{wireMessage: s.wireMessage(m), Channel: m.channel.ID, EventTS: m.ts()}
+		mention.Type = "app_mention"
+		m.events = append(m.events, s.publish("app_mention", m.channel, mention)...)
+	}
+}
+
+// Redeliver sends the events of a person's message and of its changes again, as retries with the same event ids.
 func (s *Server) Redeliver(m Message) {
 	s.mu.Lock()
 	defer s.commit()
@@ -113,7 +132,7 @@ func (s *Server) announceChange(m *message, before wireMessage) {
 	} else {
 		event.Subtype, event.DeletedTS = "message_deleted", m.ts()
 	}
-	s.publish("message."+ch.kind().family, ch, event)
+	m.events = append(m.events, s.publish("message."+ch.kind().family, ch, event)...)
 }
 
 // publish sends an event if the app has the subscription, and returns the payload, if any. ch may be nil.

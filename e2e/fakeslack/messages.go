@@ -42,6 +42,8 @@ type message struct {
 	reactions   []string
 	stream      *stream
 	edits       int
+	editedAt    string // when its author last edited it
+	throughApp  bool
 	deleted     bool
 	events      []json.RawMessage // the payloads that announced a person's message
 }

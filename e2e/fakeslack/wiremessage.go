@@ -23,6 +23,12 @@ type wireMessage struct {
 	ReplyCount  int             `json:"reply_count,omitempty"`
 	LatestReply string          `json:"latest_reply,omitempty"`
 	Reactions   []wireReaction  `json:"reactions,omitempty"`
+	Edited      wireEdit        `json:"edited,omitzero"`
+}
+
+type wireEdit struct {
+	User string `json:"user"`
+	TS   string `json:"ts"`
 }
 
 func (s *Server) wireMessage(m *message) wireMessage {
@@ -41,8 +47,13 @@ func (s *Server) wireMessage(m *message) wireMessage {
 		w.BotID, w.AppID = BotID, appID
 	case s.users[m.user].Bot:
 		w.BotID = "B" + m.user
+	case m.throughApp:
+		w.BotID, w.AppID = "BTHEIRAPP", "ATHEIRAPP"
 	default:
 		w.ClientID = "client-" + m.ts()
+	}
+	if m.editedAt != "" {
+		w.Edited = wireEdit{m.user, m.editedAt}
 	}
 	if m.root != nil {
 		w.ParentUser = m.root.user

@@ -36,8 +36,10 @@ type Body struct {
 	// Late is a sentence to add to the Plain text if sending begins after LateAfter.
 	Late      string    `json:"late,omitempty"`
 	LateAfter time.Time `json:"late_after,omitzero"`
-	// Answers is the Input.Ref of the message whose work this delivery ends.
-	Answers string `json:"answers,omitempty"`
+	// Answers is the Input.Ref of the message whose work this delivery ends, and Joined are those of the messages that joined it.
+	// Such a delivery may say nothing, and only take away the signs of work.
+	Answers string   `json:"answers,omitempty"`
+	Joined  []string `json:"joined,omitempty"`
 }
 
 // Scan implements sql.Scanner.

@@ -15,7 +15,7 @@ import (
 )
 
 // SelectRunStanding leaves out a run's Input, which can hold megabytes of files.
-const SelectRunStanding = `SELECT id, person, state, reason, faults, line, prompt, created_at FROM runs WHERE `
+const SelectRunStanding = `SELECT id, person, state, reason, faults, line, prompt, host, created_at FROM runs WHERE `
 
 // RunStanding returns what someone who waits for a run needs of it, or ErrNotFound.
 func RunStanding(r storage.Reader, id int64) (Run, error) {
@@ -36,6 +36,8 @@ const (
 	HomeRun RunKind = "home"
 	// StopRun stops its person's runs in its place.
 	StopRun RunKind = "stop"
+	// DeletionRun records that a message was deleted. It is carried out as it is accepted.
+	DeletionRun RunKind = "deletion"
 )
 
 // Run is one thing that chief accepted: a message, a command, a click or a task's firing.
@@ -63,6 +65,15 @@ type Run struct {
 	Preview Progress `db:"preview"`
 	// Stop is set once the person has asked for the run to stop.
 	Stop bool `db:"stop"`
+	// Follows is set if the message may join its person's run that is ahead in its lane. Host is the run that has taken it in.
+	Follows bool  `db:"follows"`
+	Host    int64 `db:"host"`
+	// Origin is the Key of the message that this run edits or deletes. The keys of its edits sort in the order of writing.
+	Origin string `db:"origin"`
+	// Forgotten is set if the run has read a message that was then deleted.
+	Forgotten bool `db:"forgotten"`
+	// ByApp is set if an app wrote the message in its person's name.
+	ByApp bool `db:"by_app"`
 }
 
 // Input is what a person sent.
@@ -72,8 +83,14 @@ type Input struct {
 	// Ref is the surface's id for the message; for a click, for the message with
 	// the button, if that can be rewritten.
 	Ref string `json:"ref,omitempty"`
-	// WrittenAt is set if the message was delayed on its way.
+	// WrittenAt is set if the message was delayed on its way, or edited at EditedAt.
 	WrittenAt time.Time `json:"written_at,omitzero"`
+	EditedAt  time.Time `json:"edited_at,omitzero"`
+	// Replaces marks an edit that can take its message's place without the model.
+	Replaces bool `json:"replaces,omitempty"`
+	// Optional is set if the message may need no answer, and Alongside if another of its person's is being answered nearby.
+	Optional  bool `json:"optional,omitempty"`
+	Alongside bool `json:"alongside,omitempty"`
 	// Overheard marks a reply in a channel that did not name chief.
 	Overheard bool `json:"overheard,omitempty"`
 	// Named is set if the message mentions chief, and Elsewhere if it calls on someone else.
@@ -148,11 +165,12 @@ func AddRun(tx *storage.Tx, run *Run) (bool, error) {
 		run.StartedAt, run.EndedAt = tx.Now, tx.Now
 	}
 	id, err := storage.One[int64](tx.Reader, `INSERT INTO runs
-		(key, alias, kind, person, place, input, prompt, task_id, firing, granted, exposed, lane, queue, state, reason, created_at, started_at, ended_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $17) ON CONFLICT DO NOTHING RETURNING id`,
+		(key, alias, kind, person, place, input, prompt, task_id, firing, granted, exposed, lane, queue, state, reason, created_at, started_at, ended_at,
+		follows, origin, by_app)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $17, $18, $19, $20) ON CONFLICT DO NOTHING RETURNING id`,
 		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, storage.AsJSON(run.Place), storage.AsJSON(run.Input.withoutContent()), run.Prompt,
 		run.TaskID, storage.AsJSON(run.Firing), storage.AsJSON(run.Grant), run.Exposed,
-		run.Lane, cmp.Or(run.Queue, queue.Live), cmp.Or(run.State, queue.Waiting), run.Reason, tx.Now, run.EndedAt)
+		run.Lane, cmp.Or(run.Queue, queue.Live), cmp.Or(run.State, queue.Waiting), run.Reason, tx.Now, run.EndedAt, run.Follows, run.Origin, run.ByApp)
 	if run.ID = id; errors.Is(err, storage.ErrNotFound) {
 		return false, nil
 	} else if err != nil || run.State != "" {
@@ -189,12 +207,18 @@ func SavePreview(tx *storage.Tx, run *Run, preview Progress) error {
 
 // OpenRuns lists a person's unfinished messages and commands, in whatever lane.
 func OpenRuns(r storage.Reader, person string) ([]Run, error) {
-	return storage.Many[Run](r, `SELECT id, place, input, created_at FROM runs WHERE `+queue.IsOpen+` AND person = $1 AND kind IN ('message', 'command')`, person)
+	return storage.Many[Run](r, `SELECT id, lane, place, input, created_at FROM runs WHERE `+queue.IsOpen+` AND person = $1 AND kind IN ('message', 'command')`, person)
 }
 
-// Busy reports whether a place's conversation has an unfinished run.
+// CountByApp counts the requests that apps made for a run's person in the period before it.
+func CountByApp(r storage.Reader, run *Run, period time.Duration) (int, error) {
+	return storage.One[int](r, `SELECT count(*) FROM runs WHERE by_app AND person = $1 AND created_at > $2 AND id < $3 AND host = 0`,
+		run.Person, run.CreatedAt.Add(-period), run.ID)
+}
+
+// Busy reports whether a place has an unfinished run, in its own lane or its conversation's.
 func Busy(r storage.Reader, place core.Place) (bool, error) {
-	return r.Exists(`runs WHERE lane = $1 AND `+queue.IsOpen, r.Surfaces.Conversation(place))
+	return r.Exists(`runs WHERE lane IN ($1, $2) AND `+queue.IsOpen, place.Key(), r.Surfaces.Conversation(place))
 }
 
 // RequestStop asks a run to stop. One that is waiting to try again is woken, to say so.

@@ -28,6 +28,7 @@ func (db Database) personal(sharedTurns []int64) []storage.Table {
 		{Name: "results", Theirs: `run_id IN (SELECT id` + theirRuns, Documents: body},
 		{Name: "attachments", Theirs: `run_id IN (SELECT id` + theirRuns},
 		{Name: "runs", Theirs: `person = $1`, Documents: []string{"place", "input", "prompt", "firing", "preview", "granted"}},
+		{Name: "threads", Theirs: `person = $1`},
 		{Name: "usage", Theirs: `person = $1`},
 		{Name: "cards", Theirs: storage.Owned, Documents: []string{"face", "memo"}},
 		{Name: "deliveries", Theirs: storage.Owned, Documents: []string{"place", "body", "progress"}},

@@ -178,6 +178,7 @@ func prunePlans(ctx context.Context, s *storage.Store, _ time.Time) error {
 func pruneOddments(ctx context.Context, s *storage.Store, before time.Time) error {
 	return errors.Join(
 		s.WriteUntilDone(ctx, `DELETE FROM once WHERE key IN (SELECT key FROM once WHERE created_at < $1 LIMIT $2)`, before, pruneBatch),
+		s.WriteUntilDone(ctx, `DELETE FROM threads WHERE place IN (SELECT place FROM threads WHERE updated_at < $1 LIMIT $2)`, before, pruneBatch),
 		s.WriteUntilDone(ctx, `DELETE FROM set_aside WHERE retry_at < $1`, before),
 		s.WriteUntilDone(ctx, `DELETE FROM allowances WHERE key IN (SELECT key FROM allowances WHERE clear_at < $1 LIMIT $2)`, before.UnixMicro(), pruneBatch),
 		s.WriteUntilDone(ctx, `UPDATE approvals SET proposal = NULL WHERE id IN

@@ -1,0 +1,76 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+
+	"chief/core"
+	"chief/storage"
+	"chief/storage/queue"
+)
+
+// Versions lists the runs of the message with a key, in order: its own, its edits and its deletion.
+func Versions(r storage.Reader, key string) ([]Run, error) {
+	return storage.Many[Run](r, `SELECT * FROM runs WHERE key = $1 UNION ALL SELECT * FROM runs WHERE origin <> '' AND origin = $1 ORDER BY id`, key)
+}
+
+// MovedKey is the key of the run that goes on with this one in private.
+func (run *Run) MovedKey() string { return "privately:" + run.Key }
+
+// Readers lists the runs whose model may have read some messages: their own or their hosts, and those that went on in private.
+func Readers(r storage.Reader, messages ...Run) (readers []Run, err error) {
+	for _, message := range messages {
+		reader, err := GetRun(r, cmp.Or(message.Host, message.ID))
+		if errors.Is(err, storage.ErrNotFound) {
+			continue // It has been pruned.
+		} else if err != nil {
+			return nil, err
+		}
+		moved, err := Versions(r, reader.MovedKey())
+		if err != nil {
+			return nil, err
+		}
+		readers = append(append(readers, reader), moved...)
+	}
+	return readers, nil
+}
+
+// Witnesses lists the run, if there is one, that first read a shared thread as far as a message.
+func Witnesses(r storage.Reader, thread core.Place, ref string) ([]Run, error) {
+	recorded, err := storage.Many[Run](r, `SELECT run_id AS id FROM turns WHERE conversation = $1 AND ref >= $2 ORDER BY turns.id LIMIT 1`, thread.Key(), ref)
+	if err != nil || len(recorded) > 0 {
+		return recorded, err
+	}
+	open, err := storage.Many[Run](r, `SELECT id, input FROM runs WHERE lane = $1 AND `+queue.IsOpen+` AND state <> 'waiting'`, thread.Key())
+	if err != nil || len(open) == 0 {
+		return nil, err
+	}
+	if last, err := LastRef(r, &open[0]); err != nil || last < ref {
+		return nil, err
+	}
+	return open, nil
+}
+
+// Disown keeps a run's exchange and its plan out of history, whether or not it has ended.
+func Disown(tx *storage.Tx, run *Run) error {
+	return errors.Join(ForgetRun(tx, run.ID), tx.Exec(`UPDATE runs SET forgotten = TRUE WHERE id = $1`, run.ID),
+		tx.Exec(`DELETE FROM plans WHERE scope = $1 AND EXISTS (SELECT 1 FROM results WHERE run_id = $2 AND effect LIKE '%"plan":%')`, run.planScope(), run.ID))
+}
+
+// IsForgotten reports whether a run has been disowned by now.
+func IsForgotten(r storage.Reader, run *Run) (bool, error) {
+	return r.Exists(`runs WHERE id = $1 AND forgotten`, run.ID)
+}
+
+// Unread erases what a run's model read and wrote.
+func Unread(tx *storage.Tx, run *Run) error {
+	return errors.Join(tx.Exec(`UPDATE runs SET prompt = NULL WHERE id = $1`, run.ID),
+		tx.Exec(`DELETE FROM results WHERE run_id = $1`, run.ID), tx.Exec(`DELETE FROM steps WHERE run_id = $1`, run.ID))
+}
+
+// Unsay erases the words of a run's message, and the files that came with it unless a delivery carries them.
+func Unsay(tx *storage.Tx, run *Run) error {
+	return errors.Join(DropContent(tx, run), tx.Exec(`UPDATE runs SET input = $2 WHERE id = $1`, run.ID, storage.AsJSON(Input{Ref: run.Input.Ref})),
+		tx.Exec(`DELETE FROM files WHERE run_id = $1 AND kind IN ('upload', 'table')
+			AND NOT EXISTS (SELECT 1 FROM deliveries WHERE owner = files.owner AND body LIKE '%"' || files.id || '"%')`, run.ID))
+}
