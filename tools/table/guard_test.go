@@ -30,7 +30,7 @@ func TestSQLNeverCalculatesWithTextUnnoticed(t *testing.T) {
 		"sum(amount) FROM source", "avg(DISTINCT s.amount) FROM source s", `total("amount") OVER () FROM source`, "median(amount) FROM source",
 		"amount * 2 FROM source", "2 - -amount FROM source", "qty * (amount) FROM source", "round(amount, 1) FROM source", "CAST(amount AS REAL) FROM source",
 		"sum(replace(amount, ' bucks', '')) FROM source", "sum(coalesce(amount, 0)) FROM source", "sum(CASE WHEN qty THEN amount END) FROM source",
-		"sum(x) FROM (SELECT amount AS x FROM source)", "(SELECT amount FROM source) + 1", "1 + amount || '' FROM source",
+		"sum(x) FROM (SELECT amount AS x FROM source)", "sum(qty) FROM (SELECT amount AS qty FROM source WHERE qty > 0)", "(SELECT amount FROM source) + 1", "1 + amount || '' FROM source",
 		"item FROM source WHERE amount > 100", "item FROM source WHERE -1.5e2 <= amount", "item FROM source WHERE amount NOT BETWEEN 1 AND 100",
 		"item FROM source WHERE amount < qty", "item FROM source WHERE qty BETWEEN 0 + 1 AND amount", "max(amount, qty) FROM source",
 		"item FROM source WHERE amount > (SELECT avg(qty) FROM source)",
@@ -146,4 +146,29 @@ func FuzzGuard(f *testing.F) {
 			t.Errorf("%s became %s", sql, guarded.SQL)
 		}
 	})
+}
+
+func TestTextIsRankedAsItIsFolded(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	parts := []string{"a", "A", "b", " ", "é", "É", "\u00a0", "1", "prefixed"}
+	text := func() string {
+		var text strings.Builder
+		for range random.IntN(5) {
+			text.WriteString(parts[random.IntN(len(parts))])
+		}
+		return text.String()
+	}
+	db, err := query.Open(maxSQLiteHeap)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 3000 {
+		start := text()
+		a, b := start+text(), start+text()
+		for row, err := range db.Select("SELECT (?1 > ?2 COLLATE FOLD) - (?1 < ?2 COLLATE FOLD)", a, b) {
+			if want := strings.Compare(query.Fold(a), query.Fold(b)); err != nil || row[0] != int64(want) {
+				t.Fatalf("%q against %q gave %v, %v; want %d", a, b, row, err, want)
+			}
+		}
+	}
 }

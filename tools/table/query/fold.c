@@ -1,6 +1,8 @@
 // The FOLD collation ignores case, and spaces that are outside or doubled. It is in C because a
 // sort of a million rows compares twenty million times, which is too often to call into Go.
 
+#include <string.h>
+
 #include "chief.h"
 
 uint16_t chief_folded[0x10000];
@@ -38,8 +40,9 @@ int chief_fold(void *unused, int a_len, const void *a_text, int b_len, const voi
 	text a = {a_text, (const uint8_t *)a_text + a_len}, b = {b_text, (const uint8_t *)b_text + b_len};
 	// Most texts are the same, or first differ in a letter or digit of ASCII.
 	int same = 0, shorter = a_len < b_len ? a_len : b_len;
+	while (same + 8 <= shorter && memcmp(a.at + same, b.at + same, 8) == 0) same += 8;
 	while (same < shorter && a.at[same] == b.at[same]) same++;
-	if (same == a_len && same == b_len) return 0;
+	if (same == shorter && (a_len == b_len || is_plain((a_len > b_len ? a.at : b.at)[same]))) return a_len - b_len;
 	if (same < shorter && is_plain(a.at[same]) && is_plain(b.at[same])) {
 		int order = chief_folded[a.at[same]] - chief_folded[b.at[same]];
 		if (order != 0) return order;

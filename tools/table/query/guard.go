@@ -59,7 +59,7 @@ func (g *Guarded) place(s Statement, columns Columns) (wraps []wrap) {
 			id, g.guards = len(g.guards), append(g.guards, own)
 		}
 		for _, o := range u.operands {
-			if t := s.at(o.from); placed[o] || o.to == o.from+1 && (t.isNumber() && u.need == needNumber || t.quote == '\'' && strings.EqualFold(t.text, "now") && u.need == needMoment) {
+			if placed[o] || s.isSure(o, u.need, columns) {
 				continue
 			}
 			w := wrap{o, " guard(", fmt.Sprintf(", %d, %d) ", id, u.need)}
@@ -72,6 +72,15 @@ func (g *Guarded) place(s Statement, columns Columns) (wraps []wrap) {
 		}
 	}
 	return wraps
+}
+
+// isSure spots an operand that needs no guard: a fitting literal, or a clean column that no subquery can have renamed.
+func (s Statement) isSure(o span, n need, columns Columns) bool {
+	if c := columns(s.name(o)); c != nil && c.Strays == 0 && s.count("select", "values") == 1 {
+		return n == needNumber && c.Type.IsNumeric() || n&needDay != 0 && c.Type.IsCalendar()
+	}
+	t := s.at(o.from)
+	return o.to == o.from+1 && (n == needNumber && t.isNumber() || n == needMoment && t.quote == '\'' && strings.EqualFold(t.text, "now"))
 }
 
 // keptNames gives a subquery's column its text for a name if it is known by that, as in SELECT "sum(x)" FROM (SELECT sum(x) …).

@@ -58,8 +58,15 @@ func (s Statement) at(i int) token {
 	return s.tokens[i]
 }
 
-func (s Statement) has(words ...string) bool {
-	return slices.ContainsFunc(s.tokens, func(t token) bool { return t.is(words...) })
+func (s Statement) has(words ...string) bool { return s.count(words...) > 0 }
+
+func (s Statement) count(words ...string) (n int) {
+	for _, t := range s.tokens {
+		if t.is(words...) {
+			n++
+		}
+	}
+	return n
 }
 
 func (s Statement) checkForm() error {

@@ -171,7 +171,7 @@ func (p pattern) lacksFigures(row Row) bool {
 func (p pattern) isHeading(row Row) bool {
 	return slices.ContainsFunc(p, func(c *Column) bool {
 		text := row.cell(c.index).Text
-		return c.holdsFigures() && text != "" && isLetter(text[0]) && isFamiliar(text)
+		return text != "" && isLetter(text[0]) && c.holdsFigures() && isFamiliar(text)
 	}) && soundsLikeHeader(row)
 }
 

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"chief/words"
@@ -16,7 +15,7 @@ import (
 
 var (
 	// summaryWords are the first, second or last word in the label of a summary.
-	summaryWords = setOf(`total totals subtotal subtotals sum average avg mean balance forward b/f c/f summe gesamt gesamtsumme gesamtbetrag
+	summaryWords = setOf(`total totals subtotal subtotals sub-total sous-total grand-total sum average avg mean balance forward b/f c/f summe gesamt gesamtsumme gesamtbetrag
 		zwischensumme ergebnis gesamtergebnis durchschnitt mittelwert saldo anfangssaldo endsaldo kontostand übertrag totaal subtotaal
 		beginsaldo eindsaldo totale totaux totales totalt solde moyenne suma summa razem toplam yhteensä celkem итого всего 合計 合计 小計 小计 総計 总计 합계`)
 	// surelySummary needs no arithmetic: no record is called so, and a balance is no sum of what the table has.
@@ -34,7 +33,7 @@ func summaryLabel(row Row) string {
 		if cell.Text == "" || isDigit(cell.Text[0]) && isDigit(cell.Text[len(cell.Text)-1]) {
 			continue
 		}
-		label := strings.TrimRight(cell.Text, ":* ")
+		label := strings.TrimSuffix(strings.TrimSuffix(cell.Text, ":"), " ")
 		first, rest, _ := strings.Cut(label, " ")
 		second, rest, _ := strings.Cut(rest, " ")
 		if len(label) <= 80 && (isSummaryWord(first) || isSummaryWord(second) || isSummaryWord(rest[strings.LastIndexByte(rest, ' ')+1:])) {
@@ -47,19 +46,22 @@ func summaryLabel(row Row) string {
 	return ""
 }
 
+// summaryStarts marks how the words begin. Every row is looked at, and this spares most a look-up.
+var summaryStarts = func() (starts [1 << 15]bool) {
+	for word := range summaryWords {
+		starts[startOf(word)] = true
+	}
+	return starts
+}()
+
+// startOf packs three letters of ASCII, in either case.
+func startOf(word string) int { return int(word[0]&31)<<10 | int(word[1]&31)<<5 | int(word[2]&31) }
+
 func isSummaryWord(word string) bool {
-	if word == "" {
+	if len(word) < 3 || word[0]|word[1]|word[2] < utf8.RuneSelf && !summaryStarts[startOf(word)] {
 		return false
 	}
-	lower := make([]byte, 0, 32) // This runs for every row, and strings.ToLower would allocate.
-	for _, r := range word[strings.IndexByte(word, '-')+1:] {
-		if r <= '9' && r != '/' {
-			return false
-		} else if r != ':' {
-			lower = utf8.AppendRune(lower, unicode.ToLower(r))
-		}
-	}
-	return summaryWords[string(lower)]
+	return summaryWords[strings.ToLower(strings.TrimSuffix(word, ":"))]
 }
 
 // isBare spots a row with numbers and nothing else, in a table whose records have labels or dates.
