@@ -27,8 +27,11 @@ const (
 	maxMediaPerMessage = 60 << 20
 )
 
-// FileTooLarge is the Problem of an attachment that is larger than MaxFileSize.
-const FileTooLarge = "It is larger than 25 MB."
+// The Problems of an attachment that surfaces find too.
+const (
+	FileTooLarge = "It is larger than 25 MB."
+	MailDamaged  = "It is damaged, or past my limits for one mail."
+)
 
 // attached is an attachment as chief took it in. The exported fields are for the prompt.
 type attached struct {
@@ -56,7 +59,7 @@ func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachm
 		taken := examineOne(ctx, actor, a, table.SourceName(tables))
 		if taken.media {
 			if media += len(a.Data); media > maxMediaPerMessage {
-				taken.Problem = fmt.Sprintf("Images, PDFs and audio can total at most %d MB in one message.", maxMediaPerMessage>>20)
+				taken.Problem = fmt.Sprintf("The images, PDFs and audio can total at most %d MB in one message.", maxMediaPerMessage>>20)
 			}
 		}
 		if taken.Shape != "" {
@@ -95,12 +98,15 @@ func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, sour
 		taken.Shape, taken.caveats, err = tools.DescribeTable(ctx, &taken.file, source)
 	case media != "":
 		taken.media, taken.file.MIME = true, media
+		if media == gifType {
+			taken.caveats, err = checkGIF(a.Data)
+		}
 	case extract.Reads(a.Name):
-		taken.file.Markdown, err = extract.Text(ctx, a.Name, a.Data)
+		err = taken.read(ctx, a.Name)
 	case strings.HasPrefix(a.MIME, "text/") || slices.Contains(textTypes, a.MIME):
-		taken.file.Markdown, err = extract.Text(ctx, ".txt", a.Data)
+		err = taken.read(ctx, ".txt")
 	default:
-		taken.Problem = "I can read images, PDFs, audio, text, DOCX, CSV, TSV and XLSX, and it is none of those."
+		taken.Problem = "I can read images, PDFs, audio, text, DOCX, PPTX, EML, CSV, TSV and XLSX, and it is none of those."
 	}
 	if err != nil {
 		taken.Problem = words.Sentence(err.Error())
@@ -112,13 +118,39 @@ func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, sour
 	return taken
 }
 
+// read takes the file's text, as the kind that name says.
+func (a *attached) read(ctx context.Context, name string) error {
+	content, err := extract.Read(ctx, name, a.file.Data)
+	a.file.Markdown, a.caveats = content.Text, content.Remarks
+	return err
+}
+
+const gifType = "image/gif"
+
+func checkGIF(data []byte) (caveats []string, err error) {
+	_, moves, err := extract.Still(data)
+	if moves {
+		caveats = []string{"Only its first frame was read."}
+	}
+	return caveats, err
+}
+
+// complaint is the one sentence about an attachment that has a Problem.
+func (a *attached) complaint() string {
+	reason := a.Problem
+	if first, _, _ := strings.Cut(reason, " "); first == "It" || first == "Its" || first == "The" { // A name keeps its capital.
+		reason = strings.ToLower(first) + reason[len(first):]
+	}
+	return "I could not read " + a.Name + ": " + reason
+}
+
 var textTypes = []string{"application/json", "application/xml", "application/yaml", "application/x-yaml", "application/javascript", "application/sql"}
 
 // mediaTypes are the files that a model reads as they are.
 var mediaTypes = map[string]string{
 	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp", ".heic": "image/heic", ".heif": "image/heif",
 	".wav": "audio/wav", ".mp3": "audio/mp3", ".aiff": "audio/aiff", ".aac": "audio/aac", ".ogg": "audio/ogg", ".flac": "audio/flac",
-	".m4a": "audio/mp4", ".pdf": "application/pdf",
+	".m4a": "audio/mp4", ".pdf": "application/pdf", ".gif": gifType,
 }
 
 func mediaType(a ledger.Attachment) string {
@@ -139,7 +171,7 @@ func store(tx *storage.Tx, actor core.Actor, attachments []attached) error {
 		a := &attachments[i]
 		var err error
 		if a.Problem != "" {
-			err = ledger.Receipt(tx, actor, ledger.Card{Face: core.Face{Remarks: []string{"I could not read " + a.Name + ". " + a.Problem}}})
+			err = ledger.Receipt(tx, actor, ledger.Card{Face: core.Face{Remarks: []string{a.complaint()}}})
 		} else {
 			// The id of a try that was rolled back is not kept.
 			a.file.ID = ""

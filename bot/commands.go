@@ -38,7 +38,7 @@ func (b *Bot) runCommand(ctx context.Context, run *ledger.Run, person core.Perso
 	var files []ledger.File
 	for _, a := range attachments {
 		if files = append(files, a.file); a.Problem != "" {
-			return core.Refusal("I could not read " + a.Name + ". " + a.Problem)
+			return core.Refusal(a.complaint())
 		}
 	}
 	private := *run

@@ -11,9 +11,6 @@ import (
 	"chief/tools/extract"
 )
 
-// textCopies is how many times its size a text takes while it is decoded and searched for tables.
-const textCopies = 8
-
 // load waits for the memory that a message's attachments need, and then gives them their content.
 // It puts the message's own first. Those beyond MaxFiles are not read, and so not loaded.
 func (b *Bot) load(ctx context.Context, run *ledger.Run, attachments []ledger.Attachment) (context.Context, *memory.Share, error) {
@@ -53,7 +50,7 @@ func needOf(attachments []ledger.Attachment) int {
 			continue
 		}
 		if sizes = append(sizes, size); mediaType(a) == "" {
-			text += textCopies * min(size, extract.MaxTextBytes)
+			text += extract.TextNeed(size)
 		}
 	}
 	return memory.Stored(sizes...) + text

@@ -8,6 +8,7 @@ import (
 	"chief/memory"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/tools/extract"
 )
 
 // Images, PDFs and audio are sent again with every request, so those of earlier turns go along only up to this size.
@@ -89,7 +90,14 @@ func (m withMedia) filled(r storage.Reader, messages []agent.Message) ([]agent.M
 			if err != nil {
 				return nil, err
 			}
-			messages[i].Parts[j].File = &agent.File{ID: part.File.ID, MIME: part.File.MIME, Data: file.Data}
+			sent := &agent.File{ID: part.File.ID, MIME: part.File.MIME, Data: file.Data}
+			if sent.MIME == gifType { // It is stored as it came, since it may be passed on.
+				sent.MIME = "image/png"
+				if sent.Data, _, err = extract.Still(file.Data); err != nil {
+					return nil, err
+				}
+			}
+			messages[i].Parts[j].File = sent
 		}
 	}
 	return messages, nil

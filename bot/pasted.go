@@ -7,6 +7,7 @@ import (
 
 	"chief/storage/ledger"
 	"chief/tools/extract"
+	"chief/tools/letter"
 	"chief/tools/table"
 	"chief/tools/text"
 	"chief/words"
@@ -33,9 +34,31 @@ func liftTables(reading *Reading) {
 func liftTextFiles(attachments []ledger.Attachment) []ledger.Attachment {
 	var all []ledger.Attachment
 	for _, a := range attachments {
-		all = append(all, liftTextFile(a)...)
+		for _, part := range openMail(a) {
+			all = append(all, liftTextFile(part)...)
+		}
 	}
 	return all
+}
+
+// openMail makes a text file of a saved mail, and attachments of its files and tables. Anything else stays as it is.
+func openMail(a ledger.Attachment) []ledger.Attachment {
+	if !letter.IsMail(a.MIME, a.Name) || a.Problem != "" || len(a.Data) == 0 || len(a.Data) > MaxFileSize {
+		return []ledger.Attachment{a}
+	}
+	mail, err := letter.Open(a.Data)
+	if err != nil {
+		a.Problem = words.Sentence(err.Error())
+		return []ledger.Attachment{a}
+	}
+	parts := []ledger.Attachment{{Name: a.Name + ".txt", MIME: "text/plain", Data: []byte(mail.Quoted), Earlier: a.Earlier}}
+	for _, file := range mail.Attachments {
+		parts = append(parts, ledger.Attachment{Name: file.Name, MIME: file.MIME, Data: file.Data, Earlier: a.Earlier})
+	}
+	if mail.Damaged {
+		parts = append(parts, ledger.Attachment{Name: "a part of " + a.Name, Problem: MailDamaged, Earlier: a.Earlier})
+	}
+	return parts
 }
 
 func liftTextFile(a ledger.Attachment) (parts []ledger.Attachment) {

@@ -55,7 +55,7 @@ func TestAFileThatCannotBeReadGetsASentence(t *testing.T) {
 		file{Name: "huge.png", MIME: "image/png", Data: make([]byte, 26<<20)},
 		file{Name: "broken.docx", Data: []byte("not a zip")},
 		file{Name: "broken.xlsx", Data: []byte("PK\x03\x04 no")}))
-	has(t, answer.Text, "film.mov. I can read images", "huge.png. It is larger than 25 MB.", "I could not read broken.docx", "I could not read broken.xlsx")
+	has(t, answer.Text, "film.mov: I can read images", "huge.png: it is larger than 25 MB.", "I could not read broken.docx", "I could not read broken.xlsx")
 	equal(t, "downloads", w.slack.Calls("download"), 3)
 }
 

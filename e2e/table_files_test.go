@@ -27,6 +27,6 @@ func TestThePersonHearsAtOnceWhatWasAssumedOfATable(t *testing.T) {
 	has(t, transcript(w.attach(ana, "look", file{Name: "c.csv", Data: []byte("Kim,away\nBob,5\nCy,6\n")})), "I took “Kim, away” for the column names")
 
 	said := transcript(w.attach(ana, "look", file{Name: "old.xls", Data: []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")}))
-	has(t, said, "I could not read old.xls. It is an old Excel file", "save it as XLSX")
+	has(t, said, "I could not read old.xls: it is an old Excel file", "save it as XLSX")
 	equal(t, "mentions of the file", strings.Count(said, "old.xls"), 1)
 }

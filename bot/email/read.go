@@ -100,7 +100,7 @@ func (req *request) files(reply bool, charts []string) []ledger.Attachment {
 		files = append(files, ledger.Attachment{Name: file.Name, MIME: file.MIME, Size: len(file.Data), Data: file.Data, Earlier: file.Quoted})
 	}
 	if req.Damaged {
-		files = append(files, ledger.Attachment{Name: "a part of the mail", Problem: "It is damaged, or past my limits for one mail."})
+		files = append(files, ledger.Attachment{Name: "a part of the mail", Problem: bot.MailDamaged})
 	}
 	return files
 }

@@ -66,7 +66,7 @@ func (s *Surface) download(ctx context.Context, a *ledger.Attachment) error {
 	}
 	file := info.File
 	if a.Name, a.MIME = file.Name, file.mime(); file.External {
-		return core.Refusal("It is kept outside Slack. Please attach a copy.")
+		return core.Refusal("It is kept outside Slack, so please attach a copy.")
 	}
 	content := &capped{data: make([]byte, 0, min(max(file.Size, 0), bot.MaxFileSize)), room: bot.MaxFileSize}
 	err = s.api.GetFileContext(ctx, cmp.Or(file.Download, file.URL), content)

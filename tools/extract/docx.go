@@ -11,7 +11,7 @@ func readDOCX(ctx context.Context, from source) (Content, error) {
 }
 
 func (w *officeWriter) document(main string) {
-	body, related := w.required(main, "body"), w.relations(main)
+	body, related := w.required(main, "document").child("body"), w.relations(main)
 	w.styles, w.lists = readStyles(w.part(related.first("styles"))), readLists(w.part(related.first("numbering")))
 	w.margins(body, related, "header")
 	w.links = related

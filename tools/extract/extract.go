@@ -117,12 +117,6 @@ func Read(ctx context.Context, name string, data []byte) (Content, error) {
 	return read.checked(ctx, source{data: data, address: &url.URL{}})
 }
 
-// Text returns only the text of what Read returns.
-func Text(ctx context.Context, name string, data []byte) (string, error) {
-	content, err := Read(ctx, name, data)
-	return content.Text, err
-}
-
 // checked holds every reader to the same limits and the same kind of result.
 func (read reader) checked(ctx context.Context, from source) (Content, error) {
 	switch {

@@ -3,6 +3,7 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,6 +17,11 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func textOf(ctx context.Context, name string, data []byte) (string, error) {
+	content, err := Read(ctx, name, data)
+	return content.Text, err
 }
 
 func zipOf(parts map[string]string) []byte {
@@ -49,7 +55,7 @@ func docxOf(body string) []byte {
 }
 
 func TestDOCXReadsAsWordShowsIt(t *testing.T) {
-	got, err := Text(t.Context(), "a.docx", docxOf(`
+	got, err := textOf(t.Context(), "a.docx", docxOf(`
 		<sdt><sdtContent><p><pPr><pStyle val="berschrift2"/></pPr><r><t>Fe</t></r><r><t>es</t></r></p></sdtContent></sdt>
 		<p><pPr><pStyle val="Loop"/></pPr><del><r><t>10</t></r></del><ins><r><t>20</t></r></ins><r><rPr><vanish/></rPr><t>x</t></r>
 			<r><instrText>PAGE</instrText><footnoteReference id="2"/></r></p>
@@ -64,7 +70,7 @@ func TestDOCXReadsAsWordShowsIt(t *testing.T) {
 
 func TestTextIsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, data := range []string{"é\n€", "\ufeffé\r\n€", "\x1b[1;32mé\x1b[0m\n€", "\xe9\r\x80", "\xff\xfe\xe9\x00\n\x00\xac\x20", "\xfe\xff\x00\xe9\x00\n\x20\xac"} {
-		if got, err := Text(t.Context(), "NOTES.TXT", []byte(data)); got != "é\n€" || err != nil {
+		if got, err := textOf(t.Context(), "NOTES.TXT", []byte(data)); got != "é\n€" || err != nil {
 			t.Errorf("%q: got %q, %v", data, got, err)
 		}
 	}
@@ -87,7 +93,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"bomb.docx":  {docxOf(strings.Repeat(" ", maxUnpackedBytes)), errUnpacksHuge},
 		"swarm.docx": {docxOf(strings.Repeat("<p/>", maxXMLItems)), errUnpacksHuge},
 	} {
-		if _, err := Text(t.Context(), name, tc.data); !errors.Is(err, tc.want) {
+		if _, err := textOf(t.Context(), name, tc.data); !errors.Is(err, tc.want) {
 			t.Errorf("%s: got %v, want %v", name, err, tc.want)
 		}
 	}

@@ -54,6 +54,9 @@ var paragraphMeanings = map[string]struct{ paragraph, want, remark string }{
 		paragraph: `<r><checkBox><default val="1"/></checkBox><checkBox><default val="1"/><checked val="0"/></checkBox><checkBox><checked/></checkBox></r>`,
 		want:      "☒☐☒",
 	},
+	"a font for symbols alone": {
+		paragraph: `<r><rPr><sym typeface="Wingdings"/></rPr><t>&#xF0FC; ok</t></r><endParaRPr><sym typeface="Wingdings"/></endParaRPr>`, want: "✓ ok",
+	},
 	"a choice":          {paragraph: `<r><ddList><result val="1"/><listEntry val="Red"/><listEntry val="Blue"/></ddList></r>`, want: "Blue"},
 	"signs":             {paragraph: `<r><sym font="Symbol" char="F0A3"/><t>5 </t><sym font="Symbol" char="F06D"/><t>g</t></r>`, want: "≤5 μg"},
 	"an unknown symbol": {paragraph: `<r><sym font="Wingdings 3" char="F070"/></r>`, want: "[symbol, not read]", remark: "1 symbol"},

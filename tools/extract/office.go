@@ -86,13 +86,13 @@ func (a *archive) part(name string) *element {
 	return &root
 }
 
-// required returns the child of a part's root that the file cannot be without.
-func (a *archive) required(part, child string) *element {
-	found := a.part(part).child(child)
-	if found == nil {
+// required returns the root of a part that the file cannot be without, which must have the given name.
+func (a *archive) required(part, name string) *element {
+	root := a.part(part)
+	if root == nil || root.XMLName.Local != name {
 		a.err = cmp.Or(a.err, errOfficeDamaged)
 	}
-	return found
+	return root
 }
 
 // relations are what a part refers to.

@@ -34,7 +34,7 @@ func (w *officeWriter) runs(text *strings.Builder, parent *element) {
 func (w *officeWriter) leaf(e, parent *element) (text string, ok bool) {
 	switch e.XMLName.Local {
 	case "t", "text":
-		return inFont(fontOf(parent), e.Text), len(e.Children) == 0 // SmartArt has paragraphs in it.
+		return inFont(fontOf(parent), withSymbols(parent, e.Text)), len(e.Children) == 0 // SmartArt has paragraphs in it.
 	case "tab", "ptab":
 		return "\t", true
 	case "br", "cr":

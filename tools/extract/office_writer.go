@@ -56,7 +56,7 @@ func find(found []*element, parent *element, names ...string) []*element {
 // isUnseen is true of properties, deleted and hidden text, and the second copy of a text box.
 func isUnseen(e *element) bool {
 	switch e.XMLName.Local {
-	case "pPr", "del", "moveFrom", "Fallback":
+	case "pPr", "rPr", "endParaRPr", "lstStyle", "del", "moveFrom", "Fallback":
 		return true
 	case "r":
 		return e.child("rPr").isOn("vanish")

@@ -12,6 +12,7 @@ import (
 const (
 	columnGap       = 0.9
 	maxIndent       = 4 // from a list's marker to its text
+	sameEdge        = 0.02
 	maxLineGap      = 0.6
 	paragraphGap    = 0.25 // more than between lines
 	headingHeight   = 1.15
@@ -70,6 +71,9 @@ func (w *pdfWriter) lineTexts(rows []row) (texts []string) {
 		if len(columns) > 2 && len(carried) > len(columns) && carried.fits(table) {
 			columns = carried
 		}
+		if len(columns) > 2 && len(table) > 1 { // Only the first table can be the last page's.
+			carried = nil
+		}
 		if len(table) > longest {
 			w.carried, longest = columns, len(table)
 		}
@@ -127,8 +131,8 @@ func (l layout) isHeading(line []word) bool {
 		slices.ContainsFunc(line, func(w word) bool { return strings.ContainsFunc(w.text, unicode.IsLetter) })
 }
 
-// startsColumn reports whether word j of line i follows a wide gap, or a narrow one that runs on into a neighbouring
-// line with no space written in either.
+// startsColumn reports whether word j of line i follows a wide gap, or a narrow one without a written space that runs
+// on into a neighbouring line.
 func (l layout) startsColumn(i, j int) bool {
 	before, w := l.lines[i][j-1], l.lines[i][j]
 	switch {
@@ -136,10 +140,24 @@ func (l layout) startsColumn(i, j int) bool {
 		return false
 	case w.left-before.right > columnGap*w.height():
 		return true
-	case w.afterWrittenSpace || !l.writesSpaces:
+	case w.afterWrittenSpace:
+		return false
+	case i > 0 && hasColumnAt(l.lines[i-1], w) || i+1 < len(l.lines) && hasColumnAt(l.lines[i+1], w):
+		return true
+	case !l.writesSpaces:
 		return false
 	}
 	return i > 0 && hasGap(l.lines[i-1], before.right, w.left) || i+1 < len(l.lines) && hasGap(l.lines[i+1], before.right, w.left)
+}
+
+// hasColumnAt reports whether a line has a wide gap that ends just where w begins.
+func hasColumnAt(line []word, w word) bool {
+	for j := 1; j < min(len(line), maxRowWords); j++ {
+		if math.Abs(line[j].left-w.left) < sameEdge*w.height() && line[j].left-line[j-1].right > columnGap*w.height() {
+			return true
+		}
+	}
+	return false
 }
 
 func hasGap(line []word, left, right float64) bool {

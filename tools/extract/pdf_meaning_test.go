@@ -34,14 +34,14 @@ func rawPDF(pages ...rawPage) []byte {
 		"<</Type/Catalog/Pages 2 0 R>>", "", "<</FT/Tx/T(shared)/V(Spain)>>",
 		stream("/Subtype/Form/BBox[0 0 100 14]/Resources<<"+font+">>", at(2, 3, "Spain")),
 	}
-	kids := ""
+	var kids []string
 	for _, page := range pages {
-		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
+		kids = append(kids, fmt.Sprintf("%d 0 R", len(objects)+1))
 		objects = append(objects,
 			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<<%s>>/Contents %d 0 R%s>>", font, len(objects)+2, page.extra),
 			stream("", page.content))
 	}
-	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)
+	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), strings.Join(kids, " "))
 	file := bytes.NewBufferString("%PDF-1.4\n")
 	for i, object := range objects {
 		fmt.Fprintf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
@@ -93,6 +93,9 @@ var pdfMeanings = map[string]struct {
 	"a table that goes on": {
 		[]rawPage{{content: grid(0, statement...)}, {content: grid(0, "2 March;Sale;;7")}}, statementText + "\n\n| 2 March | Sale | | 7 |",
 	},
+	"a cell that fills its column": {
+		[]rawPage{{content: grid(0, "Land;City;Out;In", "Liechtenstein-Oberland;Vaduz;;7")}}, "| Land | City | Out | In |\n| Liechtenstein-Oberland | Vaduz | | 7 |",
+	},
 	"a cell that wraps": {
 		[]rawPage{{content: grid(0, "Date;Text;Out;In", "Monday;Rent of", ";the barn") + at(380, 486, "9")}},
 		"| Date | Text | Out | In |\n| Monday | Rent of | | 9 |\n| | the barn | | |",
@@ -121,7 +124,7 @@ var pdfMeanings = map[string]struct {
 
 func TestAPDFKeepsItsMeaning(t *testing.T) {
 	for name, c := range pdfMeanings {
-		if got, err := Text(t.Context(), "a.pdf", rawPDF(c.pages...)); got != c.want || err != nil {
+		if got, err := textOf(t.Context(), "a.pdf", rawPDF(c.pages...)); got != c.want || err != nil {
 			t.Errorf("%s: got %v\n%s\nwant\n%s", name, err, got, c.want)
 		}
 	}
@@ -138,7 +141,7 @@ func TestEveryAmountStaysInItsColumn(t *testing.T) {
 			}
 			rows = append(rows, strings.Join(cells, ";"))
 		}
-		text := must(Text(t.Context(), "a.pdf", rawPDF(rawPage{content: grid(rng.IntN(50), rows...)})))
+		text := must(textOf(t.Context(), "a.pdf", rawPDF(rawPage{content: grid(rng.IntN(50), rows...)})))
 		var got []string
 		for line := range strings.SplitSeq(strings.NewReplacer(" ", "", "|", ";").Replace(text), "\n") {
 			got = append(got, strings.TrimSuffix(strings.TrimPrefix(line, ";"), ";"))
@@ -173,7 +176,7 @@ func TestOnlyAPDFThatNeedsMuchMemoryWaitsForIt(t *testing.T) {
 	budget := memory.New(1<<30, nil)
 	ctx := memory.With(t.Context(), budget)
 	_, large, _ := memory.Take(ctx, memory.Parsing, memory.All)
-	if got, err := Text(ctx, "small.pdf", rawPDF(rawPage{content: at(9, 9, "small")})); got != "small" || err != nil {
+	if got, err := textOf(ctx, "small.pdf", rawPDF(rawPage{content: at(9, 9, "small")})); got != "small" || err != nil {
 		t.Fatalf("got %q, %v", got, err)
 	}
 	swelling := pdfOf(func(p *fpdf.Fpdf) {
@@ -181,7 +184,7 @@ func TestOnlyAPDFThatNeedsMuchMemoryWaitsForIt(t *testing.T) {
 		p.Text(50, 50, "large")
 	})
 	read := make(chan string, 1)
-	go func() { read <- fmt.Sprint(Text(ctx, "swelling.pdf", swelling)) }()
+	go func() { read <- fmt.Sprint(textOf(ctx, "swelling.pdf", swelling)) }()
 	for _, waiting := budget.Load(); waiting == 0; _, waiting = budget.Load() {
 		select {
 		case got := <-read:
@@ -205,7 +208,7 @@ func TestSampleDocuments(t *testing.T) {
 		"statement-blank-cells.pdf": "Rent | 500.00 | | 1,500.00 | | 04 Mar | Refund | | 500.00 |", "filled-form.pdf": "412.80",
 		"partly-scanned.pdf": "Page 2 is a scan", "line-end-hyphen.pdf": "sales-team@example.com",
 	} {
-		if got, err := Text(t.Context(), name, must(os.ReadFile(filepath.Join(dir, "office", name)))); !strings.Contains(oneLine(got), want) {
+		if got, err := textOf(t.Context(), name, must(os.ReadFile(filepath.Join(dir, "office", name)))); !strings.Contains(oneLine(got), want) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}

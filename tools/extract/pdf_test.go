@@ -34,7 +34,7 @@ func pdfOf(draw func(*fpdf.Fpdf)) []byte {
 // The files in testdata are source.html as each program saves it.
 func TestOtherProgramsFilesKeepWordsLigaturesAndColumns(t *testing.T) {
 	for _, name := range []string{"source.html", "chromium.pdf", "libreoffice.pdf", "libreoffice.docx"} {
-		got, err := Text(t.Context(), name, must(os.ReadFile("testdata/"+name)))
+		got, err := textOf(t.Context(), name, must(os.ReadFile("testdata/"+name)))
 		for _, want := range []string{
 			"# Office travel policy",
 			"The official workflow is efficient: affluent staff fill in a form first. Zoë and Łukasz approve every trip to Kraków, Αθήνα and Москва",
@@ -54,7 +54,7 @@ func TestOurOwnDocumentsReadBack(t *testing.T) {
 		document.PDF:  "## Plan\n\nSee Go & not <this>, người Việt.\n\n## Steps\n\n3. One\n◦ inner\n4. Two\n\nItem | Cost\n\nGreen tea | 4\n\n1",
 	} {
 		file := must(document.Render("Plan", markdown, format))
-		got, err := Text(t.Context(), file.Name, file.Data)
+		got, err := textOf(t.Context(), file.Name, file.Data)
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Error(format, diff, err)
 		}
@@ -67,13 +67,13 @@ func TestAStoppedPDFFreesItsPlace(t *testing.T) {
 	defer pdfEngine.release()
 	for range maxPDFsAtOnce + 1 {
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
-		_, err := Text(ctx, "slow.pdf", slow)
+		_, err := textOf(ctx, "slow.pdf", slow)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if got, err := Text(t.Context(), "a.pdf", pdfOf(func(p *fpdf.Fpdf) { p.Text(50, 50, "next") })); got != "next" || err != nil {
+	if got, err := textOf(t.Context(), "a.pdf", pdfOf(func(p *fpdf.Fpdf) { p.Text(50, 50, "next") })); got != "next" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -86,7 +86,7 @@ func TestADamagedFileGivesTextOrAKnownReason(t *testing.T) {
 			for range 1 + rng.IntN(20) {
 				data[rng.IntN(len(data))] = byte(rng.Uint32())
 			}
-			got, err := Text(t.Context(), name, data[:len(data)-rng.IntN(2)*rng.IntN(len(data))])
+			got, err := textOf(t.Context(), name, data[:len(data)-rng.IntN(2)*rng.IntN(len(data))])
 			known := errors.Is(err, errPDFDamaged) || errors.Is(err, errScanned) || errors.Is(err, errOfficeDamaged)
 			if known == (got != "") || !utf8.ValidString(got) {
 				t.Errorf("%s: got %q, %v", name, got, err)
@@ -104,7 +104,7 @@ func TestAPDFsRefusalNamesItsCause(t *testing.T) {
 		"scan.pdf":   {pdfOf(func(p *fpdf.Fpdf) { p.Rect(9, 9, 99, 99, "F") }), errScanned},
 		"locked.pdf": {pdfOf(func(p *fpdf.Fpdf) { p.SetProtection(0, "user", "owner") }), errEncrypted},
 	} {
-		if _, err := Text(t.Context(), name, tc.data); !errors.Is(err, tc.want) {
+		if _, err := textOf(t.Context(), name, tc.data); !errors.Is(err, tc.want) {
 			t.Errorf("%s: got %v, want %v", name, err, tc.want)
 		}
 	}

@@ -13,7 +13,7 @@ func readPPTX(ctx context.Context, from source) (Content, error) {
 
 func (w *officeWriter) deck(main string) {
 	related := w.relations(main)
-	for i, slide := range w.required(main, "sldIdLst").children() {
+	for i, slide := range w.required(main, "presentation").child("sldIdLst").children() {
 		w.slide(i+1, related.of(slide))
 	}
 }

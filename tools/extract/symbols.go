@@ -3,6 +3,7 @@ package extract
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // tickMarks are the symbols that answer a question.
@@ -61,4 +62,15 @@ func isUnknownSymbol(c rune) bool { return c == unicode.ReplacementChar || unico
 func fontOf(e *element) string {
 	properties := e.child("rPr")
 	return properties.child("rFonts").attr("ascii") + properties.child("latin").attr("typeface")
+}
+
+// withSymbols applies the font that a run in a deck names for its symbols alone.
+func withSymbols(run *element, text string) string {
+	font := run.child("rPr").child("sym").attr("typeface")
+	return strings.Map(func(c rune) rune {
+		if c&^0xFF == symbolPlane {
+			c, _ = utf8.DecodeRuneInString(inFont(font, string(c)))
+		}
+		return c
+	}, text)
 }
