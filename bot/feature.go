@@ -17,12 +17,13 @@ import (
 type Feature struct {
 	Name string
 	// Tools are described in prompts/. FindTools returns those that are known only when a run begins.
-	Tools     []tools.Spec
-	FindTools func(*tools.Session) []tools.Spec
-	Commands  []Command
-	Actions   []Action
-	Forms     []Form
-	Routes    []Routes
+	Tools          []tools.Spec
+	FindTools      func(*tools.Session) []tools.Spec
+	Commands       []Command
+	Actions        []Action
+	Forms          []Form
+	MessageActions []MessageAction
+	Routes         []Routes
 	// Approvals bring things into line with a decision, which the kernel has stored.
 	Approvals map[ledger.ApprovalKind]Decider
 	Runs      map[ledger.RunKind]Worker

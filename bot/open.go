@@ -87,11 +87,11 @@ func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, sin
 	return use(ctx, reading, attachments)
 }
 
-// byPeople is all in a reading that people, not programs, wrote.
+// byPeople is all in a reading that people, not programs, wrote, and the links to its messages.
 func (r Reading) byPeople() string {
 	written := []string{r.Text}
 	for _, remark := range r.Earlier {
-		if remark.ByPerson {
+		if written = append(written, remark.Link); remark.ByPerson {
 			written = append(written, remark.Text)
 		}
 	}

@@ -100,6 +100,7 @@ func TestTheManifestAsksForJustTheScopesThatAreUsed(t *testing.T) {
 	w.script(call("create_document", `{"title": "Digest", "markdown": "News."}`))
 	w.travel("2027-01-05 17:00")
 	w.attach(ana, "read this", fakeslack.File{Name: "a.txt", Data: []byte("text")})
+	w.use(ana, "search_slack", `{"query": "news"}`)
 	w.slack.AgentView(true)
 	w.slack.OpenHome(ana.ID, "messages")
 	w.await("prompts", func() bool { return len(w.slack.Prompts(w.slack.DM(ana.ID))) > 0 })

@@ -48,7 +48,7 @@ func (s *Surface) forward(ctx context.Context, at spot, m posted) []ledger.Attac
 	for i, a := range all {
 		if a.Quote != "" {
 			text += "\n" + a.Quote
-		} else if a.Source != "" && !messageLink.MatchString(a.Source) {
+		} else if a.Source != "" && !a.Forwarded {
 			all[i].Source += at.path()
 		}
 	}

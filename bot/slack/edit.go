@@ -93,15 +93,23 @@ func (in intake) submitEdit(envelope, user string, view submittedView) {
 		for name, block := range view.State.Values {
 			values[name], last = strings.TrimSpace(block[name].Value), max(last, name)
 		}
-		person, err := in.inbox.Admit(ctx, core.Slack, user)
-		form, unknown := in.inbox.FormFor(view.ID)
-		if err = cmp.Or(err, unknown); err == nil {
-			err = in.inbox.Do(ctx, person, func(tx *storage.Tx, actor core.Actor) error { return form.Save(tx, actor, view.ID, values) })
-		}
+		err := in.save(ctx, user, view, values)
 		if err == nil {
 			return in.socket.AckCtx(ctx, envelope, nil)
 		}
 		refusal, _ := errors.AsType[core.FieldRefusal](err) // Slack shows an error only beside a field.
 		return in.socket.AckCtx(ctx, envelope, slack.NewErrorsViewSubmissionResponse(map[string]string{cmp.Or(refusal.Field, last): bot.Explain(err)}))
 	})
+}
+
+func (in intake) save(ctx context.Context, user string, view submittedView, values map[string]string) error {
+	if view.Callback == shortcutCallback {
+		return in.submitShortcut(ctx, user, view, values)
+	}
+	person, err := in.inbox.Admit(ctx, core.Slack, user)
+	form, unknown := in.inbox.FormFor(view.ID)
+	if err = cmp.Or(err, unknown); err != nil {
+		return err
+	}
+	return in.inbox.Do(ctx, person, func(tx *storage.Tx, actor core.Actor) error { return form.Save(tx, actor, view.ID, values) })
 }

@@ -209,6 +209,7 @@ type interaction struct {
 		Value string `json:"value"`
 	} `json:"actions"`
 	View submittedView `json:"view"`
+	shortcutUse
 }
 
 // errAnsweredLater means that an envelope is being dealt with, and will be acknowledged then.
@@ -216,8 +217,11 @@ var errAnsweredLater = errors.New("answered later")
 
 func (in intake) interact(envelope string, p interaction) (*ledger.Run, error) {
 	switch {
-	case p.Type == "view_submission" && p.View.Callback == editCallback:
+	case p.Type == "view_submission" && (p.View.Callback == editCallback || p.View.Callback == shortcutCallback):
 		in.submitEdit(envelope, string(p.User), p.View)
+		return nil, errAnsweredLater
+	case p.Type == "message_action":
+		in.useShortcut(envelope, p)
 		return nil, errAnsweredLater
 	case p.Type != "block_actions" || len(p.Actions) == 0:
 		return nil, nil

@@ -47,7 +47,7 @@ func layout(body ledger.Body, cards []ledger.Card, progress ledger.Progress) []m
 		l.add(block, 1, len(piece), piece)
 	}
 	for _, piece := range markdown.Split(chartImage.ReplaceAllString(body.Markdown, "*(The chart is attached.)*")) {
-		l.add(slack.NewMarkdownBlock("", piece), markdown.Blocks(piece), len(piece), escape(words.Cut(piece, maxPreview)))
+		l.add(slack.NewMarkdownBlock("", withPings(piece, body.Pings)), markdown.Blocks(piece), len(piece), escape(words.Cut(piece, maxPreview)))
 	}
 	for _, card := range cards {
 		if progress.WholeCards {

@@ -97,7 +97,7 @@ func (o opening) open(ctx context.Context, at spot) error {
 // take adds the files and tables of a linked message, short of those that it forwards in turn.
 func (o opening) take(attachments []ledger.Attachment) {
 	for _, a := range attachments {
-		if a.Earlier = true; !messageLink.MatchString(a.Source) {
+		if a.Earlier = true; !a.Forwarded {
 			o.reading.Attachments = append(o.reading.Attachments, a)
 		}
 	}

@@ -101,12 +101,12 @@ func (c carried) attachments() []ledger.Attachment {
 func contents(files []file, blocks []node, from string) (all []ledger.Attachment) {
 	for _, f := range files {
 		if f.ID != "" {
-			all = append(all, ledger.Attachment{Name: f.Name, MIME: f.mime(), Size: f.Size, Source: f.ID + from})
+			all = append(all, ledger.Attachment{Name: f.Name, MIME: f.mime(), Size: f.Size, Source: f.ID + from, Forwarded: from != ""})
 		}
 	}
 	for _, block := range blocks {
 		if len(block.Rows) > 0 {
-			all = append(all, ledger.Attachment{Name: "a table", Rows: block.cells()})
+			all = append(all, ledger.Attachment{Name: "a table", Rows: block.cells(), Forwarded: from != ""})
 		}
 	}
 	return all

@@ -28,19 +28,20 @@ type answer struct {
 	Channel any `json:"channel,omitempty"`
 	Members any `json:"members,omitempty"`
 
-	Channels  []wireChannel `json:"channels,omitzero"`
-	TS        string        `json:"ts,omitempty"`
-	MessageTS string        `json:"message_ts,omitempty"`
-	Text      string        `json:"text,omitempty"`
-	Permalink string        `json:"permalink,omitempty"`
-	Message   *wireMessage  `json:"message,omitempty"`
-	Messages  []wireMessage `json:"messages,omitzero"`
-	HasMore   *bool         `json:"has_more,omitempty"`
-	View      *wireView     `json:"view,omitempty"`
-	UploadURL string        `json:"upload_url,omitempty"`
-	FileID    string        `json:"file_id,omitempty"`
-	File      *wireFile     `json:"file,omitempty"`
-	Files     []wireFile    `json:"files,omitempty"`
+	Channels  []wireChannel  `json:"channels,omitzero"`
+	TS        string         `json:"ts,omitempty"`
+	MessageTS string         `json:"message_ts,omitempty"`
+	Text      string         `json:"text,omitempty"`
+	Permalink string         `json:"permalink,omitempty"`
+	Message   *wireMessage   `json:"message,omitempty"`
+	Messages  []wireMessage  `json:"messages,omitzero"`
+	HasMore   *bool          `json:"has_more,omitempty"`
+	View      *wireView      `json:"view,omitempty"`
+	UploadURL string         `json:"upload_url,omitempty"`
+	FileID    string         `json:"file_id,omitempty"`
+	File      *wireFile      `json:"file,omitempty"`
+	Files     []wireFile     `json:"files,omitempty"`
+	Results   *searchResults `json:"results,omitempty"`
 }
 
 type meta struct {

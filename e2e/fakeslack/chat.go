@@ -2,7 +2,6 @@ package fakeslack
 
 import (
 	"cmp"
-	"strings"
 )
 
 func (s *Server) postMessage(c Call) (answer, error) {
@@ -99,9 +98,5 @@ func (s *Server) permalink(c Call) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	link := s.web.URL + "/archives/" + m.channel.ID + "/p" + strings.Replace(m.ts(), ".", "", 1)
-	if m.root != nil {
-		link += "?thread_ts=" + m.thread() + "&cid=" + m.channel.ID
-	}
-	return answer{Channel: m.channel.ID, Permalink: link}, nil
+	return answer{Channel: m.channel.ID, Permalink: s.link(m)}, nil
 }

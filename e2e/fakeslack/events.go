@@ -95,6 +95,7 @@ type messageEvent struct {
 	Channel     string       `json:"channel"`
 	ChannelType string       `json:"channel_type,omitempty"`
 	EventTS     string       `json:"event_ts"`
+	ActionToken string       `json:"action_token,omitempty"`
 	Hidden      bool         `json:"hidden,omitempty"`
 	DeletedTS   string       `json:"deleted_ts,omitempty"`
 	Message     *wireMessage `json:"message,omitempty"`
@@ -108,9 +109,12 @@ func (s *Server) announce(m *message) []json.RawMessage {
 		return nil
 	}
 	event := messageEvent{wireMessage: s.wireMessage(m), Channel: ch.ID, ChannelType: ch.kind().event, EventTS: m.ts()}
+	if ch.peer != "" {
+		event.ActionToken = s.actionToken(m)
+	}
 	payloads := s.publish("message."+ch.kind().family, ch, event)
 	if ch.peer == "" && slices.Contains(m.pings, BotUser) {
-		event.Type, event.Subtype, event.ChannelType = "app_mention", "", ""
+		event.Type, event.Subtype, event.ChannelType, event.ActionToken = "app_mention", "", "", s.actionToken(m)
 		payloads = append(payloads, s.publish("app_mention", ch, event)...)
 	}
 	return payloads

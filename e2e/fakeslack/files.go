@@ -12,6 +12,8 @@ import (
 type File struct {
 	ID, Name, Title, MIME string
 	Data                  []byte
+	// Subtype is "slack_audio" for a voice clip.
+	Subtype string
 }
 
 type file struct {
@@ -28,6 +30,7 @@ type wireFile struct {
 	Title    string `json:"title"`
 	MIME     string `json:"mimetype"`
 	Type     string `json:"filetype"`
+	Subtype  string `json:"subtype,omitempty"`
 	User     string `json:"user"`
 	Size     int    `json:"size"`
 	Mode     string `json:"mode"`
@@ -57,7 +60,7 @@ func (s *Server) wireFile(f *file) wireFile {
 	link := s.web.URL + "/files-pri/" + f.ID + "/" + url.PathEscape(cmp.Or(f.Name, "file"))
 	return wireFile{
 		ID: f.ID, Name: f.Name, Title: f.Title, MIME: f.MIME, Type: strings.TrimPrefix(path.Ext(f.Name), "."),
-		User: f.owner, Size: len(f.Data), Mode: "hosted", URL: link, Download: link + "?download=1",
+		Subtype: f.Subtype, User: f.owner, Size: len(f.Data), Mode: "hosted", URL: link, Download: link + "?download=1",
 	}
 }
 

@@ -44,6 +44,7 @@ type installation struct {
 		AppHome struct {
 			HomeTab bool `json:"home_tab_enabled"`
 		} `json:"app_home"`
+		Shortcuts []manifestShortcut `json:"shortcuts"`
 	} `json:"features"`
 	OAuth struct {
 		Scopes struct {

@@ -18,6 +18,7 @@ type interaction struct {
 	AppID       string       `json:"api_app_id"`
 	Team        reference    `json:"team"`
 	User        reference    `json:"user"`
+	Callback    string       `json:"callback_id,omitempty"`
 	TriggerID   string       `json:"trigger_id"`
 	Container   container    `json:"container,omitzero"`
 	Channel     reference    `json:"channel,omitzero"`

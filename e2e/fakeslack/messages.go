@@ -31,6 +31,7 @@ type message struct {
 	stamp   stamp
 	posted  time.Time
 	user    string
+	webhook string   // the name of the one that posted it, if no user did
 	root    *message // of its thread, if it is a reply
 	replies []*message
 	content

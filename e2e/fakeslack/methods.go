@@ -32,6 +32,8 @@ var methods = map[string]method{
 	"assistant.threads.setStatus":           {(*Server).setThreadStatus, generous, "chat:write"},
 	"assistant.threads.setSuggestedPrompts": {(*Server).setPrompts, tier4, "assistant:write"},
 
+	"assistant.search.context": {(*Server).search, searchesPerMinute, searchScope},
+
 	"conversations.history": {(*Server).history, tier3, ""},
 	"conversations.replies": {(*Server).replies, tier3, ""},
 	"conversations.open":    {(*Server).openConversation, tier3, ""},

@@ -9,6 +9,7 @@ type wireMessage struct {
 	TS          string          `json:"ts"`
 	Thread      string          `json:"thread_ts,omitempty"`
 	User        string          `json:"user,omitempty"`
+	Username    string          `json:"username,omitempty"`
 	BotID       string          `json:"bot_id,omitempty"`
 	AppID       string          `json:"app_id,omitempty"`
 	Team        string          `json:"team,omitempty"`
@@ -45,6 +46,8 @@ func (s *Server) wireMessage(m *message) wireMessage {
 	switch {
 	case m.user == BotUser:
 		w.BotID, w.AppID = BotID, appID
+	case m.webhook != "":
+		w.Subtype, w.BotID, w.Username = "bot_message", "BWEBHOOK", m.webhook
 	case s.users[m.user].Bot:
 		w.BotID = "B" + m.user
 	case m.throughApp:

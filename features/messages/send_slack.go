@@ -2,6 +2,8 @@ package messages
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"chief/core"
@@ -28,16 +30,21 @@ func sendSlack(ctx context.Context, s *tools.Session, in slackInput) (tools.Comm
 	if err != nil {
 		return nil, err
 	}
-	body := ledger.Body{Title: words.Line(in.Markdown, 60), Markdown: in.Markdown}
+	text, mentioned := s.Directory.Named(in.Markdown)
+	body := ledger.Body{Title: words.Line(text, 60), Markdown: text}
+	face := core.Face{Lines: []string{"To: " + s.Actor.Label(place)}}
 	if place.Person != asker.ID {
 		back := asker.Home()
 		if s.Actor.Here.Surface == core.Slack && s.Actor.Audience().Private() {
 			back = s.Actor.Here
 		}
 		body.Plain = "On behalf of " + asker.Name + "."
-		body = body.Relayed(asker, back)
+		if body = body.Relayed(asker, back); len(mentioned) > 0 {
+			body.Pings = mentioned
+			face.Lines = append(face.Lines, "Notifies: "+strings.Join(slices.Sorted(maps.Values(mentioned)), ", "))
+		}
 	}
 	return func(tx *storage.Tx) (any, error) {
-		return send(s, tx, draft{kind: "message", place: place, body: body, replaces: in.Replaces, face: core.Face{Lines: []string{"To: " + s.Actor.Label(place)}}})
+		return send(s, tx, draft{kind: "message", place: place, body: body, replaces: in.Replaces, face: face})
 	}, nil
 }

@@ -11,6 +11,8 @@ import (
 type Body struct {
 	// Mention is a person to notify by name.
 	Mention string `json:"mention,omitempty"`
+	// Pings are the names in the Markdown, by id, of those whom its approval said it would notify.
+	Pings map[string]string `json:"pings,omitempty"`
 	// Plain is shown first, and as it is. Markdown is written by the model.
 	Plain    string    `json:"note,omitempty"`
 	Markdown string    `json:"markdown,omitempty"`

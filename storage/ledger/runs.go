@@ -120,6 +120,8 @@ type Attachment struct {
 	Caveat string `json:"-"`
 	// Earlier marks one that came with an earlier message of the thread.
 	Earlier bool `json:"earlier,omitempty"`
+	// Forwarded marks one that came with a forwarded message.
+	Forwarded bool `json:"forwarded,omitempty"`
 }
 
 // Scan implements sql.Scanner.
