@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
@@ -173,27 +172,37 @@ func unsay(tx *storage.Tx, deletion *ledger.Run) error {
 		return err
 	}
 	if deletion.Place.Room() != "" && !IsCommand(deletion.Input.Text) {
-		witnesses, err := ledger.Witnesses(tx.Reader, deletion.Place, deletion.Input.Ref)
-		if err := cmp.Or(err, eachReader(tx, witnesses, ledger.Disown)); err != nil {
+		if err := unhear(tx, deletion); err != nil {
 			return err
 		}
 	}
-	err = eachReader(tx, versions, func(tx *storage.Tx, run *ledger.Run) error {
-		if err := errors.Join(ledger.Disown(tx, run), ledger.Unread(tx, run)); err != nil || !run.State.Open() {
-			return err
+	readers, err := ledger.Readers(tx.Reader, versions...)
+	for _, reader := range readers {
+		if err = cmp.Or(err, ledger.Disown(tx, &reader), ledger.Unread(tx, &reader)); reader.State.Open() {
+			err = cmp.Or(err, ledger.RequestStop(tx, reader.ID))
 		}
-		return ledger.RequestStop(tx, run.ID)
-	})
+	}
 	for _, version := range versions {
 		err = cmp.Or(err, ledger.Unsay(tx, &version))
 	}
 	return err
 }
 
-func eachReader(tx *storage.Tx, messages []ledger.Run, do func(*storage.Tx, *ledger.Run) error) error {
-	readers, err := ledger.Readers(tx.Reader, messages...)
-	for _, reader := range readers {
-		err = cmp.Or(err, do(tx, &reader))
+// unhear is for the runs that read a deleted message as part of its thread. The first has it in its
+// exchange, with its files, and any that went on in private has taken the thread along.
+func unhear(tx *storage.Tx, deletion *ledger.Run) error {
+	witnesses, err := ledger.Witnesses(tx.Reader, deletion.Place, deletion.Input.Ref)
+	for i, witness := range witnesses {
+		readers, readErr := ledger.Readers(tx.Reader, witness)
+		err = cmp.Or(err, readErr)
+		for _, reader := range readers {
+			if i == 0 || reader.ID != witness.ID {
+				err = cmp.Or(err, ledger.Disown(tx, &reader))
+			}
+		}
+	}
+	for i := 0; len(witnesses) > 0 && i < len(deletion.Input.Attachments); i++ {
+		err = cmp.Or(err, ledger.DropUploads(tx, witnesses[0].ID, deletion.Input.Attachments[i].Name))
 	}
 	return err
 }

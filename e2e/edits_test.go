@@ -166,7 +166,7 @@ func TestADeletedRemarkThatChiefOnlyReadIsForgottenToo(t *testing.T) {
 		t.Run(map[bool]string{false: "afterwards", true: "during the run"}[working], func(t *testing.T) {
 			w := newWorld(t)
 			thread := w.mention(ana, general, "find a venue").Thread
-			remark := w.unanswered(ben, thread, "my salary is 99")
+			remark := w.slack.Say(fakeslack.Post{User: ben.ID, Channel: general.ID, Thread: thread, Text: "my salary is 99", Files: []file{{Name: "salary.txt", Data: []byte("99")}}})
 			reached, release := w.dwellOn("sum up", echoLast)
 			w.write(ana, general.ID, thread, atChief+"sum up")
 			w.waitFor(reached)
@@ -182,8 +182,21 @@ func TestADeletedRemarkThatChiefOnlyReadIsForgottenToo(t *testing.T) {
 			w.replied(ana, thread, "again")
 			has(t, string(w.lastRequest().Raw), "find a venue", "sum up")
 			lacks(t, string(w.lastRequest().Raw), "salary")
+			equal(t, "its file is kept", w.holdsRow(`files WHERE name = 'salary.txt'`), false)
 		})
 	}
+}
+
+func TestADeletedMessageLeavesTheDMToWhichItsThreadWasTaken(t *testing.T) {
+	w := newWorld(t)
+	m, _ := w.asked(ben, general.ID, "", atChief+"we buy Zanzibar")
+	w.inTurn(call("continue_privately", `{}`), say("Added."))
+	w.write(ana, general.ID, m.TS, atChief+"put that on my list")
+	w.exactly(2, w.news())
+	has(t, string(w.lastRequest().Raw), "Zanzibar")
+	w.deleted(m)
+	w.dm(ana, "hi")
+	lacks(t, string(w.lastRequest().Raw), "Zanzibar")
 }
 
 func TestDeletingAJoinedMessageStopsTheirRunAndSaysSo(t *testing.T) {

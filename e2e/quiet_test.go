@@ -150,3 +150,16 @@ func TestAnAppThatRepliesToEveryAnswerInAMembersNameCannotLoop(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatTheModelIsToldOfAMessagesCircumstances(t *testing.T) {
+	w := newWorld(t)
+	reached, _ := w.dwellOn("a cheaper one", echoLast)
+	thread := w.mention(ana, general, "suggest a place").Thread
+	lacks(t, string(w.lastRequest().Raw), "[silence]")
+	m := w.write(ana, general.ID, thread, "a cheaper one")
+	w.waitFor(reached)
+	w.only(w.edited(m, "a nicer one"))
+	contents := contentsOf(t, w.lastRequest())
+	has(t, contents[len(contents)-2], "does not mention you", "[silence]")
+	has(t, contents[len(contents)-1], "wrote again before you had answered", "edited an earlier message", "a nicer one")
+}

@@ -35,20 +35,17 @@ func Readers(r storage.Reader, messages ...Run) (readers []Run, err error) {
 	return readers, nil
 }
 
-// Witnesses lists the run, if there is one, that first read a shared thread as far as a message.
+// Witnesses lists the ids of the runs that have read a shared thread at least as far as a message, in order.
 func Witnesses(r storage.Reader, thread core.Place, ref string) ([]Run, error) {
-	recorded, err := storage.Many[Run](r, `SELECT run_id AS id FROM turns WHERE conversation = $1 AND ref >= $2 ORDER BY turns.id LIMIT 1`, thread.Key(), ref)
-	if err != nil || len(recorded) > 0 {
+	recorded, err := storage.Many[Run](r, `SELECT run_id AS id FROM turns WHERE conversation = $1 AND ref >= $2 ORDER BY turns.id`, thread.Key(), ref)
+	open, readErr := storage.Many[Run](r, `SELECT id, input FROM runs WHERE lane = $1 AND `+queue.IsOpen+` AND state <> 'waiting'`, thread.Key())
+	if err := cmp.Or(err, readErr); err != nil || len(open) == 0 {
 		return recorded, err
 	}
-	open, err := storage.Many[Run](r, `SELECT id, input FROM runs WHERE lane = $1 AND `+queue.IsOpen+` AND state <> 'waiting'`, thread.Key())
-	if err != nil || len(open) == 0 {
-		return nil, err
-	}
 	if last, err := LastRef(r, &open[0]); err != nil || last < ref {
-		return nil, err
+		return recorded, err
 	}
-	return open, nil
+	return append(recorded, open...), nil
 }
 
 // Disown keeps a run's exchange and its plan out of history, whether or not it has ended.
@@ -68,9 +65,14 @@ func Unread(tx *storage.Tx, run *Run) error {
 		tx.Exec(`DELETE FROM results WHERE run_id = $1`, run.ID), tx.Exec(`DELETE FROM steps WHERE run_id = $1`, run.ID))
 }
 
-// Unsay erases the words of a run's message, and the files that came with it unless a delivery carries them.
+// Unsay erases the words of a run's message, and the files that came with it.
 func Unsay(tx *storage.Tx, run *Run) error {
-	return errors.Join(DropContent(tx, run), tx.Exec(`UPDATE runs SET input = $2 WHERE id = $1`, run.ID, storage.AsJSON(Input{Ref: run.Input.Ref})),
-		tx.Exec(`DELETE FROM files WHERE run_id = $1 AND kind IN ('upload', 'table')
-			AND NOT EXISTS (SELECT 1 FROM deliveries WHERE owner = files.owner AND body LIKE '%"' || files.id || '"%')`, run.ID))
+	return errors.Join(DropContent(tx, run), DropUploads(tx, run.ID, ""),
+		tx.Exec(`UPDATE runs SET input = $2 WHERE id = $1`, run.ID, storage.AsJSON(Input{Ref: run.Input.Ref})))
+}
+
+// DropUploads deletes the files that a run took in, or those with a name, unless a delivery carries them.
+func DropUploads(tx *storage.Tx, runID int64, name string) error {
+	return tx.Exec(`DELETE FROM files WHERE run_id = $1 AND kind IN ('upload', 'table') AND $2 IN ('', name)
+		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE owner = files.owner AND body LIKE '%"' || files.id || '"%')`, runID, name)
 }
