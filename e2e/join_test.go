@@ -290,3 +290,19 @@ func TestEachMailHasAReplyOfItsOwn(t *testing.T) {
 	w.arrive(replyTo(report, ana.Email, "first").Raw(), replyTo(report, ana.Email, "second").Raw())
 	w.sent(2)
 }
+
+func TestPruningSparesADMsAddressesWhileAnyOfItsThreadsIsAtWork(t *testing.T) {
+	w := newWorld(t)
+	w.dm(ana, "see https://example.com/plan")
+	w.prune()
+	w.later(91 * 24 * time.Hour)
+	reached, release := w.dwellOn("research", echoLast)
+	w.write(ana, "", "", "research")
+	w.waitFor(reached)
+	w.prune()
+	equal(t, "kept during the work", w.holdsRow(`addresses`), true)
+	release()
+	w.settle()
+	w.prune()
+	equal(t, "kept after it", w.holdsRow(`addresses`), false)
+}

@@ -144,9 +144,11 @@ func batchOf(ids []int64) (marks string, args []any) {
 }
 
 func pruneAddresses(ctx context.Context, s *storage.Store, before time.Time) error {
+	// The names of a conversation's lanes begin with its own.
+	const inUse = `EXISTS (SELECT 1 FROM runs WHERE ` + queue.IsOpen + ` AND substr(lane, 1, length(scope)) = scope)`
 	const some = ` WHERE (scope, key) IN (SELECT scope, key FROM addresses WHERE `
 	return errors.Join(
-		s.WriteUntilDone(ctx, `DELETE FROM addresses`+some+`dated_at < $1 AND scope NOT IN (SELECT lane FROM runs WHERE `+queue.IsOpen+`) LIMIT $2)`, before, 5*pruneBatch),
+		s.WriteUntilDone(ctx, `DELETE FROM addresses`+some+`dated_at < $1 AND NOT `+inUse+` LIMIT $2)`, before, 5*pruneBatch),
 		s.WriteUntilDone(ctx, `UPDATE addresses SET dated_at = $1`+some+`dated_at IS NULL LIMIT $2)`, s.Now(), 5*pruneBatch),
 	)
 }
