@@ -101,7 +101,6 @@ func (b *Bot) Do(ctx context.Context, person core.Person, change func(*storage.T
 			return err
 		}
 		receipts, err := ledger.Receipts(tx.Reader, run.ID)
-		asks := func(c ledger.Card) bool { return c.Face.Offers(core.Approve) }
 		if err != nil || !slices.ContainsFunc(receipts, asks) {
 			return err
 		}

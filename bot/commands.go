@@ -23,15 +23,18 @@ func SplitCommand(text string) (name, argument string) {
 
 func command(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
 	return b.read(ctx, run, person, "", func(ctx context.Context, reading Reading, attachments []attached) error {
-		return b.runCommand(ctx, run, person, reading.Text, attachments)
+		return b.runCommand(ctx, run, person, reading, attachments)
 	})
 }
 
-func (b *Bot) runCommand(ctx context.Context, run *ledger.Run, person core.Person, text string, attachments []attached) error {
-	name, argument := SplitCommand(text)
+func (b *Bot) runCommand(ctx context.Context, run *ledger.Run, person core.Person, reading Reading, attachments []attached) error {
+	name, argument := SplitCommand(reading.Text)
 	c, ok := b.commands[name]
 	if !ok {
 		return core.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(name, 40))
+	} else if c.Errand != nil {
+		reading.Text = argument
+		return b.runErrand(ctx, run, person, c.Errand(Message{reading, run.Written(), person, true}))
 	} else if c.Prepare == nil {
 		return b.obey(ctx, run, person, c.Do, argument)
 	}

@@ -110,6 +110,10 @@ func (b *Bot) failMessage(tx *storage.Tx, run *ledger.Run, t Trouble) error {
 
 // conclude ends a message's run: the answer goes out, and the exchange joins the conversation's history.
 func (b *Bot) conclude(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
+	return cmp.Or(b.remember(tx, run, state, body), answer(tx, run, state, body))
+}
+
+func (b *Bot) remember(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
 	latest := *run
 	forgotten, err := ledger.IsForgotten(tx.Reader, run)
 	if err == nil {
@@ -118,5 +122,5 @@ func (b *Bot) conclude(tx *storage.Tx, run *ledger.Run, state queue.State, body 
 	if err == nil && len(run.Prompt) > 0 && !forgotten {
 		err = b.record(tx, &latest, state, body)
 	}
-	return cmp.Or(err, noteAnswered(tx, &latest), answer(tx, run, state, body))
+	return cmp.Or(err, noteAnswered(tx, &latest))
 }

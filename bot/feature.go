@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"chief/api"
 	"chief/core"
@@ -37,7 +36,7 @@ type Feature struct {
 	// Intercept makes a run of the feature's own kind, in a lane of its choice, of a message that is not meant for the model.
 	Intercept func(storage.Reader, *ledger.Run) (bool, error)
 	// Shortcut returns how to do what a message asks without the model, or nil.
-	Shortcut func(text string, written time.Time, person core.Person) func(Request) error
+	Shortcut func(Message) Errand
 	// Replace follows a Shortcut for an edited message, and takes back what one did in an earlier run of that message.
 	Replace func(o Request, earlier int64) error
 	// Delivered follows each delivery that says something unasked.
@@ -67,6 +66,8 @@ type Command struct {
 	// Help is its line in the list of commands. It is empty if another's line covers it.
 	Help string
 	Do   Handler
+	// Errand, in place of Do, is for a command that must look up what its argument mentions. That is the Text of its message.
+	Errand func(Message) Errand
 	// Prepare, in place of Do, is for work that is too slow for a transaction. It can be stopped, and holds up no other command.
 	Prepare func(ctx context.Context, s *tools.Session, argument string, files []ledger.File) (Handler, error)
 }
@@ -77,12 +78,13 @@ type Action struct {
 	Verb core.Verb
 	// On is the letter that begins the ids of those things. For a button
 	// that belongs to its card, it is how the card's subject begins, and OnCard is set.
+	// Without a Verb, it takes whatever other buttons such a card has.
 	On     string
 	Do     Handler
 	OnCard func(Request, ledger.Card) error
 }
 
-// Form is what Edit opens for the things whose ids begin with On.
+// Form is what Edit opens for the things whose ids begin with On. Without an On it is for a card.
 type Form struct {
 	On, Title string
 	Fields    func(r storage.Reader, actor core.Actor, id string) ([]Field, error)

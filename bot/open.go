@@ -12,7 +12,6 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
-	"chief/storage/queue"
 	"chief/tools"
 	"chief/words"
 )
@@ -35,8 +34,11 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 	opened.Place.Name, opened.Input.Attachments = cmp.Or(reading.RoomName, run.Place.Name), nil
 	opened.Exposed = len(attachments) > 0 || len(reading.Earlier) > 0
 	actor := opened.Actor(b.Store.Read(ctx), person)
-	shortcut := b.shortcut(reading.Text, run.Written(), person)
-	plain := shortcut != nil && len(attachments) == 0 && (run.Origin == "" || run.Input.Replaces)
+	shortcut, err := b.prepareShortcut(ctx, &opened, person, reading)
+	if err != nil {
+		return false, err
+	}
+	plain := shortcut != nil
 	err = b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) (err error) {
 		if err := cmp.Or(ledger.CheckStop(tx.Reader, run), store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
 			return err
@@ -50,11 +52,7 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 		if err := tools.Trust(tx, run, reading.byPeople()); err != nil || !plain {
 			return err
 		}
-		request := Request{Bot: b, Tx: tx, Actor: actor, Run: &opened}
-		if err := cmp.Or(shortcut(request), b.replace(request)); err != nil {
-			return err
-		}
-		return b.conclude(tx, &opened, queue.Done, ledger.Body{})
+		return b.takeShortcut(tx, &opened, person, shortcut)
 	})
 	if err == nil {
 		*run = opened

@@ -71,7 +71,7 @@ func TestRemindersAndCommandsByMailNeedNoModel(t *testing.T) {
 	w := newMailWorld(t)
 	report := w.report()
 	calls := w.modelCalls()
-	has(t, w.ask(replyTo(report, ana.Email, "Remind me tomorrow at 9am to call Sam\n\nThanks,\nAna")).Text, "Scheduled: call Sam\n", "Wed 6 Jan 2027, 09:00")
+	has(t, w.ask(replyTo(report, ana.Email, "Remind me tomorrow at 9am to call Sam\n\nThanks,\nAna")).Text, "Scheduled: call Sam · Wed 6 Jan 2027, 09:00")
 	tasks := w.ask(replyTo(report, ana.Email, "!show call Sam\n\nAna Silva | Head of Sales"))
 	has(t, tasks.Text, "call Sam", "Wed 6 Jan 2027")
 	equal(t, "subject", tasks.Subject, "Re: Market report")

@@ -28,7 +28,7 @@ func propose(tx *storage.Tx, actor core.Actor, task Task, spec Spec) error {
 	draft := task
 	draft.Spec, draft.State, draft.NextAt = spec, Active, first(spec, tx.Now)
 	face := brief(actor, draft)
-	face.Title, face.Quote = "Approve this task? "+spec.Title, spec.Instructions
+	face.Title, face.Quote = "Approve this task? "+spec.Title, spec.wording()
 	face.Details = core.Secrets(spec.Destinations...)
 	face.Status = "It reaches other people, so nothing runs until you approve."
 	if task.State != Pending {

@@ -52,7 +52,7 @@ func showCommand(o bot.Request, name string) (string, error) {
 		return "", err
 	}
 	face := brief(o.Actor, task)
-	face.Quote = task.Spec.Instructions
+	face.Quote = task.Spec.wording()
 	if err := ledger.Receipt(o.Tx, o.Actor, ledger.Card{Face: face}); err != nil {
 		return "", err
 	}
@@ -68,14 +68,6 @@ func showCommand(o bot.Request, name string) (string, error) {
 		history.Lines = []string{"None yet."}
 	}
 	return "", ledger.Receipt(o.Tx, o.Actor, ledger.Card{Face: history})
-}
-
-func remindCommand(o bot.Request, text string) (string, error) {
-	reminder, err := when.ReadReminder(text, o.Run.Written(), o.Actor.Person.Location())
-	if err != nil {
-		return "", core.Refusal("No reminder was set. " + words.Sentence(err.Error()))
-	}
-	return "", remind(o, reminder, o.Actor.Home())
 }
 
 var pauseUntil = regexp.MustCompile(`(?is)^(.*\S)\s+(?:until|till|til)\s+(.+)$`)

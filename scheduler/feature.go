@@ -39,7 +39,7 @@ func Feature() bot.Feature {
 		Commands: []bot.Command{
 			{Name: "tasks", Help: "/chief tasks: your tasks", Do: tasksCommand},
 			{Name: "show", Help: "/chief show ID: a task's instructions, next times and recent runs", Do: showCommand},
-			{Name: "remind", Help: "/chief remind [by email] WHEN to WHAT: such as “every weekday at 8:30am to stretch”", Do: remindCommand},
+			{Name: "remind", Help: "/chief remind [@WHO or #CHANNEL] [by email] WHEN to WHAT: such as “every weekday at 8:30am to stretch”", Errand: remindCommand},
 			{Name: "pause", Help: "/chief pause ID [until DATE], or pause all [until DATE] for a holiday", Do: pauseCommand},
 			{Name: "resume", Help: "/chief resume ID, or resume all", Do: resumeCommand},
 			{Name: "skip", Help: "/chief skip ID: leave out the next time", Do: onTask(skip)},
@@ -52,10 +52,11 @@ func Feature() bot.Feature {
 			{Verb: core.RunNow, On: "t", Do: onTask(runNow)},
 			{Verb: core.Delete, On: "t", Do: onTask(Delete)},
 			{Verb: core.Undo, On: Subject, OnCard: undo},
-			{Verb: core.Snooze, On: reminderSubject, OnCard: snooze},
+			{On: choiceSubject, OnCard: choose},
+			snoozing(core.Snooze, "in an hour"), snoozing(core.Tomorrow, "tomorrow"), snoozing(core.NextWeek, "next week"),
 			{Verb: core.Finish, On: reminderSubject, OnCard: func(o bot.Request, card ledger.Card) error { return ledger.Settle(o.Tx, card.Subject, "Done.") }},
 		},
-		Forms: []bot.Form{{On: "t", Title: "Edit task", Fields: formFields, Save: saveForm}},
+		Forms: []bot.Form{{On: "t", Title: "Edit task", Fields: formFields, Save: saveForm}, snoozeForm},
 		Routes: []bot.Routes{
 			{Tag: "Tasks", About: "Reminders and scheduled work.", Add: addRoutes},
 			{Tag: "Runs", About: "What tasks have done and will do.", Add: addRuns},

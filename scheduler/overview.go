@@ -48,6 +48,7 @@ func taskFace(r storage.Reader, actor core.Actor, task Task) (core.Face, error) 
 	face := core.Face{
 		Title:   task.Spec.Title,
 		Lines:   []string{task.ID + " · " + rule(task), standing(actor, task, 1)},
+		Quote:   task.Spec.About.Text,
 		Buttons: slices.Insert(controls, len(controls)-1, core.Button{Verb: core.Change, Target: task.ID}),
 	}
 	records, err := History(r, task.ID, 1)

@@ -9,6 +9,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/tools/document"
 	"chief/words"
 )
 
@@ -40,7 +41,7 @@ func publish(tx *storage.Tx, run *ledger.Run, spec Spec, task Task, body ledger.
 		if place.Person != owner.ID && approvalID != "" {
 			d.ApprovalID, d.Body.Late = approvalID, ""
 		}
-		if err := ledger.Deliver(tx, &d, reminderCards(run, d)...); err != nil {
+		if err := ledger.Deliver(tx, &d, reminderCards(run, spec, d)...); err != nil {
 			return err
 		}
 		if place.Person == owner.ID && place.Surface != core.Mail {
@@ -66,6 +67,8 @@ func address(run *ledger.Run, spec Spec, owner core.Person, place core.Place, bo
 	switch {
 	case spec.Mode == Remind && toOther:
 		body.Plain = "From " + owner.Name + ": " + body.Plain
+	case spec.Mode == Remind && place.Surface != core.Mail && forReaders(spec, owner, place):
+		body.Plain = "Reminder from " + owner.Name + ": " + body.Plain
 	case spec.Mode == Remind && place.Surface != core.Mail:
 		body.Mention, body.Plain = owner.ID, "Reminder: "+body.Plain
 	case spec.Mode == Remind && !ownSubject:
@@ -89,6 +92,12 @@ func address(run *ledger.Run, spec Spec, owner core.Person, place core.Place, bo
 	}
 	body.Late, body.LateAfter = "This was due "+stamp(run.Firing.Due, owner)+".", run.Firing.Due.Add(grace)
 	return body
+}
+
+// forReaders reports whether a reminder in a channel is meant for those who read it. Its owner's own is in the thread where they asked.
+func forReaders(spec Spec, owner core.Person, place core.Place) bool {
+	others := func(p core.Place) bool { return p.Key() != place.Key() && p.Person != owner.ID }
+	return place.Room() != "" && (place.Thread == "" || slices.ContainsFunc(spec.Destinations, others))
 }
 
 // review asks the owner about a result that must not reach others unseen. It
@@ -116,8 +125,9 @@ func review(tx *storage.Tx, run *ledger.Run, task Task, owner core.Person, place
 	face := core.Face{
 		Title: "Send this result? " + title,
 		Lines: []string{"To: " + strings.Join(others, ", ")},
-		Quote: words.Lines(body.Plain, filled.Markdown),
 	}
+	face.Quote, face.Details = document.Legible(filled.Markdown)
+	face.Quote, face.Details = words.Lines(body.Plain, fired(run).About.Text, face.Quote), words.Paragraphs(core.Secrets(places...), face.Details)
 	for _, file := range body.Files {
 		face.Lines = append(face.Lines, "Attached: "+file.Name)
 	}
@@ -136,12 +146,13 @@ func showReceipts(tx *storage.Tx, run *ledger.Run, owner core.Person, deliveryID
 	return ledger.AttachReceipts(tx, run.ID, deliveryID)
 }
 
-func reminderCards(run *ledger.Run, d ledger.Delivery) []ledger.Card {
-	if d.Body.Mention == "" {
+// reminderCards quote what a reminder is about. Only its owner's copy has buttons, since they work for nobody else.
+func reminderCards(run *ledger.Run, spec Spec, d ledger.Delivery) []ledger.Card {
+	card := ledger.Card{Face: core.Face{Quote: spec.About.Text}}
+	if d.Body.Mention != "" {
+		card.Subject, card.Face.Buttons = reminderSubject+strconv.FormatInt(run.ID, 10), reminderButtons
+	} else if spec.About.Text == "" {
 		return nil
 	}
-	return []ledger.Card{{
-		Subject: reminderSubject + strconv.FormatInt(run.ID, 10),
-		Face:    core.Face{Buttons: []core.Button{{Verb: core.Finish}, {Verb: core.Snooze}}},
-	}}
+	return []ledger.Card{card}
 }

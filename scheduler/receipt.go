@@ -8,6 +8,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/when"
 )
 
 // undoMemo is what a receipt needs to take its change back.
@@ -27,10 +28,28 @@ func receipt(tx *storage.Tx, actor core.Actor, verb string, before *Task, task T
 	}
 	face := brief(actor, task)
 	face.Title = verb + ": " + face.Title
+	if before == nil && task.State == Active && isSimple(actor, task.Spec) {
+		face.Title, face.Lines = "", []string{face.Title + " · " + timing(actor, task) + " · " + task.ID}
+	}
 	if before != nil || task.State != Deleted {
 		face.Buttons = []core.Button{{Verb: core.Undo}}
 	}
 	return ledger.Receipt(tx, actor, ledger.Card{Subject: subject(task.ID), Face: face, Memo: memo})
+}
+
+// isSimple reports whether one line says all about a new task: it is a reminder for its owner, in the usual place.
+// A rule that the model wrote is not simple, since its next few times are how a person checks it.
+func isSimple(actor core.Actor, spec Spec) bool {
+	usual := func(p core.Place) bool { return p.Key() == actor.Here.Key() || p.Key() == actor.Home().Key() }
+	return spec.Mode == Remind && len(spec.Destinations) == 1 && usual(spec.Destinations[0]) &&
+		(!spec.Schedule.Recurring() || spec.Title == spec.Instructions)
+}
+
+func timing(actor core.Actor, task Task) string {
+	if !task.Spec.Schedule.Recurring() {
+		return stamp(task.NextAt, actor.Person)
+	}
+	return rule(task) + ", from " + when.Format(task.NextAt, task.Spec.Schedule.Location())
 }
 
 // undo takes back the change that a task's receipt shows.

@@ -1,75 +1,136 @@
 package scheduler
 
 import (
+	"context"
 	"regexp"
-	"time"
+	"slices"
+	"strings"
 
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/tools"
 	"chief/when"
+	"chief/words"
 )
 
-var remindMe = regexp.MustCompile(`(?is)^\s*(?:please,?\s+)?remind\s+(me\s.*)`)
-
-// plainReminder reads "remind me WHEN to WHAT". Whatever it declines goes to the model.
-func plainReminder(text string, written time.Time, person core.Person) func(bot.Request) error {
-	match := remindMe.FindStringSubmatch(text)
-	if match == nil {
+// plainReminder takes on a message that only asks for a reminder. Whatever it declines goes to the model.
+func plainReminder(m bot.Message) bot.Errand {
+	w, ok := wishIn(m.Reading)
+	if !ok {
 		return nil
 	}
-	reminder, err := when.ReadReminder(match[1], written, person.Location())
-	if err != nil {
+	readings, doubt := w.read(m)
+	if len(readings) == 0 || doubt != nil && !m.NoModel {
 		return nil
 	}
-	return func(o bot.Request) error {
-		return remind(o, reminder, defaultDestination(o.Actor, reminder.Schedule.Recurring()))
+	return func(ctx context.Context, s *tools.Session) (bot.Handler, error) {
+		pointsOnly, quotes := onlyPointing.MatchString(readings[0].What), m.About.Link != ""
+		// A file is for the model to look at, unless it merely came with the message that all this is about.
+		needsModel := func(a ledger.Attachment) bool { return !pointsOnly || !quotes || !a.Earlier }
+		if slices.ContainsFunc(m.Attachments, needsModel) || pointsOnly && !quotes && !m.NoModel {
+			return nil, nil
+		}
+		return w.prepare(ctx, s, m.Reading, readings, doubt)
 	}
 }
 
-func remind(o bot.Request, reminder when.Reminder, place core.Place) (err error) {
-	if reminder.ByEmail {
-		if place, err = o.Tools.OwnMailbox(o.Actor.Person); err != nil {
-			return err
+func remindCommand(m bot.Message) bot.Errand {
+	return func(ctx context.Context, s *tools.Session) (bot.Handler, error) {
+		w := wishOf(m.Text, m.Mentions)
+		readings, err := w.read(m)
+		if len(readings) == 0 {
+			return nil, core.Refusal("No reminder was set. " + words.Sentence(err.Error()))
+		}
+		return w.prepare(ctx, s, m.Reading, readings, err)
+	}
+}
+
+// prepare looks up where a reminder goes. The handler sets it or, if there is a doubt, offers its readings.
+func (w wish) prepare(ctx context.Context, s *tools.Session, m bot.Reading, readings []when.Reminder, doubt error) (bot.Handler, error) {
+	var specs []Spec
+	places, err := w.places(ctx, s)
+	for _, r := range readings {
+		r.What = withChannelNames(ctx, s, r.What, m.Mentions)
+		spec := ReminderSpec(r, m.About)
+		switch spec.Destinations = places; {
+		case r.ByEmail:
+			spec.Destinations = make([]core.Place, 1)
+			spec.Destinations[0], err = s.OwnMailbox(s.Actor.Person)
+		case s.Run.Kind == ledger.CommandRun && places == nil:
+			spec.Destinations = []core.Place{s.Actor.Home()}
+		}
+		settleDestinations(s, &spec)
+		specs = append(specs, spec)
+	}
+	return func(o bot.Request, _ string) (string, error) {
+		if doubt != nil {
+			return "", offer(o, specs, doubt)
+		}
+		_, err := Create(o.Tx, o.Actor, specs[0])
+		return "", err
+	}, err
+}
+
+// places returns none for a reminder that is only the asker's.
+func (w wish) places(ctx context.Context, s *tools.Session) (places []core.Place, err error) {
+	for i := 0; err == nil && w.forOthers() && i < min(len(w.readers), MaxDestinations+1); i++ {
+		place := s.Actor.Home()
+		if id := w.readers[i]; id == forHere {
+			place, err = s.Place(ctx, s.Actor.Here.Channel)
+		} else if id != forMe {
+			place, err = s.Place(ctx, id)
+		}
+		places = append(places, place)
+	}
+	return distinct(places), err
+}
+
+// withChannelNames names the private channels in a text, which arrive as ids, as far as the asker may know them.
+func withChannelNames(ctx context.Context, s *tools.Session, text string, mentions []bot.Mention) string {
+	for _, m := range mentions[:min(len(mentions), MaxDestinations)] {
+		if m.Name != "#"+m.ID || !strings.Contains(text, m.Name) {
+			continue
+		} else if place, err := s.Place(ctx, m.ID); err == nil {
+			text = strings.ReplaceAll(text, m.Name, place.Name)
 		}
 	}
-	return SetReminder(o.Tx, o.Actor, reminder, place)
+	return text
 }
 
-const reminderSubject = "reminder:"
+var (
+	onlyPointing = regexp.MustCompile(`(?i)^(?:this|that|it)(?: (?:message|thread|post|one))?\W*$`)
+	pointing     = regexp.MustCompile(`(?i)\bthis\b|` + onlyPointing.String())
+	// mereName keeps out of a title, which the model reads, what an app may choose to call itself.
+	mereName = regexp.MustCompile(`^\pL[\pL'’-]{0,19}(?: [\pL'’-]{1,20}){0,2}$`)
+)
 
-// snoozeFor is how long Snooze puts a reminder off.
-const snoozeFor = time.Hour
+const maxQuoted = 600
+
+// ReminderSpec is a reminder that code has read from a person's own words, short of where it goes.
+// If the words point to a message, as "this" does, it quotes and links that.
+func ReminderSpec(r when.Reminder, about bot.Remark) Spec {
+	spec := Spec{Instructions: r.What, Mode: Remind, Schedule: r.Schedule, FixedZone: r.NamedZone}
+	if about.Link != "" && pointing.MatchString(r.What) {
+		spec.About.Link = about.Link
+		if about.Text != "" {
+			spec.About.Text = words.Cut(about.Author+": "+about.Text, maxQuoted)
+		}
+		if onlyPointing.MatchString(r.What) {
+			if spec.Instructions = "a message"; mereName.MatchString(about.Author) {
+				spec.Instructions += " from " + about.Author
+			}
+		}
+	}
+	spec.Title = spec.Instructions
+	return spec
+}
 
 // SetReminder stores a reminder that code has read from a person's own words.
 func SetReminder(tx *storage.Tx, actor core.Actor, r when.Reminder, place core.Place) error {
-	_, err := Create(tx, actor, Spec{
-		Title: r.What, Instructions: r.What, Mode: Remind,
-		Schedule: r.Schedule, FixedZone: r.NamedZone, Destinations: []core.Place{place},
-	})
+	spec := ReminderSpec(r, bot.Remark{})
+	spec.Destinations = []core.Place{place}
+	_, err := Create(tx, actor, spec)
 	return err
-}
-
-// snooze has the reminder that a card came with posted again, in the same place.
-func snooze(o bot.Request, card ledger.Card) error {
-	tx, actor := o.Tx, o.Actor
-	run, err := ledger.GetRun(tx.Reader, card.RunID)
-	if err != nil {
-		return err
-	}
-	shown, err := ledger.GetDelivery(tx.Reader, card.DeliveryID)
-	if err != nil {
-		return err
-	}
-	spec := fired(&run)
-	spec.Destinations, spec.Review = []core.Place{shown.Place}, false
-	if spec.Schedule, err = when.New(when.Spec{In: snoozeFor.String()}, tx.Now, actor.Person.Location()); err != nil {
-		return err
-	}
-	task := Task{Owner: card.Owner, Room: shown.Place.Room(), Spec: spec, State: Active}
-	if err := add(tx, &task); err != nil {
-		return err
-	}
-	return ledger.Settle(tx, card.Subject, "Snoozed until "+stamp(task.NextAt, actor.Person)+".")
 }

@@ -8,6 +8,8 @@ import (
 	"chief/storage/ledger"
 )
 
+const replaced = "Replaced by your edit."
+
 // replaceReminder deletes the reminder of an earlier run, for which an edit has just set another.
 // If the first has been sent and the time of the second has passed too, there is nothing left to remind of.
 func replaceReminder(o bot.Request, earlier int64) error {
@@ -18,12 +20,13 @@ func replaceReminder(o bot.Request, earlier int64) error {
 		case task.RunID == earlier && task.State == Finished:
 			sent = true
 		case task.RunID == earlier:
+			_, unwithdrawn := takeDraft(o.Tx, o.Actor, task)
 			task.State = Deleted
-			err = cmp.Or(err, save(o.Tx, task, "Replaced by your edit."))
+			err = cmp.Or(err, unwithdrawn, save(o.Tx, task, replaced))
 		case sent && !task.NextAt.After(o.Tx.Now):
 			task.State = Deleted
 			err = cmp.Or(err, updateTask(o.Tx, task), ledger.DropReceipt(o.Tx, o.Run.ID, subject(task.ID)))
 		}
 	}
-	return err
+	return cmp.Or(err, ledger.Settle(o.Tx, choice(earlier), replaced))
 }

@@ -100,6 +100,7 @@ func addRoutes(a api.API, b *bot.Bot) {
 	api.Change(a, api.Op("POST /tasks/{id}/resume", "resumeTask", "Resume a task"), byID(Resume))
 	api.Change(a, api.Op("POST /tasks/{id}/skip", "skipTask", "Leave out a task's next time"), byID(skip))
 	api.Change(a, api.Op("POST /tasks/{id}/run", "runTask", "Run a task now"), byID(runNow))
+	addSnooze(a)
 }
 
 // taskByID goes by id alone. The scheduler would also take part of a title, which a program never means.

@@ -12,6 +12,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/tools"
 	"chief/words"
 )
 
@@ -150,4 +151,26 @@ func defaultDestination(actor core.Actor, recurring bool) core.Place {
 		return actor.Home()
 	}
 	return actor.Here
+}
+
+// settleDestinations gives a task its default, and has a reminder that was asked for at the top of a DM arrive there.
+func settleDestinations(s *tools.Session, spec *Spec) {
+	if len(spec.Destinations) == 0 {
+		spec.Destinations = []core.Place{defaultDestination(s.Actor, spec.Schedule.Recurring())}
+	}
+	here := s.Actor.Here
+	atTop := s.Actor.Room == "" && here.Surface == core.Slack && here.Thread == s.Run.Input.Ref
+	if i := slices.Index(spec.Destinations, here); i >= 0 && atTop && spec.Mode == Remind {
+		spec.Destinations[i] = s.Actor.Home()
+		spec.Destinations = distinct(spec.Destinations)
+	}
+}
+
+func distinct(places []core.Place) (once []core.Place) {
+	for _, place := range places {
+		if !slices.ContainsFunc(once, func(p core.Place) bool { return p.Key() == place.Key() }) {
+			once = append(once, place)
+		}
+	}
+	return once
 }

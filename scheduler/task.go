@@ -7,6 +7,7 @@ import (
 	"chief/core"
 	"chief/storage/ledger"
 	"chief/when"
+	"chief/words"
 )
 
 // Mode is what a task does with its instructions.
@@ -68,7 +69,18 @@ type Spec struct {
 	Addresses []string `json:"addresses,omitempty"`
 	// MadeUp is set if a guarded run put an address of its own into a reminder.
 	MadeUp bool `json:"made_up,omitempty"`
+	// About is the message that a reminder is about.
+	About Quotation `json:"about,omitzero"`
 }
+
+// Quotation is part of a message, and the link to it. It is outside text, so it is shown on cards and never to the model.
+type Quotation struct {
+	Text string `json:"text,omitempty"`
+	Link string `json:"link,omitempty"`
+}
+
+// wording is all that a task says, for a card.
+func (s Spec) wording() string { return words.Lines(s.Instructions, s.About.Link, s.About.Text) }
 
 // Scan implements sql.Scanner.
 func (s *Spec) Scan(src any) error { return core.ScanJSON(s, src) }

@@ -10,6 +10,7 @@ import (
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/storage/queue"
+	"chief/words"
 )
 
 const (
@@ -71,7 +72,7 @@ func start(tx *storage.Tx, task Task, key string, firing ledger.Firing) (err err
 		if added, err := ledger.AddRun(tx, &run); err != nil || !added {
 			return err
 		}
-		return publish(tx, &run, task.Spec, task, ledger.Body{Plain: task.Spec.Instructions, Linked: !task.Spec.MadeUp})
+		return publish(tx, &run, task.Spec, task, ledger.Body{Plain: words.Lines(task.Spec.Instructions, task.Spec.About.Link), Linked: !task.Spec.MadeUp})
 	}
 	running, err := isRunning(tx.Reader, task.ID)
 	if err != nil {

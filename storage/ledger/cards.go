@@ -74,6 +74,11 @@ func DeliverReceipts(tx *storage.Tx, runID int64, d Delivery) error {
 	return AttachReceipts(tx, runID, d.ID)
 }
 
+// MoveReceipts has the cards that wait for one run's answer shown under another's.
+func MoveReceipts(tx *storage.Tx, from, to int64) error {
+	return tx.Exec(`UPDATE cards SET run_id = $2 WHERE delivery_id = 0 AND run_id = $1`, from, to)
+}
+
 // MoveCards hands the cards of one delivery to another.
 func MoveCards(tx *storage.Tx, from, to int64) error {
 	return tx.Exec(`UPDATE cards SET delivery_id = $2 WHERE delivery_id = $1`, from, to)

@@ -3,10 +3,11 @@
 import { call } from "./api.js";
 import { CardView } from "./card.js";
 import { FileChip } from "./files.js";
+import { Form } from "./form.js";
 import { clock, dayName, dayOf } from "./format.js";
 import { Prose } from "./parts.js";
 import { FoldedSteps } from "./steps.js";
-import { html } from "./ui.js";
+import { html, useState } from "./ui.js";
 
 /** @typedef {import("./types.js").Message} Message */
 
@@ -42,8 +43,10 @@ export function Messages({ messages, fresh }) {
 /** @param {{message: Message, fresh: boolean}} props */
 function MessageView({ message, fresh }) {
   const { text, files = [] } = message;
+  const [snoozing, setSnoozing] = useState("");
   /** @param {import("./types.js").Button} button */
-  const press = (button) => call("POST /clicks", { ...button, chat: message.chat });
+  const press = async (button) =>
+    button.verb === "Pick a time" ? setSnoozing(button.target) : call("POST /clicks", { ...button, chat: message.chat });
   const looseCharts = files.filter((file) => file.kind === "chart" && !message.markdown?.includes(`(chart:${file.id})`));
   return html`<article class="message ${message.from}" aria-label=${message.from === "you" ? "You" : "chief"}>
     ${message.from === "chief" &&
@@ -54,5 +57,8 @@ function MessageView({ message, fresh }) {
     ${looseCharts.map((chart) => html`<img class="picture" src=${chart.url} alt=${chart.title} />`)}
     ${files.length > 0 && html`<div class="files">${files.map((file) => html`<${FileChip} file=${file} />`)}</div>`}
     ${message.cards?.map((card) => html`<${CardView} card=${card} press=${press} />`)}
+    ${snoozing &&
+    html`<${Form} title="Snooze" verb="Snooze" fields=${[{ name: "when", label: "Until", placeholder: "Friday at 3pm", required: true }]}
+      save=${(changed, key) => call("POST /snoozes", { ...changed, card: snoozing }, key)} close=${() => setSnoozing("")} />`}
   </article>`;
 }
