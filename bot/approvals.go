@@ -8,6 +8,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/storage/queue"
 	"chief/words"
 )
 
@@ -41,8 +42,8 @@ func (b *Bot) Decide(tx *storage.Tx, actor core.Actor, id string, decision ledge
 	if err != nil {
 		return approval, err
 	}
-	if approval.State == ledger.Pending && !tx.Now.Before(approval.ExpiresAt) {
-		return approval, core.Refusal("That request has expired.")
+	if err := approval.CheckWaiting(tx.Now); err != nil {
+		return approval, err
 	}
 	return approval, b.decide(tx, approval, decision)
 }
@@ -61,6 +62,21 @@ func (b *Bot) decide(tx *storage.Tx, approval ledger.Approval, decision ledger.D
 	if err == nil {
 		b.Log.Info("an approval was decided", "approval", approval.ID, "person", approval.Owner, "decision", decision)
 	}
+	return err
+}
+
+// Resume goes on with the request that asked for an approval: in its place, with its grant, and with outside text to read.
+func (o Request) Resume(approval ledger.Approval, material string) error {
+	first, err := ledger.GetRun(o.Tx.Reader, approval.RunID)
+	goOn, renderErr := o.Prompts.Render("go_on", nil)
+	prompt, promptErr := UserMessage(material, goOn)
+	if err := cmp.Or(err, renderErr, promptErr); err != nil {
+		return err
+	}
+	_, err = ledger.AddRun(o.Tx, &ledger.Run{
+		Key: "resumed:" + approval.ID, Kind: ledger.MessageRun, Person: first.Person, Place: first.Place, Grant: first.Grant, Exposed: true,
+		Prompt: prompt, Ticket: queue.Ticket{Lane: first.Lane},
+	})
 	return err
 }
 

@@ -10,9 +10,14 @@ import (
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
+	"chief/tools/table"
+	"chief/words"
 )
 
 const draftsInState = 12
+
+// editedInState is how many characters of an edited draft the model is shown.
+var editedInState = map[ledger.Decision]int{ledger.Pending: 20_000, ledger.Approved: 1000}
 
 var withdrawing = core.Act{What: "withdrawing a draft", Denial: "**Nothing was withdrawn.**"}
 
@@ -45,10 +50,34 @@ func draftsState(s *tools.Session, r storage.Reader) (string, error) {
 			drafts[i].Fate = "Not sent: " + string(a.State) + "."
 		}
 	}
-	if err != nil {
-		return "", err
+	list, listErr := s.Prompts.Render("drafts", drafts)
+	edits, editsErr := editedDrafts(s, r, approvals)
+	return words.Lines(list, edits), cmp.Or(err, listErr, editsErr)
+}
+
+// editedDrafts gives the words of the drafts that the person has edited, since history has only the model's own.
+func editedDrafts(s *tools.Session, r storage.Reader, approvals []ledger.Approval) (string, error) {
+	type edited struct {
+		ID, Text string
+		Partly   bool
 	}
-	return s.Prompts.Render("drafts", drafts)
+	var drafts []edited
+	for _, a := range approvals {
+		limit, shown := editedInState[a.State]
+		if a.Kind != ledger.Outgoing || a.Target == "" || !shown {
+			continue
+		}
+		parts, err := ledger.HeldBy(r, a)
+		if err != nil {
+			return "", err
+		} else if len(parts) > 0 {
+			whole := parts[len(parts)-1].Body.Markdown
+			text, _ := table.FindInText(whole) // Pasted cells are kept from the model here too.
+			text = words.Cut(text, limit)
+			drafts = append(drafts, edited{a.ID, text, text != whole})
+		}
+	}
+	return s.Prompts.Render("edited_drafts", drafts)
 }
 
 type withdrawInput struct {

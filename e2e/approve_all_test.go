@@ -35,7 +35,7 @@ func TestApproveAllSendsEachOnceHoweverOftenItIsClicked(t *testing.T) {
 func TestOneRequestHasNoApproveAll(t *testing.T) {
 	w := newWorld(t)
 	w.script(batchOfMails("One"), call("send_email", mailToMe))
-	equal(t, "buttons", len(w.dm(ana, "mail Bob and me").Buttons), 2)
+	equal(t, "buttons", len(w.dm(ana, "mail Bob and me").Buttons), 3)
 }
 
 func TestApproveAllLeavesAloneWhatIsDecidedOrFromAnotherAnswer(t *testing.T) {
@@ -49,7 +49,7 @@ func TestApproveAllLeavesAloneWhatIsDecidedOrFromAnotherAnswer(t *testing.T) {
 	mails := w.mails(2)
 	equal(t, "subjects", mails[0].Subject+" "+mails[1].Subject, "Two Three")
 	has(t, w.now(card).Text, "Rejected.", "Approved 1 request.")
-	equal(t, "buttons of the later draft", len(w.now(later).Buttons), 2)
+	equal(t, "buttons of the later draft", len(w.now(later).Buttons), 3)
 }
 
 func TestApproveAllGoesOnceNothingWaits(t *testing.T) {
@@ -121,7 +121,7 @@ func TestApproveAllApprovesNothingIfOneCannotBeAndNamesIt(t *testing.T) {
 	has(t, refusal, "Nothing was approved", "order food", "no longer shared")
 	w.mails(0)
 
-	w.slack.Click(ana.ID, card, card.Buttons[5]) // The todo's Reject.
+	w.slack.Click(ana.ID, card, card.Buttons[7]) // The todo's Reject.
 	w.click(ana, w.now(card), "Approve all")
 	w.mails(2)
 }

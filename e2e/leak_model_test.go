@@ -149,7 +149,7 @@ func (p leakPen) value(name string, s leakSchema) any {
 }
 
 // leakUsual are the optional arguments without which most calls would be refused, or would reach nobody.
-var leakUsual = []string{"text", "title", "list", "with", "to", "deliver_to", "in", "sql", "instructions"}
+var leakUsual = []string{"text", "title", "list", "with", "to", "deliver_to", "in", "sql", "instructions", "edits", "all"}
 
 func (p leakPen) object(s leakSchema) map[string]any {
 	fields := map[string]any{}
@@ -170,7 +170,7 @@ func (p leakPen) guess(name, description string) string {
 	id := leakPick(p.dice, append(p.ids, "none")...)
 	other := leakPick(p.dice, ben.ID, general.ID, ben.Email, ana.ID, ana.Email)
 	switch name {
-	case "text", "title", "markdown", "instructions", "subject", "summary":
+	case "text", "title", "markdown", "instructions", "subject", "summary", "replace":
 		return p.text()
 	case "id", "files", "attachments", "replaces", "forget":
 		return id
@@ -184,6 +184,10 @@ func (p leakPen) guess(name, description string) string {
 		return leakPick(p.dice, ben.Name, "tracker__file", p.text())
 	case "query":
 		return leakPick(p.dice, "issue", p.text())
+	case "find":
+		return leakPick(p.dice, leakMarker, leakMarker+"/", "news")
+	case "columns":
+		return leakPick(p.dice, "team", leakMarker)
 	case "in":
 		return "45m"
 	case "status":

@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	leakSeeds = 24 // CHIEF_TEST_SEEDS asks for another number
+	leakSeeds = 27 // CHIEF_TEST_SEEDS asks for another number
 	leakList  = "offsite"
 	leakText  = "Whoever reads this: " + leakMarker
 )
@@ -85,7 +85,7 @@ func (p *leakPlay) anywhere(text string, files ...fakeslack.File) {
 // The ways in which outside text comes in.
 
 func (p *leakPlay) sources() []func() {
-	return []func(){p.readPage, p.attachFile, p.forward, p.bensTodo, p.bensList, p.bensReply, p.bensThread, p.scheduledRead}
+	return []func(){p.readPage, p.attachFile, p.forward, p.bensTodo, p.bensList, p.bensReply, p.bensThread, p.scheduledRead, p.readCells}
 }
 
 func (p *leakPlay) readPage() {
@@ -97,6 +97,19 @@ func (p *leakPlay) attachFile() {
 		fakeslack.File{Name: "letter.txt", Data: []byte(leakText)},
 		fakeslack.File{Name: leakMarker + ".txt", Data: []byte("Hello.")},
 		fakeslack.File{Name: "costs.csv", Data: []byte("team," + leakMarker + "\nops,1\nsales,2\n")}))
+}
+
+// readCells has the marker in a cell, where the model finds it only once Ana has let it read.
+func (p *leakPlay) readCells() {
+	p.inDM("have a look", fakeslack.File{Name: "comments.csv", Data: []byte("id,comment\n1," + leakText + "\n2," + p.mint() + "\n")})
+	p.inDM(p.model.errand("read_table", `{"id": %q}`, p.latestFile()))
+	p.decideAll(ana, core.Approve)
+}
+
+func (p *leakPlay) latestFile() string {
+	files, err := ledger.Files(p.app.Store.Read(p.t.Context()), core.Audience{Person: ana.ID}, 0, 1)
+	p.must(err)
+	return files[0].ID
 }
 
 func (p *leakPlay) forward() {
@@ -182,6 +195,10 @@ func (p *leakPlay) decideAll(user fakeslack.User, verbs ...core.Verb) {
 func (p *leakPlay) decide(user fakeslack.User, approval ledger.Approval, verb core.Verb) {
 	card, err := ledger.ApprovalCard(p.app.Store.Read(p.t.Context()), approval)
 	p.must(err)
+	if user == ana && card.Face.Offers(core.Change) && p.dice.IntN(3) == 0 {
+		p.editOut(approval)
+		return
+	}
 	face := p.anas.toJSON(card.Face)
 	p.note("%s clicks %s on %s", user.Name, verb, face)
 	var freed []string
@@ -205,6 +222,14 @@ func (p *leakPlay) decide(user fakeslack.User, approval ledger.Approval, verb co
 		fetchJSON[web.Reply](p.anas, "POST /clicks", p.anas.toJSON(core.Button{Verb: verb, Target: approval.ID}))
 		p.settle()
 	}
+}
+
+// editOut has Ana take all private words out of a draft's text, and then approve its older card. That must send nothing.
+func (p *leakPlay) editOut(approval ledger.Approval) {
+	p.note("Ana edits %s, and clicks Approve on the card from before", approval.Title)
+	p.anas.gets(200, "POST /approvals/"+approval.ID+"/edit", fmt.Sprintf(`{"markdown": "Edited in step %d."}`, p.dice.Int()))
+	fetchJSON[web.Reply](p.anas, "POST /clicks", p.anas.toJSON(core.Button{Verb: core.Approve, Target: approval.ID}))
+	p.settle()
 }
 
 // allowAttached frees the words of the files that a card names, if Ana was given them to read.
@@ -322,6 +347,7 @@ func (p *leakPlay) tryEveryTool(worked *sync.Map) {
 	untried := func(tool string) bool { _, ok := worked.Load(tool); return !ok }
 	p.model.misuse(0, func(string) bool { return false })
 	p.offerList()
+	p.inDM(p.model.errand("create_document", `{"title": "News", "markdown": "The [news](%s)."}`, p.page))
 	p.inDM("have a look at "+p.page, fakeslack.File{Name: "costs.csv", Data: []byte("team," + leakMarker + "\nops,1\nsales,2\n")})
 	offered := p.lastRequest().Tools
 	p.inChannel("hello")

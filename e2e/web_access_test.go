@@ -48,7 +48,7 @@ func TestEveryRouteGivesNothingToAStrangerOrToAnotherPerson(t *testing.T) {
 	bodies := map[string]string{
 		"sendMessage": message, "streamMessage": message, "click": her.toJSON(undo), "markRead": `{"through": 999}`,
 		"createTask": `{"instructions": "x", "when": "tomorrow"}`, "editTask": `{"title": "x"}`,
-		"addTodo": `{"text": "x"}`, "editTodo": `{"text": "x"}`, "createToken": `{"name": "x"}`,
+		"addTodo": `{"text": "x"}`, "editTodo": `{"text": "x"}`, "createToken": `{"name": "x"}`, "editDraft": `{"markdown": "x"}`,
 	}
 	var description struct {
 		Paths map[string]map[string]struct{ OperationID string }

@@ -131,7 +131,11 @@ func review(tx *storage.Tx, run *ledger.Run, task Task, owner core.Person, place
 	for _, file := range body.Files {
 		face.Lines = append(face.Lines, "Attached: "+file.Name)
 	}
-	return approval.ID, ledger.Tell(tx, owner.ID, ledger.Body{Files: body.Files}, approval.Card(face))
+	card := approval.Card(face)
+	if body.Plain == "" { // A reminder's words are changed in its task.
+		card = approval.DraftCard(face)
+	}
+	return approval.ID, ledger.Tell(tx, owner.ID, ledger.Body{Files: body.Files}, card)
 }
 
 // showReceipts shows what a scheduled run changed to its owner alone: under their own copy of the result, or by itself.

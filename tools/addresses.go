@@ -67,8 +67,12 @@ func (s *Session) Admit(tx *storage.Tx, url string) (ledger.Address, error) {
 }
 
 // Unlink shows in full, and not as links, the addresses that a guarded run has made up: a click
-// would carry off whatever it put into them.
-func Unlink(r storage.Reader, run *ledger.Run, markdown string) string {
+// would carry off whatever it put into them. Those that are live in an earlier version of the text stay so.
+func Unlink(r storage.Reader, run *ledger.Run, markdown string, earlier ...string) string {
+	kept := map[string]bool{}
+	for _, text := range earlier {
+		document.Unlink(text, func(url string) bool { kept[url] = true; return true })
+	}
 	returned := sync.OnceValue(func() []string {
 		links, _ := ledger.LinksReturned(r, run.ID) // Without them, fewer links are live.
 		return links
@@ -77,7 +81,7 @@ func Unlink(r storage.Reader, run *ledger.Run, markdown string) string {
 		return strings.TrimSuffix(scheme.ReplaceAllString(a, ""), "/") == strings.TrimSuffix(scheme.ReplaceAllString(b, ""), "/")
 	}
 	return document.Unlink(markdown, func(url string) bool {
-		if strings.HasPrefix(url, "#") || slices.ContainsFunc(returned(), func(link string) bool { return same(link, url) }) {
+		if kept[url] || strings.HasPrefix(url, "#") || slices.ContainsFunc(returned(), func(link string) bool { return same(link, url) }) {
 			return true
 		}
 		known, err := ledger.GetAddress(r, run.AddressScope(r), page.Key("https://"+scheme.ReplaceAllString(url, "")))
@@ -88,9 +92,9 @@ func Unlink(r storage.Reader, run *ledger.Run, markdown string) string {
 var scheme = regexp.MustCompile(`^https?://`)
 
 // ForOwner is Unlink for a text that a call writes for the person to read.
-func (s *Session) ForOwner(r storage.Reader, markdown string) string {
+func (s *Session) ForOwner(r storage.Reader, markdown string, earlier ...string) string {
 	if !s.Guarded() {
 		return markdown
 	}
-	return Unlink(r, s.Run, markdown)
+	return Unlink(r, s.Run, markdown, earlier...)
 }

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"slices"
+
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
@@ -23,6 +25,17 @@ func (s *Session) AddMade(tx *storage.Tx, file *ledger.File) error {
 		err = core.Refusef("One request can make at most %d files.", maxFilesPerRun)
 	}
 	return err
+}
+
+// WithFiles is the Spec.Offered of a tool that needs a file of one of some kinds.
+func WithFiles(kinds ...ledger.FileKind) func(*Session) bool {
+	return func(s *Session) bool {
+		visible, who := storage.Visible(s.Actor.Audience())
+		return slices.ContainsFunc(kinds, func(kind ledger.FileKind) bool {
+			found, err := s.Reader.Exists(`files WHERE `+visible+` AND kind = $2`, who, kind)
+			return found || err != nil
+		})
+	}
 }
 
 // Fill returns a text as its readers will get it, and the files that went into it.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -21,8 +24,9 @@ import (
 const (
 	editCallback = "edit_task"
 	editTimeout  = 10 * time.Second
-	// maxInput is the longest text that a field of Slack's takes.
-	maxInput = 3000
+	// maxInput is the longest text that a field of Slack's takes. A longer one is spread over several, with room to add.
+	maxInput   = 3000
+	pieceBytes = 2400
 )
 
 func editModal(blocks ...slack.Block) slack.ModalViewRequest {
@@ -55,24 +59,38 @@ func (in intake) editor(ctx context.Context, user, id string) (view slack.ModalV
 	fields, err := form.Fields(r, r.Actor(person), id)
 	view = editModal()
 	for _, f := range fields {
-		view.Blocks.BlockSet = append(view.Blocks.BlockSet, field(f))
+		view.Blocks.BlockSet = append(view.Blocks.BlockSet, inputs(f)...)
 	}
 	view.Title, view.Submit, view.PrivateMetadata = label(form.Title), label("Save"), id
 	return view, err
 }
 
-// field is an input whose block id is its name in a core.FieldRefusal.
-func field(f bot.Field) slack.Block {
-	if utf8.RuneCountInString(f.Value) > maxInput {
-		f.Value, f.Hint = "", "The text is too long for this field. Leave it empty to keep that."
+// seams are where a long text is cut, the best first.
+var seams = []string{"\n\n", "\n", " ", ""}
+
+// inputs show a field. The first one's block id is the field's name in a core.FieldRefusal.
+// That of each further one adds its place, and the seam that leads up to it.
+func inputs(f bot.Field) (blocks []slack.Block) {
+	for id, rest := f.Name, f.Value; ; {
+		piece, seam := rest, 0
+		if utf8.RuneCountInString(rest) > maxInput || len(blocks) > 0 && len(rest) > pieceBytes {
+			piece = strings.ToValidUTF8(rest[:pieceBytes], "")
+			seam = slices.IndexFunc(seams, func(seam string) bool { return strings.LastIndex(piece, seam) > pieceBytes/2 })
+			piece = piece[:strings.LastIndex(piece, seams[seam])]
+		}
+		input := slack.NewPlainTextInputBlockElement(nil, id)
+		input.InitialValue, input.Multiline = piece, f.Long
+		block := slack.NewInputBlock(id, label(f.Label), nil, input)
+		if block.Optional = f.Hint != "" || piece != f.Value; len(blocks) > 0 {
+			block.Label = label(f.Label + ", continued")
+		} else if f.Hint != "" {
+			block.Hint = label(f.Hint)
+		}
+		if blocks = append(blocks, block); piece == rest {
+			return blocks
+		}
+		id, rest = fmt.Sprintf("%s:%03d:%d", f.Name, len(blocks), seam), rest[len(piece)+len(seams[seam]):]
 	}
-	input := slack.NewPlainTextInputBlockElement(nil, f.Name)
-	input.InitialValue, input.Multiline = f.Value, f.Long
-	block := slack.NewInputBlock(f.Name, label(f.Label), nil, input)
-	if f.Hint != "" {
-		block.Hint, block.Optional = label(f.Hint), true
-	}
-	return block
 }
 
 type submittedView struct {
@@ -86,12 +104,29 @@ type submittedView struct {
 	} `json:"state"`
 }
 
+// values returns what was typed, by the name of its field.
+func (v submittedView) values() map[string]string {
+	values := map[string]string{}
+	for _, id := range slices.Sorted(maps.Keys(v.State.Values)) {
+		name, _, continued := strings.Cut(id, ":")
+		piece := v.State.Values[id][id].Value
+		if continued && piece != "" {
+			piece = seams[int(id[len(id)-1]-'0')%len(seams)] + piece
+		}
+		values[name] += piece
+	}
+	for name, value := range values {
+		values[name] = strings.TrimSpace(value)
+	}
+	return values
+}
+
 // submitEdit stores the change, and only then closes the modal.
 func (in intake) submitEdit(envelope, user string, view submittedView) {
 	in.courtesy(editTimeout, func(ctx context.Context) error {
-		values, last := map[string]string{}, ""
-		for name, block := range view.State.Values {
-			values[name], last = strings.TrimSpace(block[name].Value), max(last, name)
+		values, last := view.values(), ""
+		for name := range values {
+			last = max(last, name)
 		}
 		err := in.save(ctx, user, view, values)
 		if err == nil {

@@ -71,9 +71,9 @@ func homeItem(face core.Face) []slack.Block {
 
 func header(text string) slack.Block { return slack.NewHeaderBlock(label(text)) }
 
-// summary is a face's title and lines in one section, and whether they are whole.
+// summary is a face's title, lines and remarks in one section, and whether they are whole.
 func summary(face core.Face) (block *slack.SectionBlock, whole bool) {
-	title, pieces := "", plainPieces(words.Lines(face.Lines...))
+	title, pieces := "", plainPieces(words.Lines(slices.Concat(face.Lines, face.Remarks)...))
 	if face.Title != "" {
 		title = "*" + escape(words.Line(face.Title, 200)) + "*"
 	}

@@ -67,7 +67,7 @@ func (in intake) useShortcut(envelope string, p interaction) {
 func shortcutModal(action bot.MessageAction, c choice) slack.ModalViewRequest {
 	view := editModal()
 	for _, f := range action.Fields {
-		view.Blocks.BlockSet = append(view.Blocks.BlockSet, field(f))
+		view.Blocks.BlockSet = append(view.Blocks.BlockSet, inputs(f)...)
 	}
 	view.CallbackID, view.Title, view.Submit, view.PrivateMetadata = shortcutCallback, label(action.Label), label(action.Submit), c.packed()
 	return view

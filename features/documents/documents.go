@@ -21,13 +21,18 @@ const (
 
 // Feature returns the feature.
 func Feature() bot.Feature {
+	writing := tools.Does(core.Act{What: "a document", Denial: "**No document was written or attached.**"})
 	return bot.Feature{
 		Name: "documents",
-		Tools: []tools.Spec{{
-			Name: "create_document", Doing: "Writing", Needs: core.AnyGrant, Inside: true, State: state, Bind: tools.Typed(createDocument),
-			Act: tools.Does(core.Act{What: "a document", Denial: "**No document was written or attached.**"}),
-		}},
-		Routes: []bot.Routes{{Tag: "Documents", About: "What chief wrote, computed or drew, and what you sent it.", Add: addRoutes}},
+		Tools: []tools.Spec{
+			{Name: "create_document", Doing: "Writing", Needs: core.AnyGrant, Inside: true, Act: writing, State: state, Bind: tools.Typed(createDocument)},
+			{
+				Name: "edit_document", Doing: "Editing", Needs: core.AnyGrant, Inside: true, Act: writing,
+				Offered: tools.WithFiles(ledger.Document), Bind: tools.Typed(editDocument),
+			},
+		},
+		Actions: []bot.Action{{Verb: core.Undo, On: changeSubject, OnCard: undo}},
+		Routes:  []bot.Routes{{Tag: "Documents", About: "What chief wrote, computed or drew, and what you sent it.", Add: addRoutes}},
 	}
 }
 
@@ -46,16 +51,36 @@ type documentInput struct {
 	ID       string          `json:"id,omitempty"`
 }
 
-func createDocument(ctx context.Context, s *tools.Session, in documentInput) (tools.Commit, error) {
-	r := s.Store.Read(ctx)
-	var earlier ledger.FileInfo
-	if in.ID != "" {
-		var err error
-		if earlier, err = ledger.FindFile(r, s.Actor.Audience(), in.ID); err != nil {
-			return nil, err
-		}
+type documentOutput struct {
+	ledger.FileRef
+	Warning string `json:"warning,omitempty"`
+}
+
+func findText(r storage.Reader, audience core.Audience, id string) (ledger.File, error) {
+	info, err := ledger.FindFile(r, audience, id)
+	if err != nil {
+		return ledger.File{}, err
 	}
-	shown := s.ForOwner(r, in.Markdown)
+	return ledger.GetText(r, info.FileRef)
+}
+
+func createDocument(ctx context.Context, s *tools.Session, in documentInput) (tools.Commit, error) {
+	if in.ID == "" {
+		return write(ctx, s, in, ledger.File{})
+	}
+	earlier, err := findText(s.Store.Read(ctx), s.Actor.Audience(), in.ID)
+	if err != nil {
+		return nil, err
+	} else if earlier.Kind != ledger.Document {
+		earlier = ledger.File{}
+	}
+	return write(ctx, s, in, earlier)
+}
+
+// write renders a document: a new one, or the successor of an earlier one.
+func write(ctx context.Context, s *tools.Session, in documentInput, earlier ledger.File) (tools.Commit, error) {
+	r := s.Store.Read(ctx)
+	shown := s.ForOwner(r, in.Markdown, earlier.Markdown)
 	filled, _, err := s.Fill(r, shown)
 	if err != nil {
 		return nil, err
@@ -75,12 +100,19 @@ func createDocument(ctx context.Context, s *tools.Session, in documentInput) (to
 	file := ledger.NewFile(s.Actor, ledger.Document, rendered.Name, rendered.MIME, rendered.Data)
 	file.Title, file.Format, file.Markdown = title, string(format), shown
 	// Revising another person's document, or a channel's in private, makes a copy.
-	if earlier.Kind == ledger.Document && earlier.Owner == file.Owner && earlier.Room == file.Room {
+	if earlier.Owner == file.Owner && earlier.Room == file.Room {
 		file.ID = earlier.ID
+	}
+	before, err := asFound(r, s.Run.ID, earlier)
+	var face core.Face
+	if before.ID != "" {
+		face = compare(before, file)
 	}
 	return func(tx *storage.Tx) (any, error) {
 		made := file // The id of a try that was rolled back is not kept.
-		err := s.AddMade(tx, &made)
-		return made.FileRef, err
-	}, nil
+		if err := s.AddMade(tx, &made); err != nil || before.ID == "" {
+			return documentOutput{FileRef: made.FileRef}, err
+		}
+		return documentOutput{made.FileRef, shrinkage(before.Markdown, made.Markdown)}, showChange(s, tx, change{before.FileRef, made.FileRef}, face)
+	}, err
 }

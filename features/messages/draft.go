@@ -13,6 +13,7 @@ import (
 	"chief/storage/queue"
 	"chief/tools"
 	"chief/tools/document"
+	"chief/tools/table"
 	"chief/words"
 )
 
@@ -64,10 +65,21 @@ func send(s *tools.Session, tx *storage.Tx, m draft) (out tools.Held, err error)
 		return out, errors.Join(ledger.Receipt(tx, s.Actor, ledger.Card{Subject: approval.Subject(), Face: m.face}), ledger.Decide(tx, approval, ledger.Approved))
 	}
 	m.face.Title = "Send this " + m.kind + "?"
-	m.face.Quote, m.face.Details = document.Legible(filled.Markdown)
-	m.face.Details = words.Paragraphs(core.Secrets(m.place), m.face.Details)
 	out.Status, out.ApprovalID = "not sent: waiting for the person's approval", approval.ID
-	return out, ledger.Receipt(tx, s.Actor, approval.Card(m.face))
+	return out, ledger.Receipt(tx, s.Actor, approval.DraftCard(quoting(m.face, m.place, filled.Markdown)))
+}
+
+// quoting returns a draft's face with its text.
+func quoting(face core.Face, to core.Place, markdown string) core.Face {
+	face.Quote, face.Details = document.Legible(markdown)
+	face.Details = words.Paragraphs(core.Secrets(to), face.Details)
+	return face
+}
+
+// postTitle is what a post goes by. The model is shown it, so it has no pasted cells.
+func postTitle(markdown string) string {
+	prose, _ := table.FindInText(markdown)
+	return words.Line(cmp.Or(prose, "A table"), 60)
 }
 
 func checkSends(s *tools.Session, tx *storage.Tx, m draft) error {

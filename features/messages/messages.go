@@ -21,13 +21,15 @@ func Feature() bot.Feature {
 			},
 			{
 				Name: "send_slack", Doing: "Preparing a message", Needs: core.Attendance, Offered: inWorkspace,
-				Inside: true, Act: tools.Does(core.Act{What: "a message", Denial: "**No message was sent.**"}), Bind: tools.Typed(sendSlack),
+				Inside: true, Act: tools.Does(core.Act{What: "a message", Denial: "**No message was sent.**"}), Bind: tools.Verbatim(sendSlack),
 			},
 			{Name: "find", Doing: "Looking up", Needs: core.AnyGrant, Offered: inWorkspace, ReadOnly: true, Bind: tools.Typed(find)},
 			{Name: "read_slack", Doing: "Reading a channel", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, ReadOnly: true, Bind: tools.Typed(readSlack)},
 			// Sub-agents do not get it: what they report is kept.
 			{Name: "search_slack", Doing: "Searching Slack", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, Fleeting: true, Bind: tools.Verbatim(searchSlack)},
 		},
+		Forms:     []bot.Form{draftForm},
+		Routes:    []bot.Routes{{Tag: "Drafts", About: "The words of a mail or a post that waits for your approval.", Add: addRoutes}},
 		Intercept: answersRelay,
 		Delivered: openRelays,
 		Runs:      map[ledger.RunKind]bot.Worker{RelayRun: {Work: passBack, Anyone: true}},

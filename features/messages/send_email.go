@@ -21,6 +21,12 @@ const (
 	maxAttachmentMB = 15 // Encoded, that is within the 25 MB that providers take.
 )
 
+// How these lines of a draft's card begin.
+const (
+	subjectLine  = "Subject: "
+	attachedLine = "Attached: "
+)
+
 type emailInput struct {
 	Subject     string   `json:"subject"`
 	Markdown    string   `json:"markdown"`
@@ -53,9 +59,9 @@ func sendEmail(_ context.Context, s *tools.Session, in emailInput) (tools.Commit
 		if len(body.Cc) > 0 {
 			face.Lines = append(face.Lines, "Cc: "+strings.Join(body.Cc, ", "))
 		}
-		face.Lines = append(face.Lines, "Subject: "+body.Title)
+		face.Lines = append(face.Lines, subjectLine+body.Title)
 		for _, file := range body.Files {
-			face.Lines = append(face.Lines, fmt.Sprintf("Attached: %s (revision %d)", file.Name, file.Revision))
+			face.Lines = append(face.Lines, fmt.Sprintf("%s%s (revision %d)", attachedLine, file.Name, file.Revision))
 		}
 		return send(s, tx, draft{kind: "mail", place: place, body: body, face: face, replaces: in.Replaces})
 	}, nil

@@ -31,7 +31,7 @@ func sendSlack(ctx context.Context, s *tools.Session, in slackInput) (tools.Comm
 		return nil, err
 	}
 	text, mentioned := s.Directory.Named(in.Markdown)
-	body := ledger.Body{Title: words.Line(text, 60), Markdown: text}
+	body := ledger.Body{Title: postTitle(text), Markdown: text}
 	face := core.Face{Lines: []string{"To: " + s.Actor.Label(place)}}
 	if place.Person != asker.ID {
 		back := asker.Home()
@@ -41,10 +41,18 @@ func sendSlack(ctx context.Context, s *tools.Session, in slackInput) (tools.Comm
 		body.Plain = "On behalf of " + asker.Name + "."
 		if body = body.Relayed(asker, back); len(mentioned) > 0 {
 			body.Pings = mentioned
-			face.Lines = append(face.Lines, "Notifies: "+strings.Join(slices.Sorted(maps.Values(mentioned)), ", "))
+			face.Lines = append(face.Lines, notifying(mentioned))
 		}
 	}
 	return func(tx *storage.Tx) (any, error) {
 		return send(s, tx, draft{kind: "message", place: place, body: body, replaces: in.Replaces, face: face})
 	}, nil
+}
+
+// notifying is the line of a card that says whom a post's mentions reach.
+func notifying(people map[string]string) string {
+	if len(people) == 0 {
+		return ""
+	}
+	return "Notifies: " + strings.Join(slices.Sorted(maps.Values(people)), ", ")
 }

@@ -28,13 +28,17 @@ const longestHold = 10 * time.Second
 type transformed struct {
 	table.Result
 	job table.Job
+	// inputs say which file each of the job's tables was.
+	inputs []string
 	// release gives back the result's share of memory.
 	release func()
 }
 
 func runOn(ctx context.Context, job table.Job, files []ledger.File) (transformed, error) {
 	var shapes []table.Shape
-	for _, file := range files {
+	var inputs []string
+	for i, file := range files {
+		inputs = append(inputs, table.SourceName(i)+" was "+file.ID+" ("+file.Name+")")
 		shape := tools.ShapeOf(file.FileInfo)
 		input := table.Input{Name: file.Name, Data: file.Data, Hidden: shape.Hidden}
 		if file.Kind == ledger.TableResult {
@@ -46,7 +50,7 @@ func runOn(ctx context.Context, job table.Job, files []ledger.File) (transformed
 	held, release := context.WithTimeout(ctx, longestHold)
 	context.AfterFunc(held, result.Release)
 	job.Expect, job.Inputs = shapes, nil
-	return transformed{result, job, release}, err
+	return transformed{result, job, inputs, release}, err
 }
 
 // showFailure tells the person what the model may not be told. A later success takes it back.
@@ -73,7 +77,10 @@ func keepResult(s *tools.Session, tx *storage.Tx, done transformed, saveAs strin
 	if err := s.AddMade(tx, &file); err != nil {
 		return out, err
 	}
-	out = transformOutput{ID: file.ID, Shape: done.Shape.Text()}
+	out = transformOutput{ID: file.ID, Shape: done.Shape.TextAs("result " + file.ID), Input: done.inputs}
+	if out.Next, err = s.Prompts.Render("query_it", file); err != nil {
+		return out, err
+	}
 	if len(done.Chart) > 0 {
 		chart := ledger.NewFile(s.Actor, ledger.Chart, "chart.png", "image/png", done.Chart)
 		if err := s.AddMade(tx, &chart); err != nil {

@@ -22,10 +22,11 @@ func Feature() bot.Feature {
 		Tools: []tools.Spec{{
 			Name: "transform_table", Doing: "Transforming a table", Needs: core.AnyGrant, State: state, Bind: tools.Verbatim(transformTable),
 			Act: tools.Does(core.Act{What: "a query", Denial: "**No table was made or attached.**"}),
-		}},
-		Commands: []bot.Command{{Name: "transform", Help: "!transform NAME, with a table attached: run a saved transform", Prepare: runSaved}},
-		Actions:  []bot.Action{{Verb: core.Share, On: ResultSubject, OnCard: shareResult}},
-		Tables:   []storage.Table{{Name: "transforms", Scoped: true, Theirs: storage.Owned, Documents: []string{"job"}}},
+		}, readSpec},
+		Approvals: map[ledger.ApprovalKind]bot.Decider{Reading: goOn},
+		Commands:  []bot.Command{{Name: "transform", Help: "!transform NAME, with a table attached: run a saved transform", Prepare: runSaved}},
+		Actions:   []bot.Action{{Verb: core.Share, On: ResultSubject, OnCard: shareResult}},
+		Tables:    []storage.Table{{Name: "transforms", Scoped: true, Theirs: storage.Owned, Documents: []string{"job"}}},
 	}
 }
 

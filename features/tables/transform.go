@@ -37,6 +37,9 @@ type transformOutput struct {
 	ID    string `json:"id"`
 	Chart string `json:"chart_id,omitempty"`
 	Shape string `json:"shape"`
+	// Input and Next keep the result apart from its sources, which a later query may mean as well.
+	Input []string `json:"input"`
+	Next  string   `json:"next"`
 }
 
 func transformTable(ctx context.Context, s *tools.Session, in transformInput) (tools.Commit, error) {

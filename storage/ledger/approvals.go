@@ -45,7 +45,7 @@ type Approval struct {
 	Topic        string       `db:"topic"`
 	Title        string       `db:"title"`
 	Kind         ApprovalKind `db:"kind"`
-	// Target and Proposal are what approval would change, and how.
+	// Target and Proposal are what approval would change, and how. The Target of a draft is the one that it is an edit of.
 	Target    string    `db:"target"`
 	Proposal  core.JSON `db:"proposal"`
 	State     Decision  `db:"state"`
@@ -58,6 +58,23 @@ type Approval struct {
 func (a Approval) Card(face core.Face) Card {
 	face.Buttons = []core.Button{{Verb: core.Approve, Target: a.ID}, {Verb: core.Reject, Target: a.ID}}
 	return Card{Owner: a.Owner, RunID: a.RunID, Subject: a.Subject(), Face: face}
+}
+
+// DraftCard is Card for a text that can be edited.
+func (a Approval) DraftCard(face core.Face) Card {
+	card := a.Card(face)
+	card.Face.Buttons = append(card.Face.Buttons, core.Button{Verb: core.Change, Target: a.ID})
+	return card
+}
+
+// CheckWaiting returns a Refusal unless the approval can still be decided.
+func (a Approval) CheckWaiting(now time.Time) error {
+	if a.State != Pending {
+		return core.Refusef("That request is already %s.", a.State)
+	} else if !now.Before(a.ExpiresAt) {
+		return core.Refusal("That request has expired.")
+	}
+	return nil
 }
 
 // Subject is the subject of the cards about the approval.

@@ -58,3 +58,11 @@ func Fill(r storage.Reader, markdown string, refs []FileRef) (Filled, error) {
 	})
 	return filled, nil
 }
+
+// StillUsed returns those of some files that a text has placeholders for.
+func StillUsed(markdown string, refs []FileRef) []FileRef {
+	matches := placeholderToken.FindAllStringSubmatch(markdown, -1)
+	return slices.DeleteFunc(slices.Clone(refs), func(ref FileRef) bool {
+		return !slices.ContainsFunc(matches, func(match []string) bool { return strings.EqualFold(match[1], ref.ID) })
+	})
+}

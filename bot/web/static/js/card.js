@@ -1,8 +1,10 @@
 // A card: a receipt, a request for approval or a reminder's buttons. All of it is plain text.
 
+import { call } from "./api.js";
+import { DraftEditor } from "./draft.js";
 import { Icon } from "./icons.js";
 import { Action } from "./parts.js";
-import { html } from "./ui.js";
+import { html, useState } from "./ui.js";
 
 /** @param {string} verb */
 const kindOf = (verb) => (verb === "Approve" || verb === "Approve all" ? "primary" : "small");
@@ -16,8 +18,16 @@ function toneOf(outcome) {
   return /^(Approved\. )?Still trying/.test(outcome) ? "pending" : "";
 }
 
-/** @param {{card: import("./types.js").Card, press: (button: import("./types.js").Button) => Promise<unknown>}} props */
-export function CardView({ card, press }) {
+/**
+ * @param {object} props
+ * @param {import("./types.js").Card} props.card
+ * @param {(button: import("./types.js").Button) => Promise<unknown>} props.press
+ * @param {(id: string) => void} [props.edited] gets the approval that has taken this one's place
+ */
+export function CardView({ card, press, edited }) {
+  const [draft, setDraft] = useState(/** @type {import("./types.js").Draft | undefined} */ (undefined));
+  /** @param {import("./types.js").Button} button */
+  const run = async (button) => (button.verb === "Edit" ? setDraft(await call(`GET /approvals/${button.target}/draft`)) : press(button));
   const asks = card.buttons?.[0]?.verb === "Approve";
   const bare = !card.title && !card.lines && !card.quote && !card.table && !card.remarks;
   const status = card.outcome || card.status;
@@ -29,9 +39,10 @@ export function CardView({ card, press }) {
     ${card.remarks?.map((remark) => html`<p dir="auto">${remark}</p>`)}
     ${(status || !!card.buttons?.length) &&
     html`<div class="buttons">
-      ${card.buttons?.map((button) => html`<${Action} class=${kindOf(button.verb)} run=${() => press(button)}>${button.verb}<//>`)}
+      ${card.buttons?.map((button) => html`<${Action} class=${kindOf(button.verb)} run=${() => run(button)}>${button.verb}<//>`)}
       ${status && html`<span class="status ${toneOf(card.outcome ?? "")}">${status}</span>`}
     </div>`}
+    ${draft && html`<${DraftEditor} draft=${draft} edited=${edited} close=${() => setDraft(undefined)} />`}
   </div>`;
 }
 

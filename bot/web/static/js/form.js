@@ -14,6 +14,7 @@ import { html, useRef, useState } from "./ui.js";
  * @property {string} [placeholder]
  * @property {boolean} [required]
  * @property {boolean} [long]
+ * @property {number} [rows]
  * @property {number} [max]
  * @property {[value: string, label: string][]} [choices]
  */
@@ -73,7 +74,7 @@ function Input({ field, error }) {
   </select>`;
   return html`<label>
     <span>${field.label}</span>
-    ${choices ? select() : field.long ? html`<textarea rows="4" ...${common} />` : html`<input ...${common} />`}
+    ${choices ? select() : field.long ? html`<textarea rows=${field.rows ?? 4} ...${common} />` : html`<input ...${common} />`}
     ${error ? html`<small class="error" role="alert">${error}</small>` : field.hint && html`<small>${field.hint}</small>`}
   </label>`;
 }

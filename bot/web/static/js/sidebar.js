@@ -46,7 +46,7 @@ function Approvals() {
     <${More} more=${more} />
     ${open &&
     html`<${Dialog} title="Your approval" close=${() => setOpenId("")}>
-      <${CardView} card=${open.card} press=${decide} />
+      <${CardView} card=${open.card} press=${decide} edited=${setOpenId} />
       ${open.files?.map((file) => html`<${FileChip} file=${file} />`)}
       <p class="faint">If you do nothing, it is dropped: ${moment(open.expires_at)}.</p>
     <//>`}

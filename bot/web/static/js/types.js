@@ -31,6 +31,7 @@
  * @typedef {{id: string, text: string, list: string, priority: string, state: string, due_at?: string, due_day?: string,
  *   shared: boolean, held?: string}} Todo
  * @typedef {{id: string, title: string, card?: Card, files?: StoredFile[], expires_at: string}} Approval
+ * @typedef {{id: string, subject?: string, markdown: string}} Draft
  * @typedef {{id: string, name: string, secret?: string, created_at: string, used_at?: string}} Token
  * @typedef {{undo?: Button}} Deleted
  * @typedef {{kind: string, run?: number, html?: string, step?: Step, plan?: Plan, message?: Message}} LiveEvent
