@@ -30,12 +30,13 @@ func command(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) e
 func (b *Bot) runCommand(ctx context.Context, run *ledger.Run, person core.Person, reading Reading, attachments []attached) error {
 	name, argument := SplitCommand(reading.Text)
 	c, ok := b.commands[name]
-	if !ok {
+	switch {
+	case !ok:
 		return core.Refusef("There is no command %q. /chief help lists them; for anything else, just write to me.", words.Cut(name, 40))
-	} else if c.Errand != nil {
+	case c.Errand != nil:
 		reading.Text = argument
 		return b.runErrand(ctx, run, person, c.Errand(Message{reading, run.Written(), person, true}))
-	} else if c.Prepare == nil {
+	case c.Prepare == nil:
 		return b.obey(ctx, run, person, c.Do, argument)
 	}
 	var files []ledger.File

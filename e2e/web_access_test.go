@@ -49,6 +49,7 @@ func TestEveryRouteGivesNothingToAStrangerOrToAnotherPerson(t *testing.T) {
 		"sendMessage": message, "streamMessage": message, "click": her.toJSON(undo), "markRead": `{"through": 999}`,
 		"createTask": `{"instructions": "x", "when": "tomorrow"}`, "editTask": `{"title": "x"}`,
 		"addTodo": `{"text": "x"}`, "editTodo": `{"text": "x"}`, "createToken": `{"name": "x"}`, "editDraft": `{"markdown": "x"}`,
+		"snooze": her.toJSON(scheduler.Snoozing{Card: itemsOf[web.Message](her, "/chats/inbox/messages")[0].Cards[0].Buttons[0].Target, When: "tomorrow"}),
 	}
 	var description struct {
 		Paths map[string]map[string]struct{ OperationID string }
