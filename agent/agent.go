@@ -28,6 +28,8 @@ type Agent[Tx any] struct {
 	// Review, if set, sees the steps with a would-be answer last, before that is saved.
 	// An objection goes to the model, which carries on. A turn has at most one objection.
 	Review func(ctx context.Context, steps []Step) (objection string, err error)
+	// Shorten, if set, is told of a request that is too long. If it reports that Model will now send less, that is asked again.
+	Shorten func(Request) bool
 	// Assess, if set, gives each result its Effect before it is saved. A failed one comes with its mistake.
 	Assess func(call Call, result Result, mistake error) any
 	// OnEvent, if set, is called on the goroutine that called Run.

@@ -11,7 +11,7 @@ import (
 // maxAttempts is how many garbled replies in a row end the turn.
 const maxAttempts = 3
 
-// request builds the next request. What never changes comes first, for the provider's prefix cache.
+// request builds the next request. What never changes comes first, and the rest only grows at its end, for the provider's prefix cache.
 func (a *Agent[Tx]) request(ctx context.Context, turn Turn, wrapUp bool) (Request, error) {
 	snapshot, err := a.snapshot(ctx)
 	if err != nil {
@@ -25,13 +25,19 @@ func (a *Agent[Tx]) request(ctx context.Context, turn Turn, wrapUp bool) (Reques
 	for _, tool := range a.Tools {
 		req.Tools = append(req.Tools, tool.Definition)
 	}
-	for _, step := range turn.Steps {
+	for n, step := range turn.Steps {
 		req.Messages = append(req.Messages, step.messages(a.Wording.Interrupted)...)
-	}
-	if wrapUp {
-		appendNote(req.Messages[len(req.Messages)-1], a.Wording.WrapUp)
+		if last := n == len(turn.Steps)-1; last && wrapUp || !last && a.wrappedUp(turn.Steps[:n+2]) {
+			appendNote(req.Messages[len(req.Messages)-1], a.Wording.WrapUp)
+		}
 	}
 	return req, nil
+}
+
+// wrappedUp reports whether the last step is a refused answer that was asked for with the note to wrap up.
+func (a *Agent[Tx]) wrappedUp(steps []Step) bool {
+	last := len(steps) - 1
+	return steps[last].Objection != "" && a.verdict(steps[:last]) == WrapUp
 }
 
 // appendNote adds an instruction to a step's results, or to its objection.
@@ -62,10 +68,10 @@ func (a *Agent[Tx]) snapshot(ctx context.Context) (string, error) {
 	return strings.Join(sections, "\n\n"), nil
 }
 
-// generate returns the first usable reply to req, discarding garbled ones.
+// generate returns the first usable reply to req, discarding garbled ones and shortening it if need be.
 func (a *Agent[Tx]) generate(ctx context.Context, n int, req Request) (Reply, error) {
 	var spent Usage
-	for attempt := 1; ; attempt++ {
+	for garbled := 0; ; {
 		if err := ctx.Err(); err != nil {
 			return Reply{}, err
 		}
@@ -76,11 +82,15 @@ func (a *Agent[Tx]) generate(ctx context.Context, n int, req Request) (Reply, er
 			return reply, nil
 		}
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || failure.Kind != Garbled {
+		if !ok || failure.Kind != Garbled && failure.Kind != TooLong {
 			return Reply{}, err
 		}
 		a.emit(Event{Kind: Reset, Step: n})
-		if attempt == maxAttempts {
+		if failure.Kind == TooLong {
+			if a.Shorten == nil || !a.Shorten(req) {
+				return Reply{}, err
+			}
+		} else if garbled++; garbled == maxAttempts {
 			return Reply{}, err
 		}
 	}

@@ -3,12 +3,11 @@ package agent
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // Turn is one prompt and all that the agent did about it.
 type Turn struct {
-	// History holds earlier turns; see Trim.
+	// History holds earlier turns.
 	History []Message `json:"history,omitempty"`
 	Prompt  Message   `json:"prompt,omitzero"`
 	// Steps are those stored so far. Run resumes after them.
@@ -121,54 +120,4 @@ func (s Step) unfinished() []int {
 		}
 	}
 	return indexes
-}
-
-// Trim joins the newest turns that fit in maxBytes. turns is ordered oldest first. A turn is
-// kept or dropped whole, so that no call loses its result. If the newest is too large by
-// itself, its text alone is returned, whatever its size: "shorter, please" refers to it.
-func Trim(turns [][]Message, maxBytes int) []Message {
-	for i, turn := range slices.Backward(turns) {
-		if maxBytes -= size(turn); maxBytes >= 0 {
-			continue
-		}
-		if i == len(turns)-1 {
-			return textOnly(turn)
-		}
-		return slices.Concat(turns[i+1:]...)
-	}
-	return slices.Concat(turns...)
-}
-
-func size(messages []Message) int {
-	n := 0
-	for _, message := range messages {
-		for _, part := range message.Parts {
-			n += len(part.Text) + len(part.Signature)
-			switch {
-			case part.Call != nil:
-				n += len(part.Call.Name) + len(part.Call.Args)
-			case part.Result != nil:
-				n += len(part.Result.Name) + len(part.Result.Output) + len(part.Result.Error)
-			case part.File != nil:
-				n += len(part.File.Data)
-			}
-		}
-	}
-	return n
-}
-
-func textOnly(messages []Message) []Message {
-	var kept []Message
-	for _, message := range messages {
-		text := Message{Role: message.Role}
-		for _, part := range message.Parts {
-			if part.Text != "" && !part.Thought {
-				text.Parts = append(text.Parts, Part{Text: part.Text})
-			}
-		}
-		if strings.TrimSpace(text.Text()) != "" {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

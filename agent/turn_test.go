@@ -22,16 +22,3 @@ func TestHistoryAnswersEveryCall(t *testing.T) {
 	equal(t, "fallback", *turn.Messages()[2].Parts[2].Result, agent.Result{ID: "c2", Name: "c", Error: "interrupted"})
 	equal(t, "worded", agent.Wording{Interrupted: "CUT"}.Messages(turn)[2].Parts[2].Result.Error, "CUT")
 }
-
-func TestTrimKeepsWholeTurnsAtEveryLimit(t *testing.T) {
-	turns := [][]agent.Message{cutTurn("1").Messages(), cutTurn("2").Messages(), cutTurn("3").Messages()}
-	const turnBytes = 45
-	for limit := range 4 * turnBytes {
-		want := []agent.Message{agent.Text(agent.User, "3"), agent.Text(agent.Assistant, "looking")}
-		if fit := min(3, limit/turnBytes); fit > 0 {
-			want = slices.Concat(turns[3-fit:]...)
-		}
-		equal(t, "history", agent.Trim(turns, limit), want)
-	}
-	equal(t, "no history", agent.Trim(nil, 10), nil)
-}

@@ -48,10 +48,12 @@ type Bot struct {
 	wording agent.Wording
 	// helperSystem is the system prompt of sub-agents.
 	helperSystem string
-	commands     map[string]Command
-	actions      map[reference]Action
-	deciders     map[ledger.ApprovalKind]Decider
-	workers      map[ledger.RunKind]Worker
+	// leftOut stands in for a result or an argument, and cutToFit for the middle of one.
+	leftOut, cutToFit string
+	commands          map[string]Command
+	actions           map[reference]Action
+	deciders          map[ledger.ApprovalKind]Decider
+	workers           map[ledger.RunKind]Worker
 	// atWork holds, by run id, how to interrupt each run that this process is working.
 	atWork sync.Map
 	// asking holds, by lane, how to have each of those that waits for the model look for a message that joins it.
@@ -71,7 +73,7 @@ func New(options Options) (*Bot, error) {
 		}
 	}
 	for name, text := range map[string]*string{
-		"system.md": &b.system, "helper.md": &b.helperSystem,
+		"system.md": &b.system, "helper.md": &b.helperSystem, "result_left_out": &b.leftOut, "cut_to_fit": &b.cutToFit,
 		"wrap_up": &b.wording.WrapUp, "unknown_tool": &b.wording.UnknownTool,
 		"bad_arguments": &b.wording.BadArguments, "timed_out": &b.wording.TimedOut,
 		"crashed": &b.wording.Crashed, "interrupted": &b.wording.Interrupted,
@@ -91,6 +93,7 @@ func (b *Bot) builtIn() Feature {
 		Tools: append([]tools.Spec{b.withdrawSpec()}, tools.Steering...),
 		Commands: []Command{
 			{Name: muteCommand, Help: "!mute, in a channel's thread: I keep quiet there until I am mentioned", Do: Request.mute},
+			{Name: "new", Help: "/chief new: start afresh; I can still look up what we said before", Do: Request.startAfresh},
 			{Name: "usage", Help: "/chief usage: the tokens that you have used", Do: Request.usage},
 			{Name: "help", Help: "/chief help", Do: Request.help},
 		},

@@ -26,6 +26,9 @@ func (b *Bot) Compose(r storage.Reader, run *ledger.Run, turn agent.Turn, done .
 	if outcome.Ending == nil && turn.Steps[len(turn.Steps)-1].Reply.Truncated {
 		outcome.Caveats = append(outcome.Caveats, "The answer was cut off here, at the model's length limit.")
 	}
+	if run.Frame.PartLength > 0 {
+		outcome.Caveats = append(outcome.Caveats, "This was too much for the model at once, so it read only the start and end of the longer texts.")
+	}
 	parts := []string{text}
 	for _, caveat := range outcome.Caveats {
 		parts = append(parts, "*("+caveat+")*")

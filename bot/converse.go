@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -17,15 +16,9 @@ import (
 // MaxMessage is how many characters a message can have.
 const MaxMessage = 40_000
 
-// A request carries the latest turns of its conversation, up to both of these.
-const (
-	historyTurns = 40
-	historyBytes = 160_000
-)
-
 // converse answers a person's message.
 func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
-	turns, err := ledger.Turns(b.Store.Read(ctx), run.Place, historyTurns)
+	turns, err := earlierTurns(b.Store.Read(ctx), run)
 	if err != nil {
 		return err
 	}
@@ -38,14 +31,10 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 			return err
 		}
 	}
-	history := make([][]agent.Message, len(turns))
-	for i, turn := range turns {
-		if err := json.Unmarshal(turn.Messages, &history[i]); err != nil {
-			return err
-		}
+	for _, turn := range turns {
 		run.Exposed = run.Exposed || turn.Author != person.ID
 	}
-	turn, err := b.thinkAlong(ctx, run, person, agent.Trim(history, historyBytes), seen)
+	turn, err := b.thinkAlong(ctx, run, person, turns, seen)
 	if errors.Is(err, errSilent) {
 		return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return keepQuiet(tx, run, queue.Done) })
 	} else if err != nil {
@@ -64,7 +53,7 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 }
 
 // thinkAlong is Think, which reads each message that joins the run and goes on.
-func (b *Bot) thinkAlong(ctx context.Context, run *ledger.Run, person core.Person, history []agent.Message, seen string) (agent.Turn, error) {
+func (b *Bot) thinkAlong(ctx context.Context, run *ledger.Run, person core.Person, history []ledger.Turn, seen string) (agent.Turn, error) {
 	for {
 		turn, err := b.Think(ctx, run, person, history, "")
 		if !errors.Is(err, agent.ErrSuperseded) {

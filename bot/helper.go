@@ -8,6 +8,7 @@ import (
 	"chief/agent"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 )
 
@@ -30,10 +31,12 @@ func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, co
 		case <-ctx.Done():
 			return "", core.Outcome{}, ctx.Err()
 		}
+		model := fitted{Model: patient{meter{b, s.Run, s.Actor.Person}, door}, bot: b, frame: &ledger.Frame{}}
 		loop := agent.Agent[*storage.Tx]{
-			Model:       patient{meter{b, s.Run, s.Actor.Person}, door},
+			Model:       model,
+			Shorten:     model.shorten,
 			System:      b.helperSystem,
-			Tools:       s.Tools(true),
+			Tools:       s.Tools(model.frame, true),
 			Assess:      s.Assess,
 			Stop:        agent.Any(agent.MaxSteps(maxHelperSteps), agent.MaxTokens(maxHelperTokens), agent.Repeated(maxRepeats)),
 			Journal:     scratch{b.Store},

@@ -37,27 +37,30 @@ func (b *Bot) record(tx *storage.Tx, run *ledger.Run, state queue.State, body le
 		}
 		messages = append(messages, agent.Text(agent.Assistant, said))
 	}
-	if err := b.dropFleeting(messages); err != nil {
-		return err
-	}
+	b.dropFleeting(messages)
 	return addTurn(tx, run.Place, ledger.Turn{RunID: run.ID, Owner: run.Person, Ref: run.Input.Ref, Author: author(run)}, messages...)
 }
 
 // dropFleeting takes out the results that only their own run may read.
-func (b *Bot) dropFleeting(messages []agent.Message) error {
+func (b *Bot) dropFleeting(messages []agent.Message) {
 	for _, message := range messages {
 		for _, part := range message.Parts {
-			if part.Result == nil || part.Result.Error != "" || !b.Tools.Fleeting(part.Result.Name) {
-				continue
+			if part.Result != nil && part.Result.Error == "" && b.Tools.Fleeting(part.Result.Name) {
+				part.Result.Output = jsonText(b.leftOut)
 			}
-			note, err := b.Prompts.Render("result_left_out", nil)
-			if err != nil {
-				return err
-			}
-			part.Result.Output, _ = json.Marshal(note) // A string always can be.
 		}
 	}
-	return nil
+}
+
+// startAfresh is for a person's own conversation. A slash command comes from no thread, and so means their DM.
+func (o Request) startAfresh(string) (string, error) {
+	place, where := o.Run.Place, ""
+	if place.Aside && place.Thread != "" {
+		return "This thread is everyone's, so it keeps its history. To start afresh, mention me in a new message.", nil
+	} else if place.Aside {
+		where = " in " + o.Tx.Surfaces.Of(place).Own
+	}
+	return "Starting afresh" + where + ". Your tasks, todos and notes stay, and I can look up what we said if you ask.", ledger.StartAfresh(o.Tx, o.Run)
 }
 
 // join makes what chief said unasked part of the conversation where it landed, so that a reply to it is understood.

@@ -27,7 +27,7 @@ var errNoModel = &agent.Error{Kind: agent.Lasting, Message: "No model is set up;
 
 // Think runs the agent from the run's last stored step until it has an answer. If the
 // run must end with finish_task, unfinished is the prompt that objects to any other end.
-func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, history []agent.Message, unfinished string) (agent.Turn, error) {
+func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, history []ledger.Turn, unfinished string) (agent.Turn, error) {
 	if b.Model == nil {
 		return agent.Turn{}, errNoModel
 	}
@@ -36,23 +36,25 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	}
 	r := b.Store.Read(ctx)
 	turn, err := storedTurn(r, run)
-	if turn.History = history; err != nil {
+	if err != nil {
 		return turn, err
 	}
-	media, err := b.chooseMedia(ctx, run, &turn)
+	model, err := b.modelFor(ctx, run, person, history, turn)
 	if err != nil {
 		return turn, err
 	}
 	session := b.Tools.Open(r, run, person)
-	session.Helper = b.helper(session)
+	session.Helper, session.Watching = b.helper(session), unfinished != ""
 	view := b.watch(ctx, session)
 	defer view.close()
+	record := framing{journal{session}, session, model.frame}
 	loop := agent.Agent[*storage.Tx]{
-		Model:       withMedia{meter{b, run, person}, b.Store, media},
+		Model:       model,
+		Shorten:     model.shorten,
 		System:      b.system,
-		Tools:       session.Tools(false),
+		Tools:       session.Tools(model.frame, false),
 		Stop:        agent.Any(steered, agent.MaxTokens(maxRunTokens), agent.Repeated(maxRepeats)),
-		Journal:     journal{session},
+		Journal:     record,
 		Assess:      session.Assess,
 		Wording:     b.wording,
 		ToolTimeout: tools.Timeout,
@@ -74,10 +76,32 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	switch run.Exposed = session.Exposed(); {
 	case err == nil:
 		return turn, nil
+	case errors.Is(err, agent.ErrSuperseded):
+		err = cmp.Or(record.saveFrame(ctx), err)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = core.Refusef("It took more than %.0f minutes.", maxAttempt.Minutes())
 	}
 	return turn, cutOff{err, view.text.String()}
+}
+
+// modelFor returns the model as one attempt at a run uses it.
+func (b *Bot) modelFor(ctx context.Context, run *ledger.Run, person core.Person, turns []ledger.Turn, turn agent.Turn) (m fitted, err error) {
+	m = fitted{bot: b, frame: new(run.Frame)}
+	if n := len(turn.Steps); n > 0 && turn.Steps[n-1].Added != nil {
+		m.frame.Tools = nil // The message may bring a table, or take back a draft.
+	}
+	if len(turns) > 0 {
+		m.frame.LastTurn = turns[len(turns)-1].ID
+	}
+	if m.history, err = exchanges(turns, run.Place.Thread); err != nil {
+		return m, err
+	} else if m.history, err = b.thin(m.history, threadBytes); err != nil {
+		return m, err
+	}
+	turn.History = flatten(m.history)
+	media, err := b.chooseMedia(ctx, run, &turn)
+	m.Model = withMedia{meter{b, run, person}, b.Store, media}
+	return m, err
 }
 
 // steered ends a run that a tool has ended, and gives one with a plan more steps.

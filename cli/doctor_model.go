@@ -88,7 +88,7 @@ func (v *visit) firstRequest(ctx context.Context, cfg config.Config) (req agent.
 			return err
 		}
 		run := &ledger.Run{Person: owner.ID, Place: owner.Home(), Grant: core.Attending(owner.Home())}
-		for _, tool := range box.Open(store.Read(v.unhurried), run, owner).Tools(false) {
+		for _, tool := range box.Open(store.Read(v.unhurried), run, owner).Tools(&run.Frame, false) {
 			req.Tools = append(req.Tools, tool.Definition)
 		}
 		return nil

@@ -124,7 +124,7 @@ func TestAModelThatNeverStopsIsMadeToAnswer(t *testing.T) {
 	}
 }
 
-func TestHistoryIsTrimmedByWholeTurns(t *testing.T) {
+func TestOlderTurnsLoseTheirResultsAndKeepTheirCallsAndErrors(t *testing.T) {
 	w := newWorld(t)
 	long := w.web.AddPage("/long", "Long", "<p>"+strings.Repeat("Words upon words. ", 2000)+"</p>")
 	read := func(url string, offset int) fakegemini.FunctionCall {
@@ -135,8 +135,8 @@ func TestHistoryIsTrimmedByWholeTurns(t *testing.T) {
 		w.dm(ana, fmt.Sprintf("turn-%d %s %s/gone", i, long, long))
 	}
 	raw := string(w.lastRequest().Raw)
-	lacks(t, raw, "turn-0 ")
-	has(t, raw, "turn-7 ")
+	has(t, raw, "turn-0 ", "turn-7 ")
+	equal(t, "results left out", strings.Count(raw, "(no longer shown)"), 2*8)
 	turns := strings.Count(raw, "turn-")
 	equal(t, "calls", strings.Count(raw, `"functionCall"`), 3*turns)
 	equal(t, "responses", strings.Count(raw, `"functionResponse"`), 3*turns)

@@ -28,7 +28,7 @@ func TestAPlanIsTickedOffAndSurvivesARestart(t *testing.T) {
 
 	w.stop()
 	w.gemini.Script(func(r request) reply {
-		if r.Step() == 2 && !r.Contains("Ask for prices (failed)") {
+		if r.Step() == 2 && !strings.Contains(r.Results()[0].Output, `{"status":"failed","title":"Ask for prices"}`) {
 			t.Error("the stored plan is not in the request")
 		}
 		return steps[r.Step()].WithTokens(100)

@@ -59,7 +59,7 @@ func (office) Place(_ context.Context, _, id string) (core.Place, error) {
 	bare := mention.ReplaceAllString(id, "$1")
 	switch i := slices.IndexFunc(roster, func(m tools.Match) bool { return m.ID == bare }); {
 	case i < 0:
-		return core.Place{}, core.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", id)
+		return core.Place{}, core.Refusef("%q is not the id of a person or a channel. Call find with the name to get its id.", id)
 	case roster[i].Channel:
 		return core.Place{Surface: core.Slack, Channel: bare, Name: roster[i].Name}, nil
 	default:

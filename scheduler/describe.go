@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"strings"
+	"time"
 
 	"chief/core"
 	"chief/when"
@@ -31,6 +32,36 @@ func brief(actor core.Actor, task Task) core.Face {
 		face.Quote = words.Cut(spec.Instructions, briefInstructions)
 	}
 	return face
+}
+
+// facts describes a task to the model.
+func facts(actor core.Actor, task Task, now time.Time) []string {
+	return append(brief(actor, task).Lines, wouldFire(actor, task, now)...)
+}
+
+// wouldFire says when a task that is held or paused will be due. For any other it says nothing.
+func wouldFire(actor core.Actor, task Task, now time.Time) []string {
+	if task.ResumeAt.After(now) {
+		now = task.ResumeAt.Add(-time.Second)
+	}
+	lead, due := map[State]string{Pending: "Once approved", Paused: "Once resumed"}[task.State], first(task.Spec, now)
+	if lead == "" || due.IsZero() {
+		return nil
+	}
+	return []string{lead + ", it is due " + stamp(due, actor.Person)}
+}
+
+// listed describes a task to the model on one line, with up to limit characters of its instructions.
+func listed(actor core.Actor, task Task, now time.Time, limit int) string {
+	parts := append([]string{Summary(actor, task)}, wouldFire(actor, task, now)...)
+	parts = append(parts, "mode "+string(task.Spec.Mode), destinationLine(actor, task.Spec))
+	if task.Spec.Instructions != task.Spec.Title {
+		parts = append(parts, "“"+words.Line(task.Spec.Instructions, limit)+"”")
+	}
+	if task.Owner != actor.Person.ID {
+		parts = append(parts, "someone else's")
+	}
+	return strings.Join(parts, " · ")
 }
 
 // rule says a task's schedule in words.

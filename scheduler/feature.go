@@ -33,8 +33,14 @@ func Feature() bot.Feature {
 	return bot.Feature{
 		Name: "tasks",
 		Tools: []tools.Spec{
-			{Name: "schedule_task", Doing: "Scheduling", Needs: core.AnyGrant, Inside: true, Act: tools.Does(scheduling), State: comingDays, Bind: tools.Typed(scheduleTask)},
-			{Name: "manage_task", Doing: "Tasks", Needs: core.AnyGrant, Inside: true, Act: tools.Does(changing, "list", "show"), State: tasksState, Bind: tools.Typed(manageTask)},
+			{
+				Name: "schedule_task", Doing: "Scheduling", Needs: core.AnyGrant, Inside: true, Act: tools.Does(scheduling), State: comingDays,
+				Withholds: tools.Unattended(notForFollowUps...), Bind: tools.Typed(scheduleTask),
+			},
+			{
+				Name: "manage_task", Doing: "Tasks", Needs: core.AnyGrant, Inside: true, Act: tools.Does(changing, "list", "show"), State: tasksState,
+				Withholds: tools.Unattended(forChanges...), Bind: tools.Typed(manageTask),
+			},
 		},
 		Commands: []bot.Command{
 			{Name: "tasks", Help: "/chief tasks: your tasks", Do: tasksCommand},

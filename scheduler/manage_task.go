@@ -14,12 +14,13 @@ import (
 )
 
 const (
-	tasksInState = 15
-	runsForModel = 5
+	tasksInState        = 15
+	instructionsInState = 80
+	runsForModel        = 5
 )
 
 func tasksState(s *tools.Session, r storage.Reader) (string, error) {
-	list, err := taskLines(s, r, tasksInState)
+	list, err := taskLines(s, r, tasksInState, instructionsInState)
 	if err != nil {
 		return "", err
 	}
@@ -35,10 +36,16 @@ type manageInput struct {
 	arrangement
 }
 
+// The arguments that a scheduled run has no use for. Its follow-up fires once and goes where it does, and it changes no task.
+var (
+	notForFollowUps = []string{"every", "cron", "rrule", "start", "until", "deliver_to", "review"}
+	forChanges      = append([]string{"title", "instructions", "mode", "at", "in", "timezone"}, notForFollowUps...)
+)
+
 func manageTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Commit, error) {
 	switch {
 	case in.Action == "list":
-		list, err := taskLines(s, s.Store.Read(ctx), MaxPerPerson)
+		list, err := taskLines(s, s.Store.Read(ctx), MaxPerPerson, briefInstructions)
 		return tools.Output(list), err
 	case in.Action == "show":
 		shown, err := detail(s, s.Store.Read(ctx), in.ID)
@@ -96,15 +103,11 @@ type taskList struct {
 	More  int      `json:"more,omitempty"`
 }
 
-func taskLines(s *tools.Session, r storage.Reader, limit int) (taskList, error) {
+func taskLines(s *tools.Session, r storage.Reader, limit, quoted int) (taskList, error) {
 	list := taskList{Lines: []string{}}
 	tasks, err := List(r, s.Actor.Audience(), 0, limit)
 	for _, task := range tasks {
-		line := Summary(s.Actor, task)
-		if task.Owner != s.Actor.Person.ID {
-			line += " · someone else's"
-		}
-		list.Lines = append(list.Lines, line)
+		list.Lines = append(list.Lines, listed(s.Actor, task, r.Now, quoted))
 	}
 	if err != nil || len(tasks) < limit {
 		return list, err
@@ -191,16 +194,21 @@ func editTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Comm
 	return func(tx *storage.Tx) (any, error) {
 		var barred []string
 		var repeated bool
+		var revised Spec
 		task, held, err := Edit(tx, s.Actor, in.ID, func(spec *Spec) (err error) {
 			repeated = spec.Schedule.Recurring()
 			if err := in.apply(spec, places, s.Actor.Asked(tx.Now), s.Actor.Person.Location()); err != nil {
 				return tools.Refuse(ctx, err)
 			}
 			barred, err = keepAddresses(s, tx, spec)
+			revised = *spec
 			return err
 		})
 		if err != nil {
 			return nil, err
+		}
+		if held { // The model is told of what waits, and not of what it would replace.
+			task.Spec, task.State = revised, Pending
 		}
 		output := describeToModel(s, task)
 		if output.Barred = barred; held {

@@ -93,7 +93,7 @@ type taskOutput struct {
 }
 
 func describeToModel(s *tools.Session, task Task) taskOutput {
-	output := taskOutput{ID: task.ID, Title: task.Spec.Title, Facts: brief(s.Actor, task).Lines}
+	output := taskOutput{ID: task.ID, Title: task.Spec.Title, Facts: facts(s.Actor, task, s.Store.Now())}
 	if task.State == Pending {
 		output.Status = tools.AwaitingApproval
 	}

@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
 	"chief/core"
 )
@@ -59,11 +57,4 @@ func SearchKey(text string) string {
 // Containing is a LIKE pattern, for use with ESCAPE '\', that matches key anywhere.
 func Containing(key string) string {
 	return "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(key) + "%"
-}
-
-// Terms returns the distinct words of a text, in lower case and in order of the alphabet.
-func Terms(text string) []string {
-	terms := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) })
-	slices.Sort(terms)
-	return slices.Compact(terms)
 }

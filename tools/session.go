@@ -81,6 +81,8 @@ type Session struct {
 	Actor core.Actor
 	// Reader is for deciding what to offer.
 	Reader storage.Reader
+	// Watching is set if the run must end by saying whether there is news.
+	Watching bool
 	// Helper runs a sub-agent with a fresh context and the tools that only read. Its error is a sentence for the model.
 	Helper func(ctx context.Context, instructions string) (answer string, outcome core.Outcome, err error)
 
@@ -107,18 +109,47 @@ func (s *Session) Exposed() bool { return s.exposed.Load() }
 // Guarded reports whether the model is exposed and sees private things too, so that nothing it writes may reach others unasked.
 func (s *Session) Guarded() bool { return s.Exposed() && s.Actor.Audience().Private() }
 
-// Tools returns what the run's grant allows, or of those the ones that only read.
-func (s *Session) Tools(readOnly bool) (tools []Tool) {
-	var offered []Spec
-	for _, spec := range s.all {
-		if s.Run.Grant.Allows(spec.Needs) && (spec.ReadOnly || !readOnly) && (spec.Offered == nil || spec.Offered(s)) {
-			offered, tools = append(offered, spec), append(tools, correctable(spec.Bind(s, spec.Name, s.described[spec.Name])))
+// Tools returns what the run's grant allows, or of those the ones that only read. The offer and the state
+// are noted in the frame when they are first worked out, and are kept to from then on.
+func (s *Session) Tools(frame *ledger.Frame, readOnly bool) (tools []Tool) {
+	offered := slices.DeleteFunc(slices.Clone(s.all), func(spec Spec) bool {
+		return !s.Run.Grant.Allows(spec.Needs) || readOnly && !spec.ReadOnly || spec.Offered != nil && !spec.Offered(s)
+	})
+	if frame.Tools == nil {
+		frame.Tools = s.offer(offered)
+	}
+	for _, spec := range offered {
+		if withheld, ok := frame.Tools[spec.Name]; ok {
+			tools = append(tools, without(correctable(spec.Bind(s, spec.Name, s.described[spec.Name])), withheld))
 		}
 	}
 	if len(tools) > 0 { // The state is one block, so one tool carries it for all.
-		tools[0].Snapshot = func(ctx context.Context) (string, error) { return s.state(s.Store.Read(ctx), offered) }
+		tools[0].Snapshot = func(ctx context.Context) (string, error) {
+			state, err := s.state(s.Store.Read(ctx), offered) // Read every time: a tool may have listed outside text that has come in since.
+			frame.State = cmp.Or(frame.State, state)
+			return frame.State, err
+		}
 	}
 	return tools
+}
+
+func (s *Session) offer(specs []Spec) map[string][]string {
+	offer := map[string][]string{}
+	for _, spec := range specs {
+		if offer[spec.Name] = nil; spec.Withholds != nil {
+			offer[spec.Name] = spec.Withholds(s)
+		}
+	}
+	return offer
+}
+
+// without takes arguments out of what the model is shown of a tool. Its calls are checked as before.
+func without(tool Tool, arguments []string) Tool {
+	for _, name := range arguments {
+		delete(tool.Schema.Properties, name)
+		tool.Schema.PropertyOrder = slices.DeleteFunc(slices.Clone(tool.Schema.PropertyOrder), func(n string) bool { return n == name })
+	}
+	return tool
 }
 
 func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {

@@ -18,7 +18,17 @@ import (
 var Steering = []Spec{
 	planSpec,
 	{Name: "continue_privately", Needs: core.RoomAttendance, Inside: true, Bind: Typed(continuePrivately)},
-	{Name: "finish_task", Needs: core.AnyGrant, Inside: true, Bind: Typed(finishTask)},
+	{Name: "finish_task", Needs: core.AnyGrant, Inside: true, Withholds: endingWithheld, Bind: Typed(finishTask)},
+}
+
+func endingWithheld(s *Session) (arguments []string) {
+	if !s.Watching {
+		arguments = []string{"notify", "condition_met"}
+	}
+	if s.Run.Attended() {
+		arguments = append(arguments, "failed")
+	}
+	return arguments
 }
 
 func finishTask(_ context.Context, _ *Session, in core.Ending) (Commit, error) {

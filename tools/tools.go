@@ -17,6 +17,7 @@ import (
 	"chief/core"
 	"chief/prompts"
 	"chief/storage"
+	"chief/when"
 )
 
 // Tool is a tool whose writes go to chief's storage.
@@ -39,6 +40,8 @@ type Spec struct {
 	// Needs is the grant without which a run does not get the tool. Offered, if set, must agree too.
 	Needs   core.Need
 	Offered func(*Session) bool
+	// Withholds names the arguments that are of no use in a run. The model is not shown them.
+	Withholds func(*Session) []string
 	// Act is what a call sets out to change, if anything. The person is told when that is refused.
 	Act func(s *Session, args json.RawMessage) core.Act
 	// Inside is set if no result can hold outside text.
@@ -47,7 +50,7 @@ type Spec struct {
 	Fleeting bool
 	// Looks is set if the tool looks at the world, as a watch must. ReadOnly ones are also given to sub-agents.
 	Looks, ReadOnly bool
-	// State describes what the tool manages, before each request.
+	// State describes what the tool manages, as a run begins.
 	State func(*Session, storage.Reader) (string, error)
 	// Limits fill in the tool's prompt.
 	Limits any
@@ -65,6 +68,16 @@ func Does(act core.Act, reading ...string) func(*Session, json.RawMessage) core.
 			return core.Act{}
 		}
 		return act
+	}
+}
+
+// Unattended is the Spec.Withholds for arguments that need a person to be there.
+func Unattended(arguments ...string) func(*Session) []string {
+	return func(s *Session) []string {
+		if s.Run.Attended() {
+			return nil
+		}
+		return arguments
 	}
 }
 
@@ -140,6 +153,8 @@ func lenient(tool Tool) Tool {
 func Refuse(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	} else if errors.Is(err, when.ErrPast) {
+		return core.Refusal(err.Error() + ". Do not pick another time: ask the person which they mean.")
 	}
 	return core.Refusal(err.Error())
 }

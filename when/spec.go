@@ -261,11 +261,14 @@ func (s Schedule) whyNever(now time.Time) error {
 	case !ok:
 		return fmt.Errorf("%s never fires: nothing in the next %d years fits all its parts; check that its days, months and times can occur together", quote(cmp.Or(s.Cron, s.RRule)), horizonYears)
 	case !end.After(now):
-		return fmt.Errorf("the schedule ended on %s, which is in the past: it is now %s in %s; give a later end", Format(end, zone), Format(now, zone), zone)
+		return fmt.Errorf("the schedule ended on %s, which %w: it is now %s in %s", Format(end, zone), ErrPast, Format(now, zone), zone)
 	}
 	return fmt.Errorf("the schedule never fires: it ends on %s, before its next time, %s; give a later end", Format(end, zone), Format(next, zone))
 }
 
+// ErrPast is wrapped by the error for a time that has gone by.
+var ErrPast = errors.New("is in the past")
+
 func errPast(at, now time.Time, zone *time.Location) error {
-	return fmt.Errorf("%s is in the past: it is now %s in %s; give a later time", Format(at, zone), Format(now, zone), zone)
+	return fmt.Errorf("%s %w: it is now %s in %s", Format(at, zone), ErrPast, Format(now, zone), zone)
 }

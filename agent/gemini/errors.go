@@ -61,7 +61,7 @@ func classifyRefusal(refusal genai.APIError) *agent.Error {
 	case says("spending cap"), says("spend cap"):
 		return fail(agent.Quota, "The monthly spending cap for GEMINI_API_KEY is reached; raise it at https://ai.studio/spend, or wait for next month.")
 	case remote.TooLong(code, refusal.Message):
-		return fail(agent.TooLong, "This is more than Gemini can read at once; send less, or start a new conversation.")
+		return fail(agent.TooLong, "This is more than Gemini can read at once; send less at a time.")
 	case code == http.StatusTooManyRequests:
 		return classifyQuota(refusal)
 	case code == http.StatusRequestTimeout, code == statusCancelled, code >= http.StatusInternalServerError:

@@ -115,7 +115,7 @@ func (r *refusal) ofLength() *agent.Error {
 }
 
 func tooLong() *agent.Error {
-	return fail(agent.TooLong, "This is more than the model can read at once; send less, start a new conversation, or give OPENAI_MODEL a larger context.")
+	return fail(agent.TooLong, "This is more than the model can read at once; send less at a time, or give OPENAI_MODEL a larger context.")
 }
 
 func (r *refusal) ofAccount() *agent.Error {

@@ -12,17 +12,21 @@ import (
 
 var slackID = regexp.MustCompile(`^<?[@#]?([UWCG][A-Z0-9]+)(?:\|[^>]*)?>?$`)
 
+const useFind = " Call find with the name to get its id."
+
 // Place implements tools.Directory.
 func (s *Surface) Place(ctx context.Context, asker, name string) (core.Place, error) {
 	match := slackID.FindStringSubmatch(name)
 	if match == nil {
-		return core.Place{}, core.Refusef("%q is not the id of a person or a channel. Ask them to mention it with @ or #, which gives you its id.", name)
+		return core.Place{}, core.Refusef("%q is not the id of a person or a channel."+useFind, name)
 	}
 	if id := match[1]; id[0] == 'U' || id[0] == 'W' {
 		return s.personPlace(ctx, id)
 	}
 	channel, err := s.channelOf(ctx, asker, match[1])
-	if err != nil {
+	if core.IsRefusal(err) {
+		return core.Place{}, core.Refusal(err.Error() + useFind) // A name in capitals can pass for an id.
+	} else if err != nil {
 		return core.Place{}, err
 	}
 	name = roomOf(channel).label()
@@ -38,7 +42,7 @@ func (s *Surface) Place(ctx context.Context, asker, name string) (core.Place, er
 func (s *Surface) personPlace(ctx context.Context, id string) (core.Place, error) {
 	c, err := s.colleague(ctx, id)
 	if lasting(err) || err == nil && (c.Absent || c.Unknown) {
-		return core.Place{}, core.Refusef("No person who can get messages has the id %s.", id)
+		return core.Place{}, core.Refusef("No person who can get messages has the id %s."+useFind, id)
 	} else if err != nil {
 		return core.Place{}, fault(err)
 	}

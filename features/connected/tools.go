@@ -131,7 +131,8 @@ func (c Servers) findTools(_ context.Context, s *tools.Session, in findToolsInpu
 // bindUseTool passes the arguments on as they were written. Decoded, a long number would lose digits.
 func (c Servers) bindUseTool(s *tools.Session, name string, prompt prompts.Tool) tools.Tool {
 	schema := &jsonschema.Schema{Type: "object", Required: []string{"name"}, Properties: map[string]*jsonschema.Schema{
-		"name": {Type: "string"}, "arguments": {Type: "object", AdditionalProperties: &jsonschema.Schema{}},
+		"name":      {Type: "string", Description: prompt.Arguments["name"]},
+		"arguments": {Type: "object", Description: prompt.Arguments["arguments"], AdditionalProperties: &jsonschema.Schema{}},
 	}}
 	return tools.Tool{
 		Definition: agent.Definition{Name: name, Description: prompt.Description, Schema: schema},

@@ -32,7 +32,7 @@ func Feature(l Library) bot.Feature {
 			{Name: "forget", Do: forgetCommand},
 		},
 		Actions: []bot.Action{{Verb: core.Undo, On: subject, OnCard: undo}},
-		Tables:  []storage.Table{{Name: "notes", Scoped: true, Theirs: storage.Owned}},
+		Tables:  []storage.Table{indexTable, {Name: "notes", Scoped: true, Theirs: storage.Owned}},
 	}
 }
 

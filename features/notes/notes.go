@@ -1,4 +1,4 @@
-// Package notes is the one implementation of what chief remembers about a person or a channel.
+// Package notes keeps what chief is asked to remember about a person or a channel, and recalls that, files and conversations.
 package notes
 
 import (

@@ -1,24 +1,26 @@
 package notes
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
 	"strings"
 
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
+	"chief/tools/knowledge"
 	"chief/tools/page"
 	"chief/words"
 )
 
 const (
-	maxQueryTerms = 12
-	filesRecalled = 10
+	filesListed   = 30
 	passagesShown = 6
-	// teamFile begins the id of a file in the team's knowledge folder.
+	// teamFile begins the id of a file in the team's knowledge folder, and pastTurn that of an exchange.
 	teamFile = "team:"
+	pastTurn = "turn:"
 )
 
 type recallInput struct {
@@ -27,50 +29,64 @@ type recallInput struct {
 	Offset int    `json:"offset,omitempty"`
 }
 
+// recalled is a note, a file or an exchange, or a passage of one.
 type recalled struct {
 	ID         string `json:"id"`
 	Title      string `json:"title,omitempty"`
+	When       string `json:"when,omitempty"`
+	Outside    bool   `json:"may_hold_outside_text,omitempty"`
 	Text       string `json:"text,omitempty"`
+	Answer     string `json:"your_answer,omitempty"`
 	NextOffset int    `json:"next_offset,omitempty"`
 }
 
 type recallOutput struct {
-	Notes     []recalled `json:"notes"`
-	Documents []recalled `json:"documents"`
-	Team      []recalled `json:"team_files,omitempty"`
+	Notes         []recalled `json:"notes"`
+	Documents     []recalled `json:"documents"`
+	Conversations []recalled `json:"conversations,omitzero"`
+	Team          []recalled `json:"team_files,omitempty"`
 }
 
 func (l Library) recall(ctx context.Context, s *tools.Session, in recallInput) (tools.Commit, error) {
 	if in.ID != "" {
 		whole, err := l.recallOne(ctx, s, in.ID)
-		whole.Text, whole.NextOffset = tools.WindowOf(whole.Text, in.Offset)
+		if whole.Text, whole.NextOffset = tools.WindowOf(whole.Text, in.Offset); whole.NextOffset != 0 {
+			whole.Answer = "" // It comes with the last window.
+		}
 		return tools.Output(tools.With(whole, consulted(whole))), err
 	}
-	terms := queryTerms(in.Query)
-	out := recallOutput{Notes: []recalled{}, Documents: []recalled{}}
-	r := s.Store.Read(ctx)
-	notes, err := List(r, s.Actor.Audience())
-	if err != nil {
-		return nil, err
+	terms := knowledge.QueryTerms(in.Query)
+	if len(terms) == 0 {
+		out, err := listAll(s.Store.Read(ctx), s.Actor.Audience())
+		return tools.Output(out), err
 	}
-	for _, note := range notes {
-		if len(terms) == 0 || mentions(note.Text, terms) {
-			out.Notes = append(out.Notes, recalled{ID: note.ID, Text: note.Text})
-		}
-	}
-	if out.Documents, err = recallFiles(s, r, terms); err != nil {
-		return nil, err
-	}
+	terms = terms[:min(len(terms), maxQueryTerms)]
+	var out recallOutput
+	var errs [4]error
+	out.Notes, errs[0] = noteShelf.search(ctx, s, terms)
+	out.Documents, errs[1] = fileShelf.search(ctx, s, terms)
+	out.Conversations, errs[2] = turnShelf.search(ctx, s, terms)
+	out.Team, errs[3] = l.recallTeam(ctx, s, in.Query)
 	var passages []string
-	if out.Team, err = l.recallTeam(ctx, s, in.Query); err != nil {
-		return nil, err
-	}
 	for _, passage := range out.Team {
 		passages = append(passages, passage.Text)
 	}
 	return func(tx *storage.Tx) (any, error) {
 		return tools.With(out, consulted(out.Team[:min(1, len(out.Team))]...)), tools.Trust(tx, s.Run, words.Lines(passages...))
-	}, nil
+	}, cmp.Or(errs[:]...)
+}
+
+func listAll(r storage.Reader, a core.Audience) (recallOutput, error) {
+	out := recallOutput{Notes: []recalled{}, Documents: []recalled{}}
+	notes, notesErr := List(r, a)
+	for _, note := range notes {
+		out.Notes = append(out.Notes, recalled{ID: note.ID, Text: note.Text})
+	}
+	files, err := ledger.Files(r, a, 0, filesListed)
+	for _, file := range files {
+		out.Documents = append(out.Documents, recalled{ID: file.ID, Title: file.Title})
+	}
+	return out, errors.Join(notesErr, err)
 }
 
 // consulted is the effect of reading something, if that is a file of the team's.
@@ -83,48 +99,6 @@ func consulted(read ...recalled) (effect core.Effect) {
 	return effect
 }
 
-var fillers = strings.Fields("a about an and are did do does for from how i in is it me my of on or our that the this to was we what when where which who with you")
-
-// queryTerms are the telling words of a query, with a plural's ending cut off.
-func queryTerms(query string) []string {
-	terms := slices.DeleteFunc(storage.Terms(query), func(term string) bool { return slices.Contains(fillers, term) })
-	for i, term := range terms {
-		if len(term) > 3 {
-			terms[i] = strings.TrimSuffix(term, "s")
-		}
-	}
-	return terms[:min(len(terms), maxQueryTerms)]
-}
-
-func mentions(text string, terms []string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(terms, func(term string) bool { return strings.Contains(text, term) })
-}
-
-func recallFiles(s *tools.Session, r storage.Reader, terms []string) ([]recalled, error) {
-	infos, err := ledger.Files(r, s.Actor.Audience(), 0, 3*filesRecalled)
-	if len(terms) > 0 {
-		infos, err = ledger.SearchFiles(r, s.Actor.Audience(), terms, filesRecalled)
-	}
-	if err != nil {
-		return nil, err
-	}
-	found := []recalled{}
-	for _, info := range infos {
-		entry := recalled{ID: info.ID, Title: info.Title}
-		if info.Kind == ledger.Document && len(terms) > 0 {
-			file, err := ledger.GetText(r, info.FileRef)
-			if err != nil {
-				return nil, err
-			}
-			lines := strings.Split(file.Markdown, "\n")
-			entry.Text = words.Line(lines[max(0, slices.IndexFunc(lines, func(line string) bool { return mentions(line, terms) }))], 300)
-		}
-		found = append(found, entry)
-	}
-	return found, nil
-}
-
 func (l Library) mayUseKnowledge(ctx context.Context, s *tools.Session) (bool, error) {
 	if l.Knowledge == nil {
 		return false, nil
@@ -133,9 +107,6 @@ func (l Library) mayUseKnowledge(ctx context.Context, s *tools.Session) (bool, e
 }
 
 func (l Library) recallTeam(ctx context.Context, s *tools.Session, query string) ([]recalled, error) {
-	if strings.TrimSpace(query) == "" {
-		return nil, nil
-	}
 	if allowed, err := l.mayUseKnowledge(ctx, s); err != nil || !allowed {
 		return nil, err
 	}
@@ -161,6 +132,10 @@ func (l Library) recallOne(ctx context.Context, s *tools.Session, id string) (re
 		return recalled{ID: id, Text: text}, nil
 	}
 	r := s.Store.Read(ctx)
+	if number, ok := strings.CutPrefix(id, pastTurn); ok {
+		turn, err := readTurn(r, s, number)
+		return turn, storage.OrMissing(err, "Exchange", id)
+	}
 	info, err := ledger.FindFile(r, s.Actor.Audience(), id)
 	if err != nil {
 		return recalled{}, err

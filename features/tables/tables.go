@@ -20,7 +20,8 @@ func Feature() bot.Feature {
 	return bot.Feature{
 		Name: "tables",
 		Tools: []tools.Spec{{
-			Name: "transform_table", Doing: "Transforming a table", Needs: core.AnyGrant, State: state, Bind: tools.Verbatim(transformTable),
+			Name: "transform_table", Doing: "Transforming a table", Needs: core.AnyGrant, State: state,
+			Offered: tools.WithFiles(ledger.Table, ledger.TableResult), Withholds: nothingSaved, Bind: tools.Verbatim(transformTable),
 			Act: tools.Does(core.Act{What: "a query", Denial: "**No table was made or attached.**"}),
 		}, readSpec},
 		Approvals: map[ledger.ApprovalKind]bot.Decider{Reading: goOn},
@@ -28,6 +29,13 @@ func Feature() bot.Feature {
 		Actions:   []bot.Action{{Verb: core.Share, On: ResultSubject, OnCard: shareResult}},
 		Tables:    []storage.Table{{Name: "transforms", Scoped: true, Theirs: storage.Owned, Documents: []string{"job"}}},
 	}
+}
+
+func nothingSaved(s *tools.Session) []string {
+	if names, err := transformNames(s.Reader, s.Actor.Audience(), 1); err != nil || len(names) > 0 {
+		return nil
+	}
+	return []string{"saved"}
 }
 
 func state(s *tools.Session, r storage.Reader) (string, error) {

@@ -21,11 +21,18 @@ const (
 
 const todosInOverview = 20
 
+func withheld(s *tools.Session) []string {
+	if s.Run.Attended() && s.InWorkspace() {
+		return nil
+	}
+	return []string{"with"}
+}
+
 // Feature returns the feature.
 func Feature() bot.Feature {
 	return bot.Feature{
 		Name:  "todos",
-		Tools: []tools.Spec{{Name: "todo", Doing: "Todos", Needs: core.AnyGrant, Inside: true, Act: act, State: state, Bind: tools.Typed(call)}},
+		Tools: []tools.Spec{{Name: "todo", Doing: "Todos", Needs: core.AnyGrant, Inside: true, Act: act, State: state, Withholds: withheld, Bind: tools.Typed(call)}},
 		Commands: []bot.Command{
 			{Name: "todo", Help: "/chief todo: your todos\n/chief todo TEXT: add one", Do: command},
 			{Name: "todos", Do: command},

@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
 	"chief/core"
@@ -60,7 +58,8 @@ type File struct {
 const (
 	fileColumns    = `id, revision, name, kind, owner, room, run_id, conversation, title, mime, format, size, shape, shared, created_at`
 	selectFileInfo = `SELECT ` + fileColumns + ` FROM files WHERE `
-	isLatest       = `revision = (SELECT max(revision) FROM files AS later WHERE later.id = files.id)`
+	// IsLatest is the condition for a row of files to be its file's last revision.
+	IsLatest = `revision = (SELECT max(revision) FROM files AS later WHERE later.id = files.id)`
 )
 
 // NewFile starts a file that belongs to the actor, where they are.
@@ -78,18 +77,13 @@ func AddFile(tx *storage.Tx, f *File) (err error) {
 			return err
 		}
 	}
-	searchable := f.Title
-	if f.Kind == Document {
-		searchable += " " + f.Markdown
-	}
 	f.Size, f.CreatedAt = len(f.Data), tx.Now
 	tx.Touch(f.Owner)
 	f.Revision, err = storage.One[int](tx.Reader, `INSERT INTO files
-		(id, revision, kind, owner, room, run_id, conversation, title, name, mime, format, size, shape, created_at, terms, markdown, data)
-		VALUES ($1, (SELECT coalesce(max(revision), 0) + 1 FROM files WHERE id = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+		(id, revision, kind, owner, room, run_id, conversation, title, name, mime, format, size, shape, created_at, markdown, data)
+		VALUES ($1, (SELECT coalesce(max(revision), 0) + 1 FROM files WHERE id = $1), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 		RETURNING revision`,
-		f.ID, f.Kind, f.Owner, f.Room, f.RunID, f.Conversation, f.Title, f.Name, f.MIME, f.Format, f.Size, f.Shape, f.CreatedAt,
-		" "+strings.Join(storage.Terms(searchable), " "), f.Markdown, f.Data)
+		f.ID, f.Kind, f.Owner, f.Room, f.RunID, f.Conversation, f.Title, f.Name, f.MIME, f.Format, f.Size, f.Shape, f.CreatedAt, f.Markdown, f.Data)
 	return err
 }
 
@@ -119,19 +113,7 @@ func GetText(r storage.Reader, ref FileRef) (File, error) {
 // Files lists the files that the audience may see, newest first.
 func Files(r storage.Reader, a core.Audience, offset, limit int) ([]FileInfo, error) {
 	visible, who := storage.Visible(a)
-	return storage.Many[FileInfo](r, selectFileInfo+visible+` AND `+isLatest+` ORDER BY seq DESC LIMIT $2 OFFSET $3`, who, limit, offset)
-}
-
-// SearchFiles lists the files that the audience may see and that have words beginning with the most of the terms.
-func SearchFiles(r storage.Reader, a core.Audience, terms []string, limit int) ([]FileInfo, error) {
-	visible, who := storage.Visible(a)
-	score, args := []string{"0"}, []any{who, limit}
-	for _, term := range terms {
-		args = append(args, storage.Containing(" "+term))
-		score = append(score, `CASE WHEN terms LIKE $`+strconv.Itoa(len(args))+` ESCAPE '\' THEN 1 ELSE 0 END`)
-	}
-	matches := strings.Join(score, " + ")
-	return storage.Many[FileInfo](r, selectFileInfo+visible+` AND `+isLatest+` AND `+matches+` > 0 ORDER BY `+matches+` DESC, seq DESC LIMIT $2`, args...)
+	return storage.Many[FileInfo](r, selectFileInfo+visible+` AND `+IsLatest+` ORDER BY seq DESC LIMIT $2 OFFSET $3`, who, limit, offset)
 }
 
 // FilesMadeBy lists what a run wrote, drew or computed, each at the last revision that it made.

@@ -57,6 +57,7 @@ type Run struct {
 	Input Input      `db:"input"`
 	// Prompt is the opening message as the model got it, kept so that a resumed run sends the same.
 	Prompt core.JSON `db:"prompt"`
+	Frame  Frame     `db:"frame"`
 	TaskID string    `db:"task_id"`
 	Firing Firing    `db:"firing"`
 	// Summary is the gist of a task's result, for its next runs.
@@ -260,6 +261,11 @@ func EndRun(tx *storage.Tx, run *Run, state queue.State, reason string) error {
 	}
 	if err := DropContent(tx, run); err != nil {
 		return err
+	}
+	if run.Frame.State != "" { // It quotes notes and todos, which may be forgotten or erased.
+		if err := SaveFrame(tx, run, Frame{}, false); err != nil {
+			return err
+		}
 	}
 	if run.Summary != "" {
 		if err := queue.Runs.Update(tx, &run.Ticket, `summary = $3`, run.Summary); err != nil {

@@ -3,7 +3,9 @@ package ledger
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
+	"time"
 
 	"chief/core"
 	"chief/storage"
@@ -12,6 +14,7 @@ import (
 
 // Turn is one finished exchange of a conversation.
 type Turn struct {
+	ID int64
 	// RunID is the run whose message chief answered, or zero if chief spoke unasked.
 	RunID int64 `db:"run_id"`
 	// Owner may recall the turn in private. In a person's own place, that is always they.
@@ -21,7 +24,12 @@ type Turn struct {
 	Messages core.JSON
 	// Author is set if the turn holds no text but that person's and chief's own. To anyone else it is outside text.
 	Author string
+	// Thread and CreatedAt are set when it is stored.
+	Thread    string
+	CreatedAt time.Time `db:"created_at"`
 }
+
+const selectTurns = `SELECT id, run_id, owner, thread, ref, messages, author, created_at FROM turns WHERE `
 
 // AddTurn appends a turn to the conversation that the place belongs to.
 func AddTurn(tx *storage.Tx, place core.Place, turn Turn) error {
@@ -35,15 +43,39 @@ func ForgetRun(tx *storage.Tx, runID int64) error {
 	return tx.Exec(`DELETE FROM turns WHERE run_id = $1 AND run_id <> 0`, runID)
 }
 
-// Turns returns the latest turns that a message in the place follows on from,
-// oldest first. In an old thread of a DM, those are the thread's own and what
-// came before it, not what has been said elsewhere since.
+// Turns returns the latest turns that a message in the place follows on from, oldest first.
 func Turns(r storage.Reader, place core.Place, limit int) ([]Turn, error) {
-	turns, err := storage.Many[Turn](r, `SELECT run_id, owner, ref, messages, author FROM turns WHERE conversation = $1
+	return TurnsUpTo(r, place, math.MaxInt64, limit)
+}
+
+// TurnsUpTo is Turns as it was when the turn with the id was the latest. In an old thread of a DM,
+// they are the thread's own and what came before it, not what has been said elsewhere since.
+func TurnsUpTo(r storage.Reader, place core.Place, id int64, limit int) ([]Turn, error) {
+	turns, err := storage.Many[Turn](r, selectTurns+`conversation = $1 AND id <= $4
 		AND ($2 = '' OR thread = $2 OR id < coalesce((SELECT min(id) FROM turns WHERE conversation = $1 AND thread = $2), id + 1))
-		ORDER BY id DESC LIMIT $3`, r.Surfaces.Conversation(place), place.Thread, limit)
+		ORDER BY id DESC LIMIT $3`, r.Surfaces.Conversation(place), place.Thread, limit, id)
+	if i := slices.IndexFunc(turns, func(turn Turn) bool { return string(turn.Messages) == freshStart }); i >= 0 {
+		turns = turns[:i+1]
+	}
 	slices.Reverse(turns)
 	return turns, err
+}
+
+// freshStart is the Messages of a turn that hides those before it.
+const freshStart = `[]`
+
+// StartAfresh has a person's conversation go on from their command, without its earlier turns and its plan.
+func StartAfresh(tx *storage.Tx, command *Run) error {
+	return errors.Join(
+		AddTurn(tx, command.Place, Turn{RunID: command.ID, Ref: command.Input.Ref, Messages: core.JSON(freshStart), Author: command.Person}),
+		tx.Exec(`DELETE FROM plans WHERE scope = $1`, command.Place.Key()),
+	)
+}
+
+// GetTurn returns a turn that the audience may see, or ErrNotFound.
+func GetTurn(r storage.Reader, a core.Audience, id int64) (Turn, error) {
+	visible, who := storage.Visible(a)
+	return storage.One[Turn](r, selectTurns+visible+` AND id = $2`, who, id)
 }
 
 // InConversation reports whether chief has spoken in the place's conversation, or is about to.

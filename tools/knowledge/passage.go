@@ -20,9 +20,9 @@ type Passage struct{ File, Heading, Text string }
 // terms returns all that a passage is found by, and those among them that it is about.
 func (p Passage) terms() (all, topic []string) {
 	const oftenRepeated = 3
-	topic = terms(strings.TrimSuffix(p.File, path.Ext(p.File)) + " " + p.Heading)
-	body := terms(p.Text)
-	all = slices.Concat(topic, terms(p.Heading), body) // A heading counts twice.
+	topic = Terms(strings.TrimSuffix(p.File, path.Ext(p.File)) + " " + p.Heading)
+	body := Terms(p.Text)
+	all = slices.Concat(topic, Terms(p.Heading), body) // A heading counts twice.
 	counts := map[string]int{}
 	for _, term := range body {
 		if counts[term]++; counts[term] == oftenRepeated {

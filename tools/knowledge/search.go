@@ -31,7 +31,7 @@ func (x *Index) Search(ctx context.Context, query string, limit int) ([]Passage,
 	var passages []Passage
 	err := x.transact(ctx, func(tx *sql.Tx) error {
 		s := search{tx: tx}
-		if err := s.weigh(ctx, queryTerms(query)); err != nil {
+		if err := s.weigh(ctx, QueryTerms(query)); err != nil {
 			return err
 		}
 		shortlist, err := s.shortlist(ctx)

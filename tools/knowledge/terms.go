@@ -44,7 +44,8 @@ func term(word string) string {
 	return english.Stem(strings.ToValidUTF8(word[:min(len(word), maxTermBytes)], ""), false)
 }
 
-func terms(text string) []string {
+// Terms returns the words of a text as they are indexed: folded and stemmed.
+func Terms(text string) []string {
 	all := words(text)
 	for i, word := range all {
 		all[i] = term(word)
@@ -52,8 +53,8 @@ func terms(text string) []string {
 	return all
 }
 
-// queryTerms returns each term once. Words such as "what" and "the" count only if there are no others; "IT" is not one.
-func queryTerms(query string) []string {
+// QueryTerms returns each term once. Words such as "what" and "the" count only if there are no others; "IT" is not one.
+func QueryTerms(query string) []string {
 	all := words(query)
 	telling := slices.DeleteFunc(slices.Clone(all), func(word string) bool {
 		isAcronym := len(word) > 1 && word == strings.ToUpper(word)
