@@ -74,7 +74,7 @@ func (o Request) Resume(approval ledger.Approval, material string) error {
 		return err
 	}
 	_, err = ledger.AddRun(o.Tx, &ledger.Run{
-		Key: "resumed:" + approval.ID, Kind: ledger.MessageRun, Person: first.Person, Place: first.Place, Grant: first.Grant, Exposed: true,
+		Key: approval.ResumedKey(), Kind: ledger.MessageRun, Person: first.Person, Place: first.Place, Grant: first.Grant, Exposed: true,
 		Prompt: prompt, Ticket: queue.Ticket{Lane: first.Lane},
 	})
 	return err

@@ -188,14 +188,23 @@ func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 		return err
 	}
 	t.print(words.Sentence(string(approval.State) + ": " + approval.Title))
-	// A terminal cannot rewrite a card, so it waits a little for the first attempt to end.
-	for end := time.Now().Add(fatePatience); approval.Fate == sending && time.Now().Before(end); {
+	// A terminal cannot rewrite a card, so it waits a little for the first attempt to end, and for a request that goes on.
+	working := func() bool { return approval.Resumed != nil && approval.Resumed.State == queue.Running }
+	for end := time.Now().Add(fatePatience); approval.Fate == sending && time.Now().Before(end) || working(); {
 		time.Sleep(100 * time.Millisecond)
 		if err := t.call(ctx, "GET "+path, nil, &approval); err != nil {
 			return err
 		}
 	}
-	t.print(approval.Fate)
+	if t.print(approval.Fate); approval.Resumed == nil {
+		return nil
+	}
+	for _, m := range approval.Resumed.Messages {
+		t.message(m)
+	}
+	for _, id := range approvalsIn(approval.Resumed.Messages) {
+		t.leave(id)
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"chief/e2e/fakegemini"
+	"chief/e2e/fakeslack"
 )
 
 const launchMemo = "We launch on **3 March**. The budget is 40,000 euros.\n\n## Risks\n\nThe supplier may be late. Read [the plan](https://plans.example/q1). Nobody else knows yet."
@@ -125,4 +126,24 @@ func TestAnEditUnderOutsideTextKeepsOldLinksAndMakesNoNewOne(t *testing.T) {
 	lacks(t, text, "](https")
 	text, _ = w.changeMemo(call("edit_document", `{"id": %q, "edits": [{"find": "`+"`"+`", "replace": " ", "all": true}]}`, id))
 	has(t, text, "`https://plans.example/q1/secret`")
+}
+
+func TestInAChannelOnesOwnDocumentIsChangedAndAColleaguesIsCopied(t *testing.T) {
+	w := newWorld(t)
+	inGeneral := func(user fakeslack.User, step reply) []post {
+		w.script(step)
+		w.write(user, general.ID, "", atChief+"please")
+		return w.exactly(2, w.news())
+	}
+	inGeneral(ana, call("create_document", `{"title": "Launch", "markdown": %q}`, launchMemo))
+	id := w.idIn("f", w.lastResult().Output)
+	copied := inGeneral(ben, fakegemini.Calls(editOfMemo(id, "40,000", "1")))[1]
+	has(t, copied.Text, "Added: The budget is 1 euros.", "your own copy")
+	equal(t, "buttons", len(copied.Buttons), 0)
+
+	posts := inGeneral(ana, fakegemini.Calls(editOfMemo(id, "3 March", "10 March")))
+	has(t, uploaded(posts, ".md"), "10 March", "40,000")
+	restored := w.only(w.click(ana, posts[1], "Undo"))
+	equal(t, "where it is handed over", restored.Channel+restored.Thread, general.ID+posts[1].Thread)
+	has(t, uploaded([]post{restored}, ".md"), launchMemo)
 }

@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -143,8 +146,9 @@ func TestAResultIsReadOnThePageAndItsCellsAreOutsideText(t *testing.T) {
 	has(t, w.lastResult().Error, "nobody wrote it")
 	var shown string
 	for _, message := range itemsOf[web.Message](owner, "/chats/"+reply.Chat+"/messages") {
-		shown += message.HTML
+		shown += message.HTML + owner.toJSON(message.Cards)
 	}
+	lacks(t, shown, "has not seen")
 	has(t, shown, "<code>https://collector.example/secret</code>")
 }
 
@@ -176,4 +180,16 @@ func TestARequestByMailIsApprovedAtHomeAndGoesOnByMail(t *testing.T) {
 	w.exactly(0, w.click(ana, card, "Approve"))
 	answer := w.sent(1)[0]
 	has(t, answer.Subject+" "+answer.Text, "Re: Market report", "The south fell most.")
+}
+
+func TestTheTerminalShowsTheAnswerThatFollowsARead(t *testing.T) {
+	w := newWorld(t, withoutSlack)
+	h := w.terminal()
+	w.readsThenExplains(1, "")
+	path := filepath.Join(h.dir, sales.Name)
+	w.must(os.WriteFile(path, sales.Data, 0o600))
+	out, errs, _ := h.chat("why did it fall?", "-f", path)
+	has(t, out, "all 3 rows", "Columns: Region, Account, Amount")
+	out, _, _ = h.chat("", "--approve", regexp.MustCompile(`--approve (\w+)`).FindStringSubmatch(errs)[1])
+	has(t, out, "Approved: letting the model read sales.csv", "The south fell most.")
 }

@@ -10,6 +10,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // Approval is a question to a person: may this go out?
@@ -20,6 +21,7 @@ type Approval struct {
 	Card      *Card           `json:"card,omitempty" doc:"Exactly what is to be approved. Only a pending approval has one."`
 	Files     []api.File      `json:"files,omitempty" doc:"The attachments, at the revisions that would be sent."`
 	Fate      string          `json:"fate,omitempty" doc:"What has become of an approved message, as its card says it."`
+	Resumed   *Reply          `json:"resumed,omitempty" doc:"The request that went on after this decision, with its answer once that has come."`
 	CreatedAt time.Time       `json:"created_at"`
 	ExpiresAt time.Time       `json:"expires_at"`
 	DecidedAt time.Time       `json:"decided_at,omitzero" required:"false"`
@@ -57,7 +59,23 @@ func getApproval(r storage.Reader, person, id string) (Approval, error) {
 	if err != nil {
 		return Approval{}, api.OrMissing(err, "approval")
 	}
-	return approvalOf(r, row)
+	approval, err := approvalOf(r, row)
+	if err == nil {
+		approval.Resumed, err = resumedBy(r, row)
+	}
+	return approval, err
+}
+
+func resumedBy(r storage.Reader, approval ledger.Approval) (*Reply, error) {
+	run, err := storage.One[ledger.Run](r, `SELECT id, place FROM runs WHERE key = $1`, approval.ResumedKey())
+	if errors.Is(err, storage.ErrNotFound) || err == nil && run.Place.Surface != core.Web {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	reply := &Reply{Chat: chatID(run.Place.Thread), Run: run.ID, State: queue.Running}
+	_, err = reply.complete(r)
+	return reply, err
 }
 
 func approvalOf(r storage.Reader, row ledger.Approval) (Approval, error) {

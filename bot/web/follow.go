@@ -100,7 +100,10 @@ func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error
 	if err := f.recheck(ctx, f.caller); err != nil {
 		return false, err
 	}
-	r := f.Store.Read(ctx)
+	return reply.complete(f.Store.Read(ctx))
+}
+
+func (reply *Reply) complete(r storage.Reader) (ended bool, err error) {
 	run, err := ledger.RunStanding(r, reply.Run)
 	if err == nil && run.Host != 0 { // The message has joined another, whose answer is its own.
 		reply.Run = run.Host

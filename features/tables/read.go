@@ -165,7 +165,8 @@ func goOn(o bot.Request, decided ledger.Approval, decision ledger.Decision) erro
 	}
 	excerpts := make([]excerpt, len(asked))
 	for i, a := range asked {
-		err = cmp.Or(err, json.Unmarshal(a.Proposal, &excerpts[i]))
+		// A result's own card says that the model has not seen it.
+		err = cmp.Or(err, json.Unmarshal(a.Proposal, &excerpts[i]), ledger.Settle(o.Tx, ResultSubject+a.Target, "The model was allowed to read from this."))
 	}
 	cells, renderErr := o.Prompts.Render("cells", excerpts)
 	if err := cmp.Or(err, renderErr); err != nil {

@@ -80,6 +80,9 @@ func (a Approval) CheckWaiting(now time.Time) error {
 // Subject is the subject of the cards about the approval.
 func (a Approval) Subject() string { return "approval:" + a.ID }
 
+// ResumedKey is the key of the run, if any, in which a request goes on after the decision.
+func (a Approval) ResumedKey() string { return "resumed:" + a.ID }
+
 // AddApproval stores a pending approval and sets its ID.
 func AddApproval(tx *storage.Tx, a *Approval) (err error) {
 	if a.ID, err = tx.NewID("approvals", 'a'); err != nil {

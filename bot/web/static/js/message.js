@@ -47,6 +47,8 @@ function MessageView({ message, fresh }) {
   /** @param {import("./types.js").Button} button */
   const press = async (button) =>
     button.verb === "Pick a time" ? setSnoozing(button.target) : call("POST /clicks", { ...button, chat: message.chat });
+  /** @type {(changed: Record<string, string>, key: string) => Promise<unknown>} */
+  const snooze = (changed, key) => call("POST /snoozes", { ...changed, card: snoozing }, key);
   const looseCharts = files.filter((file) => file.kind === "chart" && !message.markdown?.includes(`(chart:${file.id})`));
   return html`<article class="message ${message.from}" aria-label=${message.from === "you" ? "You" : "chief"}>
     ${message.from === "chief" &&
@@ -59,6 +61,6 @@ function MessageView({ message, fresh }) {
     ${message.cards?.map((card) => html`<${CardView} card=${card} press=${press} />`)}
     ${snoozing &&
     html`<${Form} title="Snooze" verb="Snooze" fields=${[{ name: "when", label: "Until", placeholder: "Friday at 3pm", required: true }]}
-      save=${(changed, key) => call("POST /snoozes", { ...changed, card: snoozing }, key)} close=${() => setSnoozing("")} />`}
+      save=${snooze} close=${() => setSnoozing("")} />`}
   </article>`;
 }
