@@ -7,17 +7,31 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// schemaFor returns the schema that arguments of type In are validated against.
+// schemas holds what schemaFor has worked out, since tools are built for every run.
+var schemas sync.Map
+
+type schemaKey struct {
+	input reflect.Type
+	docs  string
+}
+
+// schemaFor returns the schema that arguments of type In are validated against. It is shared, and must not be changed.
 func schemaFor[In any](docs map[string]string) *jsonschema.Schema {
+	key := schemaKey{reflect.TypeFor[In](), fmt.Sprint(docs)}
+	if known, ok := schemas.Load(key); ok {
+		return known.(*jsonschema.Schema)
+	}
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
 		panic(fmt.Sprintf("agent: tool input: %v", err))
 	}
-	refine(schema, reflect.TypeFor[In](), docs)
+	refine(schema, key.input, docs)
+	schemas.Store(key, schema)
 	return schema
 }
 

@@ -29,7 +29,7 @@ func toConfig(req agent.Request) *genai.GenerateContentConfig {
 	for _, definition := range req.Tools {
 		declaration := &genai.FunctionDeclaration{Name: definition.Name, Description: definition.Description}
 		if definition.Schema != nil {
-			declaration.ParametersJsonSchema = opened(definition.Schema, true)
+			declaration.ParametersJsonSchema = parameters(definition)
 		}
 		tool.FunctionDeclarations = append(tool.FunctionDeclarations, declaration)
 	}

@@ -1,10 +1,16 @@
 package gemini
 
 import (
+	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"chief/agent"
 )
 
 // opened returns a schema in which each bare object below the root says that it takes any properties.
@@ -32,4 +38,28 @@ func opened(schema *jsonschema.Schema, root bool) *jsonschema.Schema {
 		}
 	}
 	return &open
+}
+
+// encodings holds the last encoding of each tool's schema, by its name and arguments. Encoding them
+// anew was a sixth of what a message cost.
+var encodings sync.Map
+
+type encoding struct {
+	schema *jsonschema.Schema
+	text   json.RawMessage
+}
+
+// parameters is a tool's schema as Gemini is sent it.
+func parameters(tool agent.Definition) any {
+	key := tool.Name + " " + strings.Join(tool.Schema.PropertyOrder, " ")
+	if last, ok := encodings.Load(key); ok && reflect.DeepEqual(last.(encoding).schema, tool.Schema) {
+		return last.(encoding).text
+	}
+	open := opened(tool.Schema, true)
+	text, err := json.Marshal(open)
+	if err != nil {
+		return open // The request fails on it, and says why.
+	}
+	encodings.Store(key, encoding{tool.Schema.CloneSchemas(), text})
+	return json.RawMessage(text)
 }
