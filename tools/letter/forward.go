@@ -32,7 +32,8 @@ var (
 
 func kindOf(header mail.Header, subject, text string) subjectKind {
 	switch {
-	case header.Get("X-Forwarded-Message-Id") != "", forwardSubject.MatchString(subject) && !finnishReply.MatchString(subject+"\n"+text):
+	case header.Get("X-Forwarded-Message-Id") != "",
+		forwardSubject.MatchString(subject) && !replySubject.MatchString(subject) && !finnishReply.MatchString(subject+"\n"+text):
 		return forwarding
 	case len(thread(header)) > 0 || prefixedSubject.MatchString(subject):
 		return following
@@ -42,7 +43,8 @@ func kindOf(header mail.Header, subject, text string) subjectKind {
 
 const (
 	label   = `\*?\pL[\pL\pM\p{Cf} .'’/-]{0,24}\*? ?[:：]`
-	banner  = `(?:-{3,}|={3,}|—{2,}) ?\pL.+?(?:-{3,}|={3,}|—{2,})`
+	dashes  = `(?:-{3,}|={3,}|—{2,}|>>>)`
+	banner  = dashes + ` ?["\pL].+?` + dashes
 	address = `[^\s<>@]+@[^\s<>@]+\.\pL+`
 	date    = `(\p{Nd}{4}|\p{Nd}[./-]\p{Nd}{1,2}[./-]\p{Nd}{2})`
 	clock   = `\p{Nd}[:.h時]\p{Nd}{2}`
@@ -52,11 +54,17 @@ const (
 var (
 	fieldLine      = regexp.MustCompile(`^` + label + `($|[^/])`)
 	recipientField = field(`to|cc|bcc`)
+	// requestField has labels that requests use, and that a mail's header has in no language.
+	requestField = field(`when|where|who|what|title|name|phone|due|wann|wo|wer|quand|où|qui|cuándo|dónde|quién`)
+	// stampedBanner is GroupWise's, or that of Notes, which names the sender as "Dana Ray/Acme".
+	stampedBanner  = regexp.MustCompile(`(^>>>|\pL/\pL).*(` + moment + `)`)
 	bannerLine     = regexp.MustCompile(`^` + banner + `$`)
 	hasAddress     = regexp.MustCompile(address)
 	hasNamedSender = regexp.MustCompile(`[<\[] ?` + address)
 	hasMoment      = regexp.MustCompile(moment)
 	anyAttribution = regexp.MustCompile(`(` + moment + `).*<` + address + `>.{0,30}[:：]$|<` + address + `>.*(` + moment + `).{0,30}[:：]$`)
+
+	bareAttribution = regexp.MustCompile(`(?i)\s` + wrote + ` ?[:：]$`)
 
 	runOnBanner      = regexp.MustCompile(`(` + banner + `) ?(` + label + `.*` + address + `)`)
 	runOnAttribution = regexp.MustCompile(`(?i)(?:^|\s)(` + opener + ` .{0,30}` + date + `.*<` + address + `> ?` + wrote + ` ?:) *\S`)
@@ -85,13 +93,14 @@ func hasShapeOfForward(lines []string, kind subjectKind) bool {
 	if !bannerLine.MatchString(first) && !rule.MatchString(first) {
 		return isHeader(lines, kind == forwarding)
 	}
-	if bannerLine.MatchString(first) && (kind == forwarding || hasAddress.MatchString(first) || hasMoment.MatchString(first)) {
+	if bannerLine.MatchString(first) && (kind == forwarding || hasAddress.MatchString(first) || stampedBanner.MatchString(first)) {
 		return true
 	}
 	lines = lines[1:]
 	lines = lines[countWhile(lines, func(line string) bool { return strings.TrimSpace(line) == "" }):]
 	// A header that was run into one line may be longer than a marker.
-	return len(lines) > 0 && (fieldLine.MatchString(lines[0]) && hasNamedSender.MatchString(lines[0]) || isHeader(lines, true))
+	return len(lines) > 0 && !recipientField.MatchString(lines[0]) &&
+		(fieldLine.MatchString(lines[0]) && hasNamedSender.MatchString(lines[0]) || isHeader(lines, true))
 }
 
 // isHeader tells a mail's header from a request that lists things, such as "To: lee@example.com" and "Subject: Hello".
@@ -102,13 +111,21 @@ func isHeader(lines []string, expected bool) bool {
 	}
 	fields, rest := leadingFields(lines)
 	from, dated := fields[0], slices.IndexFunc(fields, hasMoment.MatchString)
+	has := func(label *regexp.Regexp) bool {
+		return slices.ContainsFunc(lines, func(line string) bool { return label.MatchString(marker(line)) })
+	}
 	switch {
+	// A request may well say "From: Paris" and "Date: Monday".
+	case fromField.MatchString(from) && (has(dateField) && has(subjectField) || expected && (has(dateField) || has(subjectField))):
+		return true
 	case fromField.MatchString(from) && hasAddress.MatchString(from):
 		return expected || len(fields) > 1 || hasNamedSender.MatchString(from)
 	case len(fields) < 2 || recipientField.MatchString(from):
 		return false
 	case expected:
 		return dated >= 0 || slices.ContainsFunc(fields, hasAddress.MatchString)
+	case slices.ContainsFunc(fields[:min(len(fields), 3)], requestField.MatchString): // Lower down, an invitation has them.
+		return false
 	case hasAddress.MatchString(from):
 		return len(fields) > 2 && (dated > 0 || hasNamedSender.MatchString(from))
 	}

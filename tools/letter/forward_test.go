@@ -16,6 +16,8 @@ var forwardForms = map[string]string{
 	"Thunderbird, Czech":      "\n\n-------- Přeposlaná zpráva --------\nPředmět: \tx\nDatum: \tMon, 2 Mar 2026 09:00:00 +0100\nOd: \tLee <lee@example.org>\n\nOLD",
 	"Zoho":                    "\n\n============ Forwarded message ============\nFrom: Lee <lee@example.org>\n\nOLD",
 	"Notes":                   "\n----- Forwarded by Dana Ray/Acme on 03/02/2026 09:00 AM -----\n\nOLD",
+	"GroupWise":               "\n\n>>> Lee Park 3/2/2026 9:00 AM >>>\nOLD",
+	"an invitation":           "\n\nKimden: Lee <lee@example.org>\nGönderildi: 2 Mart 2026 09:00\nKime: Dana\nWhen: Monday\nWhere: Barn\n\nOLD",
 	"mutt":                    "\n\n----- Forwarded message from Lee <lee@example.org> -----\n\nOLD",
 	"Apple, Danish":           "\n\nStart på videresendt besked:\n\nFra: Lee <lee@example.org>\nEmne: x\n\nOLD",
 	"Outlook for Mac":         "\n\nFra: Lee <lee@example.org>\nDato: mandag, 2. marts 2026 kl. 09.00\nTil: Dana\nEmne: x\n\nOLD",
@@ -60,6 +62,7 @@ func TestWhereAForwardCannotBeToldApartItIsAllQuoted(t *testing.T) {
 		"Subject: VS: x\n" + plain("OLD"):                                                                           "",
 		"X-Forwarded-Message-Id: <a@b>\n" + plain("OLD"):                                                            "",
 		"Subject: Fw: x\n" + plain("Sum up.\n> a line that was\nwrapped OLD\n> x"):                                  "Sum up.",
+		"Subject: Fw: x\n" + plain("Sum up.\nLee wrote:\nOLD\n> older"):                                             "Sum up.",
 		"Subject: Fw: x\n" + plain("Sum up.\n--- Anything ---\nOLD"):                                                "Sum up.",
 		"Subject: Fw: x\n" + plain("Sum up.\n2 Mar 2026 Pzt, 09:00 tarihinde Lee <l@example.org> şunu yazdı:\nOLD"): "Sum up.",
 		"Subject: Fwd: x\n" + multi("mixed", plain("Sum up."), "Content-Type: message/rfc822\n\n"+from+"\nOLD"):     "Sum up.",
@@ -67,6 +70,19 @@ func TestWhereAForwardCannotBeToldApartItIsAllQuoted(t *testing.T) {
 		if l := parse(t, from+raw); l.Text != own || !strings.Contains(l.Quoted, "OLD") || !l.Forwarded {
 			t.Errorf("%q: text %q, quoted %q, forwarded %t", raw, l.Text, l.Quoted, l.Forwarded)
 		}
+	}
+}
+
+func TestAHeaderSetAsATableStartsAForwardAndIsNoData(t *testing.T) {
+	l := parse(t, from+rich(`<p>Sum up.</p><table><tr><th>From:<td>Lee &lt;lee@example.org&gt;<tr><th>Subject:<td>x</table><p>OLD</p>`))
+	if l.Text != "Sum up." || !strings.Contains(l.Quoted, "From: Lee") || len(l.Attachments) > 0 {
+		t.Errorf("got %+v", l)
+	}
+}
+
+func TestAnAnswerToAForwardIsNoForward(t *testing.T) {
+	if l := parse(t, from+"Subject: Re: x (fwd)\nIn-Reply-To: <a@b>\n"+plain("Yes.")); l.Text != "Yes." || l.Forwarded {
+		t.Errorf("text %q, forwarded %t", l.Text, l.Forwarded)
 	}
 }
 
@@ -82,6 +98,10 @@ func TestRequestsWithLabelsAndDashesStayWhole(t *testing.T) {
 		"Book this.\nTitle: Review\nWhen: 5 May 2027 10:00\nWho: lee@example.com\nWhere: Barn",
 		"Send this.\nTo: Lee <lee@example.com>\nSubject: Review on 5 May 2027 at 10:00\nText: Come along",
 		"Make a memo.\n--- Agenda ---\nFirst: budget\nSecond: hiring",
+		"Book this.\nTitle: Review\nWhen: 5 May 2027 10:00\nWho: Lee\nWhere: Barn\n\nThanks",
+		"Invite\nGuest: lee@example.com\nWhen: 5 May 2027 10:00\nWhere: Barn",
+		"Plan it.\n--- Day 1: 5 May 2027 10:00 ---\nMuseum",
+		"Send this.\n----------\nTo: Lee <lee@example.com>\nSubject: Hello\n\nCome along",
 		"Read these.\nhttps://example.com/2027/10:00\nhttps://example.com/a@b.cd",
 		"Contact: lee@example.com\nTopic: prices\nWrite a draft.",
 	} {

@@ -60,7 +60,7 @@ func Parse(raw []byte, authServers ...string) (Letter, error) {
 	if l.Key = l.MessageID; l.Key == "" {
 		l.Key = contentKey(header, content)
 	}
-	l.Verified = verified(header.Get("Authentication-Results"), l.From.Address, authServers)
+	l.Verified = verified(providersClauses(header, raw[:len(raw)-len(content)], authServers), l.From.Address)
 	l.Internal = internal(header, authServers)
 	l.Automatic = automatic(header, l.From.Address)
 	if len(bytes.TrimSpace(content)) > 0 {

@@ -94,15 +94,15 @@ func split(text string, kind subjectKind) splitText {
 
 // quotationLength returns how many of the first lines are a quotation, with the words that introduce it.
 func quotationLength(lines []string, kind subjectKind) int {
+	line := marker(lines[0])
+	if forwardLine.MatchString(line) || originalLine.MatchString(line) || hasShapeOfForward(lines, kind) {
+		return len(lines) // nothing shows where such a quotation ends
+	}
 	if quoteLine.MatchString(lines[0]) {
 		return countWhile(lines, func(line string) bool { return strings.HasPrefix(strings.TrimPrefix(line, " "), ">") })
 	}
-	line := marker(lines[0])
-	if forwardLine.MatchString(line) || originalLine.MatchString(line) || startsHeaderBlock(lines) || hasShapeOfForward(lines, kind) {
-		return len(lines) // nothing shows where such a quotation ends
-	}
 	n := attributionLength(lines)
-	if n == 0 && kind != fresh && anyAttribution.MatchString(line) {
+	if n == 0 && (kind != fresh && anyAttribution.MatchString(line) || kind == forwarding && bareAttribution.MatchString(line)) {
 		n = 1
 	}
 	if n == 0 {
@@ -135,24 +135,6 @@ func attributionLength(lines []string) int {
 		}
 		joined += " " + next
 	}
-}
-
-// startsHeaderBlock finds Outlook's "From: Sent: To: Subject:". A request may well say "From: Paris" and "Date: Monday",
-// so it takes all three fields, or two under a rule.
-func startsHeaderBlock(lines []string) bool {
-	ruled := rule.MatchString(marker(lines[0]))
-	lines = lines[:min(len(lines), 12)]
-	if ruled {
-		lines = lines[1:]
-		lines = lines[countWhile(lines, func(line string) bool { return marker(line) == "" }):]
-	}
-	if len(lines) == 0 || !fromField.MatchString(marker(lines[0])) {
-		return false
-	}
-	has := func(label *regexp.Regexp) bool {
-		return slices.ContainsFunc(lines, func(line string) bool { return label.MatchString(marker(line)) })
-	}
-	return has(dateField) && has(subjectField) || ruled && (has(dateField) || has(subjectField))
 }
 
 // opensWithForward looks only above the first quoted text, as a reply may quote an earlier forward.

@@ -41,7 +41,7 @@ func mayHoldData(source string) bool {
 func holdsData(table *html.Node) bool {
 	rows := rowsOf(table)
 	marked := isMarked(table) || slices.ContainsFunc(slices.Concat(rows...), isMarked)
-	if !marked && (attr(table, "role") == "presentation" || hasInnerTable(table)) {
+	if !marked && (attr(table, "role") == "presentation" || hasInnerTable(table)) || laysOutHeader(rows) {
 		return false
 	}
 	filled, wideRows, prose := 0, 0, false
@@ -58,6 +58,19 @@ func holdsData(table *html.Node) bool {
 		}
 	}
 	return wideRows > 1 || marked && filled > 1 || !prose && filled > 2
+}
+
+// laysOutHeader finds the header of a forwarded mail, which Thunderbird and Notes set as a table.
+func laysOutHeader(rows [][]*html.Node) bool {
+	const maxFields = 8
+	from := false
+	for _, row := range rows {
+		if len(rows) > maxFields || len(row) != 2 || !fieldLine.MatchString(textOf(row[0])) {
+			return false
+		}
+		from = from || fromField.MatchString(textOf(row[0])) && hasAddress.MatchString(textOf(row[1]))
+	}
+	return from
 }
 
 // isMarked reports whether a table or cell says that it is data. Newsletters use th for columns, but declare their role.

@@ -2,6 +2,7 @@ package letter
 
 import (
 	"net/mail"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,11 +18,40 @@ type result struct {
 	properties      map[string]string
 }
 
-// verified reports whether the topmost Authentication-Results header is the provider's and vouches for from's domain.
-// Lower ones are never read, as the sender may have written them.
-func verified(header, from string, servers []string) bool {
-	clauses := tokenize(strings.ToLower(header))
-	if from == "" || len(clauses) == 0 || !trusted(clauses[0][0], servers) {
+var (
+	receivedOnwards = regexp.MustCompile(`(?ims)^received:.*`)
+	resultsLine     = regexp.MustCompile(`(?im)^authentication-results:`)
+	// sideCheck is a method that a provider reports only beside its verdict, as Fastmail and iCloud do above it.
+	sideCheck = regexp.MustCompile(`^(x-[\w-]+|bimi|arc)=`)
+	lastWord  = regexp.MustCompile(`^(none$|dmarc[=/])`)
+)
+
+// providersClauses returns what the provider says in the topmost Authentication-Results headers, down to DMARC's.
+// Some write one for each method, but a sender can write one too, which lands just below. So a lower one counts only if
+// it stands above every Received line, as nothing of the sender's does, or if only side checks came before it.
+func providersClauses(header mail.Header, rawHeader []byte, servers []string) (all [][]string) {
+	judged := false
+	aboveReceived := len(resultsLine.FindAll(receivedOnwards.ReplaceAll(rawHeader, nil), -1))
+	for i, value := range header["Authentication-Results"] {
+		clauses := tokenize(strings.ToLower(value))
+		if len(clauses) == 0 || !trusted(clauses[0][0], servers) {
+			break
+		}
+		if !strings.Contains(clauses[0][0], "=") {
+			clauses = clauses[1:] // the server's id
+		}
+		all = append(all, clauses...)
+		judged = judged || len(clauses) == 0 || slices.ContainsFunc(clauses, func(words []string) bool { return !sideCheck.MatchString(words[0]) })
+		if judged && i+1 >= aboveReceived || slices.ContainsFunc(clauses, func(words []string) bool { return lastWord.MatchString(words[0]) }) {
+			break
+		}
+	}
+	return all
+}
+
+// verified reports whether the provider's clauses vouch for from's domain.
+func verified(clauses [][]string, from string) bool {
+	if from == "" {
 		return false
 	}
 	domain := domainOf(strings.ToLower(from))

@@ -46,6 +46,35 @@ func TestOnlyTheProvidersOwnVerdictVerifies(t *testing.T) {
 	}
 }
 
+func TestAVerdictMayTakeSeveralHeadersButNoneOfTheSenders(t *testing.T) {
+	const (
+		by       = "Authentication-Results: mx.host.net; "
+		spf      = by + "spf=pass smtp.mailfrom=example.org\n"
+		pass     = by + "dmarc=pass header.from=example.com\n"
+		received = "Received: from a.example.org by mx.host.net\n"
+	)
+	for name, c := range map[string]struct {
+		header string
+		want   bool
+	}{
+		"one for each method":          {spf + by + "dkim=none\n" + pass + received, true},
+		"a signature below":            {spf + by + "dkim=pass header.d=example.com\n" + received, true},
+		"side checks on top":           {received + by + "x-csa=none; x-ptr=pass\nAuthentication-Results: bimi.host.net; bimi=skipped\n" + pass, true},
+		"a failure below a signature":  {by + "dkim=pass header.d=example.com\n" + by + "dmarc=fail header.from=example.com\n" + received, false},
+		"below the Received line":      {spf + received + pass, false},
+		"next to the provider's":       {received + spf + pass + received, false},
+		"below side checks and theirs": {received + by + "arc=none\n" + spf + pass, false},
+		"from a signed-in sender":      {received + by + "auth=pass smtp.auth=eve\n" + pass, false},
+		"below an empty one":           {received + by + "\n" + pass, false},
+		"below DMARC's":                {by + "dmarc=none\n" + by + "dkim=pass header.d=example.com\n" + received, false},
+		"below a stranger's":           {spf + "Authentication-Results: other.org; arc=none\n" + pass + received, false},
+	} {
+		if got := parse(t, c.header+from+"\n", "*.host.net").Verified; got != c.want {
+			t.Errorf("%s: Verified = %t", name, got)
+		}
+	}
+}
+
 func TestExchangeOnlineWritesNoServerID(t *testing.T) {
 	const raw = "Authentication-Results: spf=pass (sender IP is 192.0.2.1)\n smtp.mailfrom=example.com; dkim=pass (signature was verified)\n" +
 		" header.d=example.com;dmarc=pass action=none header.from=example.com;compauth=pass reason=100\n" + from + "\n"
