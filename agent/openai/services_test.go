@@ -143,6 +143,7 @@ func TestReasoningInTagsIsNeverShownWhereverTheChunksAreCut(t *testing.T) {
 		"<b>Yes</b>":                                            "<b>Yes</b>",
 		"<":                                                     "<",
 		"  Yes.":                                                "  Yes.",
+		"End it with </think> and answer.":                      "End it with </think> and answer.",
 		"The tag `</think>` ends it.":                           "The tag `</think>` ends it.",
 		"Like this:\n```\n<think>\nreasoning\n</think>\n```\nOK?": "Like this:\n```\n<think>\nreasoning\n</think>\n```\nOK?",
 	} {
@@ -176,6 +177,15 @@ func TestReasoningWithoutAnOpeningTagIsNoAnswerAndIsThenHeldBack(t *testing.T) {
 	body = events("length", `{"content":"Let me see."}`)
 	_, err = model.Generate(t.Context(), ask(), func(delta string) { t.Errorf("streamed %q", delta) })
 	wantFailure(t, err, agent.Garbled, "ask again")
+}
+
+func TestReasoningWithoutAnOpeningTagMayEndWithinALine(t *testing.T) {
+	for _, content := range []string{"Let me see.</think>Yes.", "Let me see. </think> Yes.", "好的</think>Yes."} {
+		got := newResponse(nil, quirks{})
+		got.addDelta(delta{Content: deltaContent{text: content}})
+		gathered, _ := got.message("local")
+		equal(t, content, gathered.Text(), "Yes.")
+	}
 }
 
 func TestARequestThatDoesNotFitALocalContextIsTooLong(t *testing.T) {

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -18,6 +19,9 @@ var reasoningTags = [][2]string{
 }
 
 const thinkOpen, thinkClose = "<think>", "</think>"
+
+// namesWhatFollows matches an answer that is about to quote a tag: it stops within a sentence, or at an opening mark.
+var namesWhatFollows = regexp.MustCompile("([^\\s.!?] |[`\"'(“‘*])$")
 
 // sieve parts streamed content into leading reasoning and the answer, wherever its chunks are cut.
 type sieve struct {
@@ -85,9 +89,8 @@ func (s *sieve) split(truncated bool) (reasoning, answer string) {
 	if closer, _ := opening(strings.TrimSpace(all[s.start:])); closer != "" || truncated && s.closer != "" {
 		return all, "" // It never got to an answer.
 	}
-	// An answer that merely names the tag goes on in the same line.
 	before, after, closed := strings.Cut(all, thinkClose)
-	if s.start == 0 && closed && !strings.Contains(before, thinkOpen) && (after == "" || after[0] == '\n' || strings.HasSuffix(before, "\n")) {
+	if s.start == 0 && closed && !strings.Contains(before, thinkOpen) && (after == "" || after[0] == '\n' || !namesWhatFollows.MatchString(before)) {
 		s.untagged, s.start = true, len(all)-len(strings.TrimLeftFunc(after, unicode.IsSpace))
 	}
 	return all[:s.start], all[s.start:]
