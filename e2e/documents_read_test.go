@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"chief/e2e/fakeimap"
+	"chief/e2e/fakeslack"
 )
 
 func TestAnAttachedMailIsReadWithItsFilesAndWithoutItsCells(t *testing.T) {
@@ -58,4 +59,11 @@ func TestAnUnreadableFileIsNamedOnceInOneSentence(t *testing.T) {
 			t.Errorf("got %q", text)
 		}
 	}
+}
+
+func TestAFileThatSlackWithholdsGetsOneSentence(t *testing.T) {
+	w := newWorld(t)
+	w.slack.FailNext("files.info", fakeslack.Fault{Error: "file_not_found"})
+	answer := w.only(w.attach(ana, "look", file{Name: "a.txt", Data: []byte("x")}))
+	has(t, answer.Text, "I could not read a.txt: Slack refused it (file_not_found).")
 }

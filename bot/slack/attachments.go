@@ -47,7 +47,7 @@ func (s *Surface) Fetch(ctx context.Context, attachments []ledger.Attachment) er
 		if refusal, ok := errors.AsType[core.Refusal](err); ok {
 			a.Problem = string(refusal)
 		} else if lasting(err) {
-			a.Problem = "Slack would not give it to me. " + bot.Explain(fault(err))
+			a.Problem = bot.Explain(fault(err))
 		} else if err != nil {
 			return fault(err)
 		}
