@@ -3,13 +3,17 @@ package research
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
 	"chief/tools/search"
+	"chief/words"
 )
+
+const maxShownAddress = 200
 
 type searchInput struct {
 	Query string      `json:"query"`
@@ -70,6 +74,23 @@ func (w Web) readPage(ctx context.Context, s *tools.Session, in pageInput) (tool
 	return func(tx *storage.Tx) (any, error) {
 		output := pageOutput{URL: address.URL, Title: page.Title, Text: page.Text, NextOffset: page.Next}
 		read := core.Effect{Sources: []core.Source{{Title: page.Title, URL: address.URL}}}
+		if err := showRemarks(tx, s, address.URL, page.Remarks); err != nil {
+			return nil, err
+		}
 		return tools.With(output, read), tools.NoteAddresses(tx, s.Run.AddressScope(tx.Reader), page.Links, false)
 	}, nil
+}
+
+// showRemarks tells a person who waits for the answer what a page lacked, once however many of its windows are read.
+// A task would send the same note at each run, so there it is left to the model, whose text begins with it.
+func showRemarks(tx *storage.Tx, s *tools.Session, url string, remarks []string) error {
+	if len(remarks) == 0 || !s.Run.Grant.Allows(core.Attendance) {
+		return nil
+	}
+	subject := "page:" + storage.IndexKey(url)
+	if err := ledger.DropReceipt(tx, s.Run.ID, subject); err != nil {
+		return err
+	}
+	remark := words.Line(url, maxShownAddress) + ": " + strings.Join(remarks, " ")
+	return ledger.Receipt(tx, s.Actor, ledger.Card{Subject: subject, Face: core.Face{Remarks: []string{remark}}})
 }

@@ -13,10 +13,11 @@ func readDOCX(ctx context.Context, from source) (Content, error) {
 func (w *officeWriter) document(main string) {
 	body, related := w.required(main, "document").child("body"), w.relations(main)
 	w.styles, w.lists = readStyles(w.part(related.first("styles"))), readLists(w.part(related.first("numbering")))
-	w.margins(body, related, "header")
+	evenPages := w.part(related.first("settings")).isOn("evenAndOddHeaders")
+	w.margins(body, related, "header", evenPages)
 	w.links = related
 	w.blocks(body)
-	w.margins(body, related, "footer")
+	w.margins(body, related, "footer", evenPages)
 	for _, kind := range []string{"footnotes", "endnotes", "comments"} {
 		if name := related.first(kind); name != "" {
 			w.links = w.relations(name)
@@ -26,13 +27,14 @@ func (w *officeWriter) document(main string) {
 }
 
 // margins writes each different header or footer once, unless it is only a page's number.
-func (w *officeWriter) margins(body *element, related relations, kind string) {
+func (w *officeWriter) margins(body *element, related relations, kind string, evenPages bool) {
 	w.inMargin = true
 	defer func() { w.inMargin = false }()
 	written := map[string]bool{}
 	for _, section := range sections(body) {
 		for _, reference := range find(nil, section, kind+"Reference") {
-			if reference.attr("type") == "first" && !section.isOn("titlePg") { // Word keeps it, and does not show it.
+			// Word keeps one that is turned off, and does not show it.
+			if pages := reference.attr("type"); pages == "first" && !section.isOn("titlePg") || pages == "even" && !evenPages {
 				continue
 			}
 			w.links = w.relations(related.of(reference))

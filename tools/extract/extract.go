@@ -150,7 +150,11 @@ func Download(ctx context.Context, address *url.URL, contentType string, body []
 		return Content{}, err
 	}
 	_, params, _ := mime.ParseMediaType(contentType) // A malformed one declares nothing.
-	return read.checked(ctx, source{body, params["charset"], address})
+	content, err := read.checked(ctx, source{body, params["charset"], address})
+	if !isPDF(mediaType) {
+		content.Remarks = nil // They would say to save the file in another encoding, which a reader of a page cannot.
+	}
+	return content, err
 }
 
 // DownloadLimit returns how many bytes of a Content-Type are worth fetching, or why none are.

@@ -65,6 +65,10 @@ var paragraphMeanings = map[string]struct{ paragraph, want, remark string }{
 	"a power": {
 		paragraph: "<sSup><e><d><e>" + textRun("1+r") + "</e></d></e><sup>" + textRun("12") + "</sup></sSup>", want: "(1+r)^12",
 	},
+	"a lowered digit": {paragraph: textRun("101") + `<r><rPr><vertAlign val="subscript"/></rPr><t>2</t></r>`, want: "101_2"},
+	"a table in a box": {
+		paragraph: "<txbxContent><tbl><tr><tc>" + textRun("1") + "</tc><tc/><tc>" + textRun("200") + "</tc></tr></tbl></txbxContent>", want: "[1 ] [ ] [200 ];",
+	},
 	"a root":    {paragraph: "<rad><deg/><e>" + textRun("2") + "</e></rad>" + textRun("3"), want: "√(2)3"},
 	"a comment": {paragraph: textRun("500") + `<r><commentReference id="4"/></r>`, want: "500[^c4]\n\n[^c4]: Comment by Sam: Too low"},
 	"SmartArt":  {paragraph: `<r><relIds r:dm="diagram"/></r>`, want: "Plan\nBuild"},
@@ -87,7 +91,7 @@ func TestAWordParagraphKeepsItsMeaning(t *testing.T) {
 func TestHeadersAndFootersThatShowAreReadOnce(t *testing.T) {
 	const draft = `<headerReference type="default" r:id="draft"/>`
 	got, err := Read(t.Context(), "a.docx", wordFile(`<p><pPr><sectPr>`+draft+`<footerReference r:id="secret"/></sectPr></pPr>`+textRun("Text")+
-		`</p><sectPr>`+draft+`<headerReference type="first" r:id="cover"/><footerReference r:id="number"/></sectPr>`))
+		`</p><sectPr>`+draft+`<headerReference type="first" r:id="cover"/><headerReference type="even" r:id="cover"/><footerReference r:id="number"/></sectPr>`))
 	if diff := cmp.Diff(Content{Text: "Page header: DRAFT Version 2\n\nText\n\nPage footer: Confidential"}, got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}

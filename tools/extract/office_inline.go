@@ -105,6 +105,14 @@ func (w *officeWriter) marks(e, parent *element) (before, after string) {
 		return "\n", ""
 	case "txbxContent":
 		return "", "\n"
+	case "tc": // of a table within a cell or a box. In a margin, a table is only layout.
+		if !w.inMargin {
+			return " [", " ]"
+		}
+	case "tr":
+		if !w.inMargin {
+			return "\n", ";"
+		}
 	case "hyperlink":
 		return link(w.links.of(e))
 	case "r":
@@ -130,8 +138,11 @@ func (w *officeWriter) runMarks(properties *element) (before, after string) {
 		before, after = before+"~~", "~~"+after
 	}
 	// As in HTML, 10 and a raised 6 must not read as 106.
-	if raised, _ := strconv.Atoi(properties.attr("baseline")); raised > 0 || properties.value("vertAlign") == "superscript" {
+	switch raised, _ := strconv.Atoi(properties.attr("baseline")); {
+	case raised > 0 || properties.value("vertAlign") == "superscript":
 		before += "^"
+	case raised < 0 || properties.value("vertAlign") == "subscript":
+		before += "_"
 	}
 	return before, after
 }

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,17 +9,11 @@ import (
 
 // A PDF only places words, so structure is inferred. Distances are in heights of a word.
 const (
-	columnGap       = 0.9
-	maxIndent       = 4 // from a list's marker to its text
-	sameEdge        = 0.02
 	maxLineGap      = 0.6
 	paragraphGap    = 0.25 // more than between lines
 	headingHeight   = 1.15
 	maxHeadingWords = 14
-	maxRowWords     = 200
 )
-
-var listMarker = regexp.MustCompile(`^(\pP|\pS|\(?\w{1,2}[.)]|\d\d?(\.\d\d?)+\.?)$`)
 
 // layout is a page's lines and what is usual among them.
 type layout struct {
@@ -86,10 +79,10 @@ func (w *pdfWriter) lineTexts(rows []row) (texts []string) {
 func (l layout) rows() []row {
 	rows := make([]row, len(l.lines))
 	for i, line := range l.lines {
-		cell, texts := line[0], []string{}
+		cell, texts, justified := line[0], []string{}, l.isJustified(i)
 		for j, w := range line {
 			cell.left, cell.right, texts = min(cell.left, w.left), max(cell.right, w.right), append(texts, w.text)
-			if j+1 == len(line) || l.startsColumn(i, j+1) {
+			if j+1 == len(line) || l.startsColumn(i, j+1, justified) {
 				cell.text = inReadingOrder(texts)
 				rows[i] = append(rows[i], cell)
 				cell, texts = line[min(j+1, len(line)-1)], nil
@@ -129,42 +122,4 @@ func (l layout) isHeading(line []word) bool {
 	return len(line) <= maxHeadingWords &&
 		!slices.ContainsFunc(line, func(w word) bool { return w.height() <= headingHeight*l.height }) &&
 		slices.ContainsFunc(line, func(w word) bool { return strings.ContainsFunc(w.text, unicode.IsLetter) })
-}
-
-// startsColumn reports whether word j of line i follows a wide gap, or a narrow one without a written space that runs
-// on into a neighbouring line.
-func (l layout) startsColumn(i, j int) bool {
-	before, w := l.lines[i][j-1], l.lines[i][j]
-	switch {
-	case j == 1 && listMarker.MatchString(before.text) && w.left-before.right < maxIndent*w.height() && direction(w.text) != 0:
-		return false
-	case w.left-before.right > columnGap*w.height():
-		return true
-	case w.afterWrittenSpace:
-		return false
-	case i > 0 && hasColumnAt(l.lines[i-1], w) || i+1 < len(l.lines) && hasColumnAt(l.lines[i+1], w):
-		return true
-	case !l.writesSpaces:
-		return false
-	}
-	return i > 0 && hasGap(l.lines[i-1], before.right, w.left) || i+1 < len(l.lines) && hasGap(l.lines[i+1], before.right, w.left)
-}
-
-// hasColumnAt reports whether a line has a wide gap that ends just where w begins.
-func hasColumnAt(line []word, w word) bool {
-	for j := 1; j < min(len(line), maxRowWords); j++ {
-		if math.Abs(line[j].left-w.left) < sameEdge*w.height() && line[j].left-line[j-1].right > columnGap*w.height() {
-			return true
-		}
-	}
-	return false
-}
-
-func hasGap(line []word, left, right float64) bool {
-	for j := 1; j < min(len(line), maxRowWords); j++ {
-		if !line[j].afterWrittenSpace && max(left, line[j-1].right) < min(right, line[j].left) {
-			return true
-		}
-	}
-	return false
 }

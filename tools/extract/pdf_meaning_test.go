@@ -100,6 +100,14 @@ var pdfMeanings = map[string]struct {
 		[]rawPage{{content: grid(0, "Date;Text;Out;In", "Monday;Rent of", ";the barn") + at(380, 486, "9")}},
 		"| Date | Text | Out | In |\n| Monday | Rent of | | 9 |\n| | the barn | | |",
 	},
+	"a cell that wraps upwards": {
+		[]rawPage{{content: grid(0, "Date;Text;Out;In") + at(50, 472, "Monday") + grid(0, "", ";Rent of", ";the barn;9")}},
+		"| Date | Text | Out | In |\n\n| | Rent of | | |\n| Monday | the barn | 9 | |",
+	},
+	"words in columns": {[]rawPage{{content: grid(0, "Sales;Dana", "Telecommunications;Lee")}}, "Sales | Dana\nTelecommunications | Lee"},
+	"raised digits": {
+		[]rawPage{{content: "BT /F 10 Tf 50 500 Td (1,250 or 10) Tj /F 7 Tf 3 Ts (12) Tj /F 10 Tf 0 Ts (, say) Tj ET"}}, "1,250 or 10^12, say",
+	},
 	"hyphens": {
 		[]rawPage{{content: grid(0, "an effi-", "cient x", "sales-", "team@example.com x", "example.com/a-", "b x", "state-of-", "the-art x", "Anne-", "Marie")}},
 		"an efficient x\nsales-team@example.com x\nexample.com/a-b x\nstate-of-the-art x\nAnne-Marie",
@@ -148,6 +156,35 @@ func TestEveryAmountStaysInItsColumn(t *testing.T) {
 		}
 		if !slices.Equal(got, rows) {
 			t.Fatalf("%q became\n%s", rows, text)
+		}
+	}
+}
+
+func TestJustifiedProseHasNoColumns(t *testing.T) {
+	const prose = "The committee acknowledges that responsibilities for international telecommunications infrastructure remain with " +
+		"the regional administrations. In 2026 it paid 1,250 euros to a consultancy, notwithstanding recommendations to the contrary."
+	for width := 110.0; width < 500; width += 30 {
+		file := pdfOf(func(p *fpdf.Fpdf) { p.MultiCell(width, 12, prose, "", "J", false) })
+		if got, err := textOf(t.Context(), "a.pdf", file); oneLine(got) != prose {
+			t.Errorf("%v wide: got %q, %v", width, got, err)
+		}
+	}
+}
+
+func TestWhatAPDFHidesIsNamed(t *testing.T) {
+	const (
+		catalog  = "/Type/Catalog"
+		unmapped = "/Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/X>>]"
+	)
+	plain := string(rawPDF(rawPage{content: at(50, 500, "Please wait")}))
+	for want, file := range map[string]string{
+		"XFA form":                           strings.Replace(plain, catalog, catalog+"/NeedsRendering true/AcroForm<</Fields[]/XFA 4 0 R>>", 1),
+		"1 embedded file":                    strings.Replace(plain, catalog, catalog+"/Names<</EmbeddedFiles<</Names[(a)<</F(a.xml)/EF<</F 4 0 R>>>>]>>>>", 1),
+		"Page 1 is set in a font that hides": strings.ReplaceAll(plain, "/Subtype/Type1/BaseFont/Helvetica", unmapped),
+	} {
+		got, err := Read(t.Context(), "a.pdf", []byte(file))
+		if err != nil || len(got.Remarks) != 1 || !strings.Contains(got.Remarks[0], want) || !strings.Contains(got.Text, want) {
+			t.Errorf("%s: got %q, %v", want, got, err)
 		}
 	}
 }

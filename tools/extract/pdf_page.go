@@ -21,6 +21,8 @@ type word struct {
 	afterWrittenSpace        bool // and not after a gap that PDFium took for a space
 }
 
+func (w word) width() float64 { return w.right - w.left }
+
 func (w word) height() float64 { return w.top - w.bottom }
 
 // isLevelWith reports whether two words share most of the smaller one's height.
@@ -132,12 +134,35 @@ func (p *pdfPage) words(line []rune, offset int) (words []word) {
 			i++
 		}
 		w := p.box(offset + first)
-		w.text, w.right = spell(line[first:i+1]), p.box(offset+i).right
+		w.text, w.right = spell(p.markRaised(line[first:i+1], offset+first)), p.box(offset+i).right
 		w.afterWrittenSpace = len(words) > 0 &&
 			!ask(p, p.engine.FPDFText_IsGenerated, requests.FPDFText_IsGenerated{TextPage: p.text, Index: offset + first - 1}).IsGenerated
 		words = append(words, w)
 	}
 	return words
+}
+
+const minRaise = 0.2 // of the height of a digit that is not raised
+
+// markRaised puts "^" before a word's raised digits, so that 10 and a raised 6 do not read as 106.
+func (p *pdfPage) markRaised(chars []rune, offset int) []rune {
+	first, end := slices.IndexFunc(chars, unicode.IsDigit), len(chars)-1
+	for end > first && !unicode.IsDigit(chars[end]) {
+		end--
+	}
+	if first < 0 || first == end {
+		return chars
+	}
+	base, start := p.box(offset+first), end+1
+	for ; start-1 > first; start-- {
+		if c := p.box(offset + start - 1); c.bottom < base.bottom+minRaise*base.height() || c.height() >= base.height() {
+			break
+		}
+	}
+	if start > end {
+		return chars
+	}
+	return slices.Concat(chars[:start], []rune{'^'}, chars[start:])
 }
 
 func (p *pdfPage) box(index int) word {

@@ -36,6 +36,9 @@ func rejoin(rows []row) {
 		for above := i - 1; above >= max(i-maxCellLines, 0); above-- {
 			if before := rows[above]; len(before) > 0 && len(before)+len(r) > 2 && before[0].isLevelWith(r[0]) && last(before).right < r[0].left {
 				rows[above], rows[i] = append(before, r...), nil
+				if between := rows[i-1]; above < i-1 && len(between) > 0 && between[0].bottom > r[0].bottom { // The cell wraps upwards.
+					rows[above], rows[i] = nil, rows[above]
+				}
 				break
 			}
 		}

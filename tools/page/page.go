@@ -29,6 +29,8 @@ type Page struct {
 	Offset int      `json:"offset"`
 	Next   int      `json:"next,omitempty"` // the next window's offset; 0 at the end
 	Total  int      `json:"total"`
+	// Remarks say what a PDF holds that was not read, or may have been misread.
+	Remarks []string `json:"remarks,omitempty"`
 }
 
 // Reader fetches pages. It keeps none, so a change shows at once. It is safe for concurrent use.
@@ -65,7 +67,7 @@ func (r *Reader) Read(ctx context.Context, url string, offset int) (Page, error)
 	if err != nil {
 		return Page{}, err
 	}
-	page.URL, page.Title = fetched.url.String(), content.Title
+	page.URL, page.Title, page.Remarks = fetched.url.String(), content.Title, content.Remarks
 	return page, nil
 }
 
