@@ -174,7 +174,7 @@ func TestAChannelSeesTheModelsAnswerButNotAPlainReceipt(t *testing.T) {
 
 func TestAReminderArrivesWhereItWasAskedForAndAResultInItsThread(t *testing.T) {
 	w := newWorld(t)
-	w.dm(ana, "remind me in an hour to stretch")
+	w.schedule(ana, `{"title": "Legs", "instructions": "stretch", "mode": "remind", "in": "1h"}`)
 	receipt, _ := w.schedule(ana, `{"title": "News", "instructions": "Read the news", "mode": "run", "in": "2h"}`)
 	w.write(ana, "", receipt.Thread, "remind me in 3 hours to read it")
 	w.only(w.news())

@@ -60,8 +60,9 @@ func (w wish) prepare(ctx context.Context, s *tools.Session, m bot.Reading, read
 			spec.Destinations[0], err = s.OwnMailbox(s.Actor.Person)
 		case s.Run.Kind == ledger.CommandRun && places == nil:
 			spec.Destinations = []core.Place{s.Actor.Home()}
+		case places == nil:
+			spec.Destinations = []core.Place{defaultDestination(s.Actor, spec.Schedule.Recurring())}
 		}
-		settleDestinations(s, &spec)
 		specs = append(specs, spec)
 	}
 	return func(o bot.Request, _ string) (string, error) {

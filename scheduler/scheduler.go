@@ -12,7 +12,6 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
-	"chief/tools"
 	"chief/words"
 )
 
@@ -31,6 +30,9 @@ const (
 
 // Create stores a task and shows its receipt. One that would reach other people waits for approval.
 func Create(tx *storage.Tx, actor core.Actor, spec Spec) (Task, error) {
+	if err := raise(tx.Reader, actor, &spec); err != nil {
+		return Task{}, err
+	}
 	task := Task{Owner: actor.Person.ID, Room: actor.Room, RunID: actor.RunID, Spec: spec, State: Active}
 	if needsApproval(actor, spec) {
 		task.State = Pending
@@ -153,17 +155,17 @@ func defaultDestination(actor core.Actor, recurring bool) core.Place {
 	return actor.Here
 }
 
-// settleDestinations gives a task its default, and has a reminder that was asked for at the top of a DM arrive there.
-func settleDestinations(s *tools.Session, spec *Spec) {
-	if len(spec.Destinations) == 0 {
-		spec.Destinations = []core.Place{defaultDestination(s.Actor, spec.Schedule.Recurring())}
+// raise has a reminder that was asked for at the top of a DM arrive there, and not in the thread that its receipt begins.
+func raise(r storage.Reader, actor core.Actor, spec *Spec) error {
+	i := slices.Index(spec.Destinations, actor.Here)
+	if i < 0 || spec.Mode != Remind || actor.Room != "" || actor.Here.Surface != core.Slack || actor.Here.Thread == "" {
+		return nil
 	}
-	here := s.Actor.Here
-	atTop := s.Actor.Room == "" && here.Surface == core.Slack && here.Thread == s.Run.Input.Ref
-	if i := slices.Index(spec.Destinations, here); i >= 0 && atTop && spec.Mode == Remind {
-		spec.Destinations[i] = s.Actor.Home()
-		spec.Destinations = distinct(spec.Destinations)
+	asked, err := ledger.GetRun(r, actor.RunID)
+	if err == nil && asked.Input.Ref == actor.Here.Thread {
+		spec.Destinations = distinct(slices.Replace(slices.Clone(spec.Destinations), i, i+1, actor.Home()))
 	}
+	return err
 }
 
 func distinct(places []core.Place) (once []core.Place) {
