@@ -50,6 +50,10 @@ func (w *work) heed(findings []query.Finding) error {
 			})
 		case found.Fault == query.ByLetter:
 			w.noteByLetter(name, found.Example)
+		case found.Fault == query.Cut:
+			w.note(fmt.Sprintf("“%s” has text such as %s. I took the number at the start of each, if it has one.", name, example))
+		case found.Fault == query.Mixed && found.Slight:
+			w.note(fmt.Sprintf("“%s” mixes numbers with text such as %s, and any text ranks above any number.", name, example))
 		case f != nil && f.Strays > 0 && (found.Fault == query.NotNumbers && f.Type.IsNumeric() || found.Fault == query.NotDates && f.Type.IsCalendar()):
 			blanked[f] = true
 		case found.Slight:
@@ -63,6 +67,9 @@ func (w *work) heed(findings []query.Finding) error {
 		}
 	}
 	for _, f := range w.fields {
+		if day := w.statement.LastDay(f.sqlName); day != "" && f.loadedIn != "" && f.Type == sheet.DateTime {
+			w.note(fmt.Sprintf("“%s” has times of day, so the filter ends before %s and leaves that day out.", f.Name, day))
+		}
 		if treatment := "kept as text"; f.loadedIn != "" && f.Strays > 0 {
 			if blanked[f] {
 				treatment = "counted as blank"
@@ -80,7 +87,7 @@ var faults = map[query.Fault]struct{ reason, advice string }{
 }
 
 func (w *work) noteByLetter(name, example string) {
-	w.note(fmt.Sprintf("“%s” is text, such as %s, so it was ranked letter by letter: 10 comes before 9.", name, quoteValue(example)))
+	w.note(fmt.Sprintf("“%s” is text, such as %s, so it was ranked letter by letter: 10 comes before 9, and April before March.", name, quoteValue(example)))
 }
 
 // heedOrder looks at the text that an ORDER BY ranks by name or position, where no guard can stand.

@@ -251,11 +251,15 @@ func TestOfficeSamples(t *testing.T) {
 		{"backslash-quotes.csv", "name FROM source", `Desk 48" wide, oak|Lamp`, ""},
 		{"rupees.csv", sumOfAmount, "1358023.5", ""},
 		{"details-above.xlsx", sumOfAmount, "6", "2 rows above"},
+		{"comma-table.txt", "sum(Salary) FROM source", "160000", ""},
 		{"headerless.csv", "count(column_2) FROM source", "2", "Tell me if it is data"},
 	} {
 		data, err := os.ReadFile(filepath.Join(dir, "office", e.file))
 		if err != nil {
 			t.Fatal(err)
+		}
+		if filepath.Ext(e.file) == ".txt" && !IsTabular(string(data)) {
+			t.Errorf("%s would reach the model as text", e.file)
 		}
 		examples[e.file] = example{string(data), e.sql, e.rows, e.told}
 	}

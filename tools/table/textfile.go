@@ -13,13 +13,13 @@ import (
 
 // IsTabular reports whether text is one table from top to bottom: separated values, or JSON records.
 func IsTabular(text string) bool {
-	if _, ok := sheet.Records(text); ok {
+	if sheet.IsRecords(text) {
 		return true
 	}
 	var top []string
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, "\r\n"); line != "" {
-			if top = append(top, line); len(top) == 3 {
+			if top = append(top, line); len(top) == topLines {
 				break
 			}
 		}
@@ -46,6 +46,9 @@ func FindInFile(text string) (rest string, tables [][][]string) {
 	return find(text, pipeTable, tabTable, separatedTable, alignedTable)
 }
 
+// topLines is enough for the first three rows, if their cells have line breaks.
+const topLines = 20
+
 // separatorOf returns the separator that makes the start of a table of some lines, if one does.
 func separatorOf(lines []string, separators string) string {
 	for separator := range strings.SplitSeq(separators, "") {
@@ -53,7 +56,7 @@ func separatorOf(lines []string, separators string) string {
 			continue
 		}
 		// Prose has a space after its commas, and so must show more: a column of figures.
-		if rows := splitLines(lines, separator); startsTable(rows, len(rows) > 2 && !strings.Contains(lines[0], separator+" ")) {
+		if rows := splitLines(lines, separator); startsTable(rows[:min(len(rows), 3)], len(rows) > 2 && !strings.Contains(quoted.ReplaceAllString(lines[0], ""), separator+" ")) {
 			return separator
 		}
 	}
@@ -76,15 +79,16 @@ func endsInQuotes(line, separator string, inQuotes bool) bool {
 }
 
 var (
+	quoted     = regexp.MustCompile(`"[^"]*"`)
 	figure     = regexp.MustCompile(`^\W{0,3}\d[\d.,:/' -]*\W{0,3}$|^\S+@\S+$`)
-	notHeading = regexp.MustCompile(`[{}=]|^\d\S* \d\d:\d\d:\d\d$|^\s*(\S+\s+){8}|^[^(]*\)|\([^)]*$`)
+	notHeading = regexp.MustCompile(`[{}=]|^\d\S* \d\d:\d\d:\d\d$|^[^(]*\)|\([^)]*$`)
 )
 
 // startsTable tells the first rows of a table from prose, code and logs: they are equally wide, the
-// first has short cells, and unless the layout is proof enough, some column has figures.
+// first has no code or time in it, and unless the layout is proof enough, some column has figures.
 func startsTable(rows [][]string, proven bool) bool {
 	if len(rows) < 2 || len(rows[0]) < 2 || slices.ContainsFunc(rows[0], notHeading.MatchString) || !isNotListItem(rows[0]) ||
-		slices.ContainsFunc(rows, func(row []string) bool { return len(row) != len(rows[0]) }) {
+		slices.ContainsFunc(rows, func(row []string) bool { return len(row) < len(rows[0]) || strings.Join(row[len(rows[0]):], "") != "" }) {
 		return false
 	}
 	for i := range rows[0] {
@@ -103,7 +107,7 @@ func paragraph(lines []string, limit int) (n int) {
 
 // separatedTable reads rows with commas, semicolons or pipes from the first lines, and says how many it took.
 func separatedTable(lines []string) (rows [][]string, n int) {
-	separator := separatorOf(lines[:max(1, paragraph(lines, 3))], ";,|")
+	separator := separatorOf(lines[:max(1, paragraph(lines, topLines))], ";,|")
 	if separator == "" {
 		return nil, 0
 	}
@@ -133,7 +137,7 @@ func alignedTable(lines []string) (rows [][]string, n int) {
 		if !ruleLine.MatchString(lines[n]) {
 			rows = append(rows, underHeadings(lines[n], headings))
 		}
-		if len(rows) == 3 && !startsTable(rows, false) {
+		if len(rows) == 3 && !startsTable(rows, ruleLine.MatchString(lines[1]) && strings.Contains(lines[1], "- ")) {
 			return nil, 0
 		}
 	}

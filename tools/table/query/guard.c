@@ -2,6 +2,7 @@
 // tally either way. If no class is wanted, the value is only being ranked, and always passes.
 
 #include <string.h>
+#include <strings.h>
 
 #include "chief.h"
 
@@ -37,9 +38,25 @@ static int calendar_class(const char *text) {
 	return !*rest || ((*rest == ' ' || *rest == 'T') && is_clock(rest + 1)) ? DATE : 0;
 }
 
+// names_period spots "March", "Mar-24" and "Q1 2024".
+static int names_period(const char *text) {
+	static const char *months[] = {"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"};
+	size_t letters = strcspn(text, "0123456789 -/.'");
+	for (int i = 0; i < 12 && letters >= 3; i++)
+		if (!strncasecmp(months[i], text, letters)) return 1;
+	return letters == 1 && (after(text + 1, "0 00") || after(text + 1, "0-0000"));
+}
+
+// leads_with_number spots text of which a CAST takes a whole figure, as of "5 - Great" and "09:30", but not of "1,200" or "3k".
+static int leads_with_number(const char *text) {
+	const char *rest = text + strspn(text, "0123456789");
+	return rest > text && *rest && strchr(" -:=)", *rest) && !after(rest, " 0");
+}
+
 // text_class tells text that a person would rank by its figure, such as "AED 850" or "5 Mar", from words, from
 // ids such as AB-1, and from what starts with a year. Bare digits rank rightly as text while all have the same length.
 static int text_class(const char *text, tally *t) {
+	if (names_period(text)) return FIGURE;
 	const char *digit = text;
 	while (*digit && !is_digit(*digit)) digit++;
 	if (!*digit || (after(text, "2000") && text[1] == '0' && text[4] && strchr("-/ Q", text[4]))) return WORD;
@@ -78,8 +95,8 @@ void chief_guard(sqlite3_context *context, int count, sqlite3_value **args) {
 	if (type == SQLITE_NULL) return;
 	const char *text = 0;
 	if (type > SQLITE_FLOAT) {
-		if (!(text = (const char *)sqlite3_value_text(value)) || (!*text && wanted)) return;
-		class = class_of(text, t);
+		if (!(text = (const char *)sqlite3_value_text(value)) || (!*text && wanted & NUMBER)) return;
+		class = !*text && wanted ? wanted : wanted & LEADING && leads_with_number(text) ? LEADING : class_of(text, t);
 	} else if (wanted & INSTANT && sqlite3_value_double(value) > 2.3e6 && sqlite3_value_double(value) < 2.6e6) {
 		class = INSTANT; // A Julian day of these centuries.
 	}
@@ -88,7 +105,7 @@ void chief_guard(sqlite3_context *context, int count, sqlite3_value **args) {
 		t->stopped++;
 		return;
 	}
-	if (!wanted) note(t, class, text);
+	if (!wanted || class == LEADING) note(t, class, text);
 	t->passed++;
 	sqlite3_result_value(context, value);
 }

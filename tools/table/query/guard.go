@@ -21,6 +21,7 @@ type Guarded struct {
 type guard struct {
 	what, column string
 	need         need
+	sorts        bool // it is a term of an ORDER BY
 }
 
 // Guard rewrites a statement that has been checked.
@@ -50,11 +51,11 @@ type wrap struct {
 }
 
 func (g *Guarded) place(s Statement, columns Columns) (wraps []wrap) {
-	placed := map[span]bool{}
+	placed, terms := map[span]bool{}, s.sortTerms()
 	for _, u := range s.uses(columns) {
 		first := u.operands[0]
-		own := guard{s.text(first), s.name(first), u.need}
-		id := slices.Index(g.guards, own) // An expression must stay equal to its copy in a GROUP BY.
+		own := guard{s.text(first), s.name(first), u.need, slices.Contains(terms, first)}
+		id := slices.IndexFunc(g.guards, func(other guard) bool { return other.what == own.what && other.need == own.need }) // An expression must stay equal to its copy in a GROUP BY.
 		if id < 0 || len(u.operands) > 1 {
 			id, g.guards = len(g.guards), append(g.guards, own)
 		}
@@ -63,7 +64,7 @@ func (g *Guarded) place(s Statement, columns Columns) (wraps []wrap) {
 				continue
 			}
 			w := wrap{o, " guard(", fmt.Sprintf(", %d, %d) ", id, u.need)}
-			if c := columns(s.name(o)); u.need == needNumber && (c != nil && c.YesNo || s.isTruth(o, columns)) {
+			if c := columns(s.name(o)); u.need&needNumber != 0 && (c != nil && c.YesNo || s.isTruth(o, columns)) {
 				w.before, w.after = " (", " COLLATE FOLD IN ('"+strings.Join(sheet.YesWords, "','")+"')) "
 			} else if u.need == needRank && !s.has("collate") { // A function's result has no collation of its own.
 				w.after += "COLLATE FOLD "
@@ -77,10 +78,11 @@ func (g *Guarded) place(s Statement, columns Columns) (wraps []wrap) {
 // isSure spots an operand that needs no guard: a fitting literal, or a clean column that no subquery can have renamed.
 func (s Statement) isSure(o span, n need, columns Columns) bool {
 	if c := columns(s.name(o)); c != nil && c.Strays == 0 && s.count("select", "values") == 1 {
-		return n == needNumber && c.Type.IsNumeric() || n&needDay != 0 && c.Type.IsCalendar()
+		return n&needNumber != 0 && c.Type.IsNumeric() || n&needDay != 0 && c.Type.IsCalendar()
 	}
 	t := s.at(o.from)
-	return o.to == o.from+1 && (n == needNumber && t.isNumber() || n == needMoment && t.quote == '\'' && strings.EqualFold(t.text, "now"))
+	return o.to == o.from+1 && (n == needNumber && t.isNumber() ||
+		t.quote == '\'' && (n == needMoment && strings.EqualFold(t.text, "now") || n == needPeriod && isoDate.MatchString(t.text)))
 }
 
 // keptNames gives a subquery's column its text for a name if it is known by that, as in SELECT "sum(x)" FROM (SELECT sum(x) …).
@@ -108,6 +110,7 @@ const (
 	NotNumbers Fault = iota
 	NotDates
 	Mixed    // numbers were ranked with text
+	Cut      // a CAST took the number at the start of some text
 	ByLetter // text that reads as amounts or dates was ranked by its letters
 )
 
@@ -118,7 +121,7 @@ type Finding struct {
 	Column  string // the name in it, if it is only that
 	Example string // a cell
 	Stopped int
-	// Slight marks a few words, such as "pending", among values that could be used.
+	// Slight marks a fault that leaves the result of use: a few words such as "pending", or an order with the numbers first.
 	Slight bool
 }
 
@@ -129,14 +132,16 @@ func (g Guarded) Findings() (found []Finding) {
 	for id, guard := range g.guards {
 		t := tallies[id]
 		f := Finding{What: guard.what, Column: guard.column, Example: exampleOf(t), Stopped: int(t.stopped)}
-		f.Slight = t.classes == C.WORD && t.stopped < t.passed
+		f.Slight = t.classes&^C.LEADING == C.WORD && t.stopped < t.passed
 		switch {
-		case t.stopped > 0 && guard.need == needNumber:
+		case t.classes&C.LEADING != 0 && (t.stopped == 0 || f.Slight):
+			f.Fault = Cut
+		case t.stopped > 0 && guard.need&needNumber != 0:
 			f.Fault = NotNumbers
 		case t.stopped > 0:
 			f.Fault = NotDates
 		case t.classes&C.NUMBER != 0 && t.classes != C.NUMBER:
-			f.Fault, f.Slight = Mixed, false
+			f.Fault, f.Slight = Mixed, guard.sorts
 		case byLetter(t):
 			f.Fault = ByLetter
 		default:

@@ -17,6 +17,7 @@ type need int
 const (
 	needRank   need = 0 // any values, if they are of one kind
 	needNumber need = C.NUMBER
+	needCast   need = C.NUMBER | C.LEADING
 	needDay    need = C.DATE
 	needPeriod need = C.DATE | C.PERIOD
 	needMoment need = C.DATE | C.CLOCK | C.INSTANT
@@ -52,7 +53,8 @@ var needs = func() map[string]need {
 // uses finds where a statement calculates, takes dates apart or compares by size.
 func (s Statement) uses(columns Columns) (all []use) {
 	for _, o := range s.operands() {
-		if s.inArithmetic(o) || s.isTruth(o, columns) || s.isCondition(o) && columns(s.name(o)) != nil {
+		c := columns(s.name(o))
+		if s.inArithmetic(o) || s.isTruth(o, columns) || s.isCondition(o) && c != nil && !c.Type.IsCalendar() || s.at(o.from).is("strftime") && s.meetsNumber(o) {
 			all = append(all, use{[]span{o}, needNumber})
 		}
 		if s.at(o.from+1).is("(") && s.at(o.from).isWord() {
@@ -74,6 +76,7 @@ func (s Statement) uses(columns Columns) (all []use) {
 
 var (
 	textType     = regexp.MustCompile(`(?i)char|text|clob|blob`)
+	numberType   = regexp.MustCompile(`(?i)int|real|floa|doub|num|dec`)
 	numberFormat = regexp.MustCompile(`^'([^%]|%%|%[^a-zA-Z%]*[dief])*'$`)
 	countsAsTime = regexp.MustCompile(`(?i)'(unixepoch|auto|julianday)'`)
 )
@@ -84,6 +87,8 @@ func (s Statement) usesInCall(name int, columns Columns) (all []use) {
 	switch {
 	case len(args) == 0 || s.at(end+1).is("as") && s.at(end+2).is("(", "not", "materialized"): // The latter names a table in a WITH.
 		return nil
+	case function == "cast" && numberType.MatchString(s.text(args[len(args)-1])):
+		n, args = needCast, args[:1]
 	case function == "cast" && !textType.MatchString(s.text(args[len(args)-1])):
 		n, args = needNumber, args[:1]
 	case (function == "printf" || function == "format") && numberFormat.MatchString(s.text(args[0])):
@@ -158,22 +163,31 @@ func (s Statement) ranking(sides []span, columns Columns) (all []use) {
 	return all
 }
 
-// isTruth spots a column of yes and no that is a condition by itself, or is compared with any spelling of either, and that spelling.
+// isTruth spots a column of yes and no that stands for 1 and 0, and a spelling of either that it is compared with.
 func (s Statement) isTruth(o span, columns Columns) bool {
 	isYesNo := func(o span) bool { c := columns(s.name(o)); return c != nil && c.YesNo }
-	equality := []string{"=", "==", "!=", "<>", "is"}
-	if _, spelt := sheet.Truth(s.at(o.from).text); spelt && s.at(o.from).quote == '\'' && o.to == o.from+1 {
-		return s.at(o.from-1).is(equality...) && isYesNo(span{o.from - 2, o.from - 1})
+	isSpelling := func(i int) bool {
+		_, spelt := sheet.Truth(s.at(i).text)
+		return spelt && s.at(i).quote == '\'' && !s.at(i+1).is(joiners...)
 	}
+	before, after := s.at(o.from-1), s.at(o.to)
 	if !isYesNo(o) {
-		return false
+		return isSpelling(o.from) && before.is(equality...) && isYesNo(span{o.from - 2, o.from - 1})
 	}
-	if s.at(o.to).is(equality...) {
-		other := s.at(o.to + 1)
-		_, spelt := sheet.Truth(other.text)
-		return spelt && (other.quote == '\'' && !s.at(o.to+2).is(joiners...) || other.is("true", "false")) || other.isNumber() || other.is("not") && s.at(o.to+2).is("true", "false")
+	return s.meetsNumber(o) || after.is(equality...) && isSpelling(o.to+1) || s.isCondition(o) ||
+		before.is("and", "when") && after.is("", "and", "or", "then", ")", "group", "order", "limit")
+}
+
+var equality = []string{"=", "==", "!=", "<>", "is"}
+
+// meetsNumber spots an operand that is to equal a number, or for which one stands in. To SQLite, no text equals a number.
+func (s Statement) meetsNumber(o span) bool {
+	other := o.to + 1
+	for s.at(other).is("not", "in", "(") {
+		other++
 	}
-	return s.isCondition(o) || s.at(o.from-1).is("and", "when") && s.at(o.to).is("", "and", "or", "then", ")", "group", "order", "limit")
+	meets := s.at(o.to).is(equality...) || s.at(o.to).is("in", "not") || s.at(o.from-1).is("case") || s.at(o.from-2).is("coalesce", "ifnull")
+	return meets && (s.at(other).isNumber() || s.at(other).is("true", "false"))
 }
 
 // isCondition spots an operand that is surely a condition by itself, for which SQLite makes a number of it.
@@ -183,18 +197,33 @@ func (s Statement) isCondition(o span) bool {
 	return opens && s.at(o.to).is("", "and", "or", "then", ")", ",", "from", "as", "group", "order", "limit")
 }
 
+// LastDay returns the date, with no time, up to and including which a column is selected, if there is one.
+func (s Statement) LastDay(column string) string {
+	for i, t := range s.tokens {
+		if !t.names(column) || !s.at(i+1).is("<=", "between") {
+			continue
+		}
+		if sides := s.compared(span{i, i + 1}); sides != nil {
+			if day := strings.Trim(s.text(sides[len(sides)-1]), "'"); isoDate.FindString(day) == day {
+				return day
+			}
+		}
+	}
+	return ""
+}
+
 // Calculates reports whether a column is added up, compared with a number or used in arithmetic.
 func (s Statement) Calculates(column string) bool {
-	return s.needs(column, func(n need) bool { return n == needNumber })
+	return s.needs(column, needNumber)
 }
 
 // Dates reports whether a column is given to a date function, or compared with a date.
 func (s Statement) Dates(column string) bool {
-	return s.needs(column, func(n need) bool { return n&needDay != 0 })
+	return s.needs(column, needDay)
 }
 
-func (s Statement) needs(column string, matches func(need) bool) bool {
+func (s Statement) needs(column string, n need) bool {
 	return s.Names(column) && slices.ContainsFunc(s.uses(func(string) *sheet.Column { return nil }), func(u use) bool {
-		return matches(u.need) && strings.EqualFold(s.name(u.operands[0]), column)
+		return u.need&n != 0 && strings.EqualFold(s.name(u.operands[0]), column)
 	})
 }

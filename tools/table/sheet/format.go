@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -21,17 +22,18 @@ type showing struct {
 var (
 	formatLiteral = regexp.MustCompile(`(?i)general|"[^"]*"|[\\_*].|\[[^\]]*\]`)
 	elapsedCode   = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
-	// formatSign finds what may be a currency: [$€-407], "CHF" or a bare sign. [$-409] is only a language.
+	// formatSign finds what may be a unit: [$€-407], "CHF" or a bare sign. [$-409] is only a language.
 	formatSign = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|_.|(\p{Sc})`)
 )
 
-// currency returns the currency that the format shows, if any.
-func (f Format) currency() string {
+// unit returns the currency, the unit or the mark for debit or credit that the format shows, if any.
+func (f Format) unit() string {
 	if f.ID >= 5 && f.ID <= 8 || f.ID == 42 || f.ID == 44 {
 		return "$"
 	}
 	for _, sign := range formatSign.FindAllStringSubmatch(f.Code, -1) {
-		if name := currencyOf(strings.TrimSpace(sign[1] + sign[2] + sign[3])); name != "" {
+		text := strings.TrimSpace(sign[1] + sign[2] + sign[3])
+		if name := cmp.Or(currencyOf(text), units[text], sideMark.FindString(text)); name != "" {
 			return name
 		}
 	}

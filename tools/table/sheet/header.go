@@ -34,16 +34,24 @@ func findStart(rows []Row) int {
 	start, fullest := -1, 0
 	for i, row := range rows[:min(len(rows), maxTitleRows)] {
 		filled := row.count()
-		followsDetails := filled == fullest && start >= 0 && i < 10 && soundsLikeHeader(row) && !soundsLikeHeader(rows[start]) && !contrasts(rows[start], rows[start+1:i+1])
+		followsDetails := start >= 0 && i < 10 && filled >= width && outranks(row, rows[start]) && !contrasts(rows[start], rows[start+1:i+1])
 		if filled <= fullest && !followsDetails || filled == 1 && row.extent() < width && !isShortData(row, rows[i+1:]) {
 			continue
 		}
 		if start < 0 || judge(row, rows[i+1:]) == isHeader && (contrasts(row, rows[i+1:]) || rows[start].extent() < width) {
 			start = i
 		}
-		fullest = filled
+		fullest = max(fullest, filled)
 	}
 	return max(start, 0)
+}
+
+// outranks reports whether a row is more of a header than an earlier one, which may hold details such as "Customer, Acme".
+func outranks(row, earlier Row) bool {
+	isPlain := func(r Row) bool {
+		return 3*count(r.Cells, func(c Cell) bool { return isFamiliar(c.Text) }) > 2*r.count()
+	}
+	return isPlain(row) && !isPlain(earlier) || earlier.count() == 2 && soundsLikeHeader(row) && !soundsLikeHeader(earlier)
 }
 
 // isShortData tells a first row with one cell from a title: its cell is like those below it, in a
@@ -83,7 +91,7 @@ func judge(row Row, below []Row) verdict {
 			continue
 		}
 		vote := judgeCell(cell, columnOf(below, i, row))
-		if vote == mayBeHeader && (isFamiliar(cell.Text) || yearText.MatchString(cell.Text) && runsInYears(row)) {
+		if vote == mayBeHeader && (isFamiliar(cell.Text) || isYear(cell) && runsInYears(row)) {
 			familiar++
 		}
 		votes[vote]++
@@ -202,7 +210,7 @@ func isFamiliar(text string) bool {
 func soundsLikeHeader(row Row) bool {
 	return 2*count(row.Cells, func(c Cell) bool {
 		parts := wordsOf(c.Text)
-		return len(parts) == 1 && row.count() > 2 && (months[parts[0]] > 0 || yearText.MatchString(c.Text)) || slices.ContainsFunc(parts, func(part string) bool { return headerWords[part] })
+		return len(parts) == 1 && row.count() > 2 && (months[parts[0]] > 0 || isYear(c)) || slices.ContainsFunc(parts, func(part string) bool { return headerWords[part] })
 	}) > row.count()
 }
 
@@ -229,12 +237,7 @@ func namesOneOfThem(row Row, below []Row) bool {
 
 // runsInYears reports whether a row has several years in sequence, as the header of a cross table has.
 func runsInYears(row Row) bool {
-	var years []string
-	for _, cell := range row.Cells {
-		if yearText.MatchString(cell.Text) {
-			years = append(years, cell.Text)
-		}
-	}
+	years := slices.DeleteFunc(row.filled(), func(text string) bool { return !yearText.MatchString(text) })
 	return len(years) > 1 && slices.IsSorted(years) && len(slices.Compact(slices.Clone(years))) == len(years)
 }
 

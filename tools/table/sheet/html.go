@@ -83,7 +83,7 @@ func htmlCell(cell *html.Node) Cell {
 	for node := range cell.Descendants() {
 		if node.Type == html.TextNode && node.Parent.DataAtom != atom.Script && node.Parent.DataAtom != atom.Style {
 			text.WriteString(node.Data)
-		} else if node.DataAtom == atom.Br || node.DataAtom == atom.P || node.DataAtom == atom.Div {
+		} else if node.DataAtom == atom.Br || node.DataAtom == atom.P || node.DataAtom == atom.Div || node.DataAtom == atom.Sup { // A footnote's mark is no digit.
 			text.WriteByte(' ')
 		}
 	}

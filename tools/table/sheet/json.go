@@ -1,12 +1,17 @@
 package sheet
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"chief/words"
 )
 
 var (
@@ -16,29 +21,55 @@ var (
 	errBadJSON  = refuse("it is not valid JSON, or not a list of records")
 )
 
-// Records returns the list of records that JSON text is, or mostly is, as in {"data": […]}. They may also come one to a line.
-func Records(text string) (list string, ok bool) {
-	return recordsWithin(strings.Trim(text[len(preamble.FindString(text)):], "` \t\r\n"), 3)
+// list is JSON records, and the key that they stand under.
+type list struct{ key, text string }
+
+// IsRecords reports whether JSON text is lists of records, or in good part, as {"data": […]} is. They may also come one to a line.
+func IsRecords(text string) bool { return findLists(text) != nil }
+
+// findLists returns the lists, the largest first.
+func findLists(text string) []list {
+	text = strings.Trim(text[len(preamble.FindString(text)):], "` \t\r\n")
+	lists, size := list{text: text}.within(3), 0
+	for _, l := range lists {
+		size += len(l.text)
+	}
+	if 3*size <= len(text) {
+		return nil
+	}
+	slices.SortFunc(lists, func(a, b list) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.key, b.key)) })
+	return lists
 }
 
-func recordsWithin(text string, depth int) (list string, ok bool) {
-	if listStart.MatchString(text) || recordLines.MatchString(text) {
-		return text, true
+func (l list) within(depth int) (lists []list) {
+	if listStart.MatchString(l.text) || recordLines.MatchString(l.text) {
+		return []list{l}
 	}
 	var members map[string]json.RawMessage
-	if depth == 0 || !strings.HasPrefix(text, "{") || json.Unmarshal([]byte(text), &members) != nil {
-		return "", false
-	}
-	rest, largest := 0, json.RawMessage{}
-	for _, value := range members {
-		if rest += len(value); len(value) > len(largest) {
-			largest = value
+	if depth > 0 && strings.HasPrefix(l.text, "{") && json.Unmarshal([]byte(l.text), &members) == nil {
+		for key, value := range members {
+			lists = append(lists, list{key, string(value)}.within(depth-1)...)
 		}
 	}
-	if 2*len(largest) <= rest {
-		return "", false
+	return lists
+}
+
+// readLists makes a sheet of each list. They are numbered, as a key may be a cell: {"Ann": […], "Bob": […]}.
+func readLists(lists []list) (grids []*grid, err error) {
+	if len(lists) > maxTables {
+		return nil, errTooMany
 	}
-	return recordsWithin(string(largest), depth-1)
+	book := &workbook{}
+	for i, l := range lists {
+		g, err := readRecords(l.text, book)
+		if err != nil {
+			return nil, err
+		}
+		if grids = append(grids, g); len(lists) > 1 {
+			g.name, g.remark = fmt.Sprint("List ", i+1), fmt.Sprintf("The file has %d lists, and list %d is “%s”.", len(lists), i+1, words.Line(l.key, 60))
+		}
+	}
+	return grids, nil
 }
 
 // recordSheet collects records as rows, below a header of their keys.
@@ -48,8 +79,8 @@ type recordSheet struct {
 }
 
 // readRecords gives a column to each key. What is nested stays JSON, for json_extract.
-func readRecords(list string) ([]*grid, error) {
-	s := recordSheet{worksheet{book: &workbook{}, rows: []Row{{Line: 1}}, line: 1}, map[string]int{}}
+func readRecords(list string, book *workbook) (*grid, error) {
+	s := recordSheet{worksheet{book: book, rows: []Row{{Line: 1}}, line: 1}, map[string]int{}}
 	in := json.NewDecoder(strings.NewReader(list))
 	var err error
 	if list[0] == '[' {
@@ -69,7 +100,7 @@ func readRecords(list string) ([]*grid, error) {
 	}
 	g := s.grid("")
 	g.keyed = len(s.columns) > 0
-	return []*grid{g}, err
+	return g, err
 }
 
 func (s *recordSheet) takeRecord(in *json.Decoder) error {

@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"iter"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,17 +47,15 @@ func (g *grid) columns(from, to int) *grid {
 	return part
 }
 
-// lines returns the part of a grid from one line up to another.
-func (g *grid) lines(from, to int) *grid {
+// below returns the part of a grid from a line on.
+func (g *grid) below(line int) *grid {
 	return g.where(func(row Row) Row {
-		if row.Line < from || row.Line >= to {
+		if row.Line < line {
 			return Row{}
 		}
 		return row
 	})
 }
-
-func (g *grid) below(line int) *grid { return g.lines(line, math.MaxInt) }
 
 func (g *grid) where(cut func(Row) Row) *grid {
 	part := *g
@@ -176,7 +173,7 @@ func (p pattern) isHeading(row Row) bool {
 }
 
 var (
-	remarkStart = regexp.MustCompile(`(?i)^([#*] |©|(source|notes?):|(report|generated|exported|printed|copyright|confidential)\b|end of |\(?\d+ (rows|records)|total (rows|records))`)
+	remarkStart = regexp.MustCompile(`(?i)^([#*] |©|(source|notes?):|(report|generated|exported|printed|copyright|confidential)\b|end of |\(?\d+ (rows|records))`)
 	stampStart  = regexp.MustCompile(`(?i)^((generated|exported|printed|created|prepared|run) (by|on|at|date)\b|(row|record) count|(number of|total) (rows|records))`)
 	pageNumber  = regexp.MustCompile(`(?i)^(page|seite|página) \d+( ?(of|von|de|sur|/) ?\d+)?$`)
 )
@@ -225,7 +222,7 @@ func (t *Table) findEnd(p pattern) {
 		switch {
 		case t.skip[rows[0].Line] || previous.Line == 0:
 		case t.givesWay(rows, n, p.isHeading(rows[0])):
-			t.endLine, t.nextLine = rows[0].Line, rows[0].Line
+			t.endLine, t.hasNext = rows[0].Line, true
 		case n == len(rows) && n < maxTitleRows:
 			t.endLine = rows[0].Line
 			t.leaveOut(n, "%s below the table, starting with %s", words.Count(n, "row"), quote(rows[0]))

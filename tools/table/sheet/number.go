@@ -52,9 +52,7 @@ func (n *numeral) takeAffixes(before, after string) bool {
 	if after, n.side = cutSide(after, hasCents); n.side == 0 && hasCents {
 		before, n.side = cutSide(before, false)
 	}
-	if rest, whole := strings.CutPrefix(strings.Replace(after, ".", ",", 1), ",-"); whole { // 12,- has no cents, and is no debt.
-		after = rest
-	}
+	after = strings.TrimPrefix(strings.TrimPrefix(after, ",-"), ".-") // 12,- has no cents, and is no debt.
 	if unit := strings.TrimSpace(after); units[unit] != "" && (len(after) > 1 || unit == "h") {
 		n.unit, after = units[unit], ""
 	}
@@ -68,7 +66,7 @@ func (n *numeral) takeAffixes(before, after string) bool {
 		case r == '-' || r == '−' || r == '–':
 			n.negative = true
 			signs++
-		case r == '+' && !strings.Contains(after, "+"):
+		case r == '+':
 			signs++
 		case !unicode.IsSpace(r):
 			unit = append(unit, r)
@@ -81,7 +79,8 @@ func (n *numeral) takeAffixes(before, after string) bool {
 	}
 	// USD-12 is more likely a ticket than a debt.
 	isTicket := n.negative && before != "" && isLetter(before[0]) && !strings.ContainsAny(before, " $")
-	return signs <= 1 && !isTicket
+	isRange := strings.Contains(after, "+") && !hasCents // 100+
+	return signs <= 1 && !isTicket && !isRange
 }
 
 // plain writes the digits in Go's notation, if they are well formed with this decimal mark.

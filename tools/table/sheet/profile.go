@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -19,12 +20,14 @@ type profile struct {
 	camelTokens  bool
 
 	notTruths bool // some text is neither yes nor no
+	yes       byte // how the spellings of yes begin
 	unread    bool // the column was skipped
 
 	marks      choice // point or comma
 	fractions  [2]bool
 	decorated  bool // some number is more than bare digits
 	unmarked   bool // some number has neither point nor comma
+	roundGroup bool // some number is like 1.500, which has a zero to spare if the point is a decimal one
 	percent    bool
 	notPercent bool
 	currency   string   // the first
@@ -32,8 +35,9 @@ type profile struct {
 	sides      side
 	unsided    bool // some number has no side
 	formats    []int32
-	spellings  map[string]string // of the numbers that may be versions
-	versions   bool              // 1.1 and 1.10 are both there, or 1.2.3 is
+
+	ninths, tenths uint64 // a bit for each whole number that is there as 3.9 is, and as 3.10 is
+	longVersions   bool   // 1.2.3 is there
 
 	notDays  bool // some number cannot be a date
 	oddDays  bool // some would be an unlikely one
@@ -139,6 +143,9 @@ func (p *profile) isNothingNew(text string) bool {
 }
 
 func (p *profile) countNumber(text string) {
+	if p.numbers < enough {
+		p.addRelease(text)
+	}
 	if p.numbers++; !p.notDays {
 		date, ok := numberAsDate(text)
 		p.notDays, p.oddDays, p.dayTimes = !ok, p.oddDays || len(text) != 8 && (date < "2000" || date > "2040"), p.dayTimes || len(date) > len(time.DateOnly)
@@ -170,6 +177,7 @@ func (p *profile) addNumber(cell Example) bool {
 	}
 	p.decorated = p.decorated || !isDigits(strings.TrimSuffix(strings.TrimPrefix(cell.Text, "-"), ".0"))
 	p.percent, p.notPercent = p.percent || n.percent, p.notPercent || !n.percent && strings.Trim(n.digits, "0.,") != ""
+	p.roundGroup = p.roundGroup || fitsPoint && fitsComma && byPoint != byComma && strings.HasSuffix(n.digits, "0")
 	p.unmarked = p.unmarked || !strings.ContainsAny(n.digits, ".,")
 	p.sides, p.unsided = p.sides|n.side, p.unsided || n.side == 0 && strings.Trim(n.digits, "0.,") != ""
 	if unit := n.currency + n.unit; unit != "" && len(p.units) < 2 && !slices.Contains(p.units, unit) {
@@ -178,21 +186,22 @@ func (p *profile) addNumber(cell Example) bool {
 	if p.currency = cmp.Or(p.currency, n.currency); n.unit != "" {
 		p.addDuration(cell.Text)
 	}
-	if p.numbers < enough && tenthRelease.MatchString(cell.Text) {
-		p.addRelease(cell.Text)
-	}
 	return true
 }
 
-// addRelease notices 1.1 beside 1.10, which would be one number.
 func (p *profile) addRelease(text string) {
-	if p.spellings == nil {
-		p.spellings = map[string]string{}
+	major, minor, _ := strings.Cut(text, ".")
+	switch n, err := strconv.ParseUint(major, 10, 6); {
+	case err != nil:
+	case len(minor) == 1 && isDigits(minor):
+		p.ninths |= 1 << n
+	case minor == "10" || minor == "20": // A price is likelier to end in .5 and .50.
+		p.tenths |= 1 << n
 	}
-	number := strings.TrimSuffix(text, "0")
-	p.versions = p.versions || cmp.Or(p.spellings[number], text) != text
-	p.spellings[number] = text
 }
+
+// hasVersions spots 3.10 beside 3.9. Whoever writes numbers either fills up the decimals of both, or of neither.
+func (p *profile) hasVersions() bool { return p.ninths&p.tenths != 0 || p.longVersions }
 
 func (p *profile) addDate(cell Example) bool {
 	d, ok := readDate(cell.Text)
@@ -208,19 +217,21 @@ func (p *profile) addDate(cell Example) bool {
 }
 
 var (
-	token      = regexp.MustCompile(`^[\w-]{10,}$`)
-	camelToken = regexp.MustCompile(`\d.*[a-z]\d*[A-Z]|[a-z]\d*[A-Z].*\d`)
-	// tenthRelease matches the numbers that may be versions, of which 1.10 follows 1.9. A price is likelier to end in .5 and .50.
-	tenthRelease = regexp.MustCompile(`^\d\d?\.[12]0?$`)
-	longVersion  = regexp.MustCompile(`^\d{1,2}(\.\d{1,2}){2,3}$`)
+	token       = regexp.MustCompile(`^[\w-]{10,}$`)
+	camelToken  = regexp.MustCompile(`\d.*[a-z]\d*[A-Z]|[a-z]\d*[A-Z].*\d`)
+	longVersion = regexp.MustCompile(`^\d{1,2}(\.\d{1,2}){2,3}$`)
 )
 
 func (p *profile) addText(cell Example) {
 	p.texts++
 	p.firstText = cmp.Or(p.firstText, cell)
-	p.versions = p.versions || p.texts <= enough && longVersion.MatchString(cell.Text)
+	p.longVersions = p.longVersions || p.texts <= enough && longVersion.MatchString(cell.Text)
 	if !p.notTruths {
-		_, ok := Truth(cell.Text)
+		yes, ok := Truth(cell.Text)
+		if yes { // X beside Y is no second spelling of it.
+			initial := strings.ToLower(cell.Text)[0]
+			ok, p.yes = cmp.Or(p.yes, initial) == initial, initial
+		}
 		p.notTruths = !ok
 	}
 	p.notTokens = p.notTokens || !token.MatchString(cell.Text)

@@ -25,8 +25,8 @@ var (
 	// labelName is for columns in which 1.10 is not 1.1.
 	labelName    = regexp.MustCompile(`\b(id|zip|zipcode|postcode|code|plz|phone|tel|mobile|fax|sku|iban|isbn|ip|release|ver|build|milestone|clause|section)$|\b(versions?|firmware)\b`)
 	dateName     = regexp.MustCompile(`\b(date|fecha|dob|birthday|deadline|timestamp)\b|datum\b|^(created|updated|modified|opened|posted|day|when|buchungstag)$|ed (at|on)$`)
-	amountName   = regexp.MustCompile(`\b(amount|salary|pay|price|cost|total|sum|revenue|sales|income|budget|balance|value|rate|fee|count|qty|quantity|units|number|no|key|betrag)\b`)
-	durationName = regexp.MustCompile(`\b(hours|hrs|duration|elapsed|spent|worked|logged|overtime|length|dauer|stunden|durée|heures|horas)\b`)
+	amountName   = regexp.MustCompile(`\b(amount|salary|pay|price|cost|total|sum|revenue|sales|income|budget|balance|value|rate|fee|count|qty|quantity|units|number|no|key|score|weight|betrag|preis|prix|montant|precio|importe)\b`)
+	durationName = regexp.MustCompile(`\b(hours|hrs|duration|elapsed|spent|worked|logged|overtime|length|dauer|arbeitszeit|stunden|durée|heures|horas)\b`)
 )
 
 // heading is what a column's name says of it.
@@ -48,8 +48,9 @@ func (p *profile) mayBeDays() bool {
 }
 
 // holdsDays needs more than that, as a salary looks the same: the heading, real dates beside them, or the query must say so.
+// A query that calculates with them, as in Date >= 20240401, overrules the heading.
 func (p *profile) holdsDays(h heading, use Use) bool {
-	return p.mayBeDays() && (use.Dated || h.date || p.dates > 0 && !h.amount && !h.label)
+	return p.mayBeDays() && (use.Dated || h.date && !use.Calculated || p.dates > 0 && !h.amount && !h.label)
 }
 
 // holdsDurations tells lengths of time from times of day, and from numbers that all have the same unit.
@@ -57,11 +58,13 @@ func (p *profile) holdsDurations(h heading) bool {
 	return p.durations == p.numbers+p.texts && p.dates == 0 && (p.texts > 0 || len(p.units) > 1) && (p.hasHours || h.duration)
 }
 
-// holdsNumbers leaves as text the codes and versions that being numbers would harm.
+// holdsLabels spots the codes and versions that being numbers would harm.
+func (p *profile) holdsLabels(h heading) bool {
+	return p.hasVersions() && p.units == nil && !h.amount || h.label && (p.decorated || p.texts > 0)
+}
+
 func (p *profile) holdsNumbers(h heading, use Use) bool {
-	isVersion := p.versions && p.units == nil && !h.amount && !use.Calculated
-	isLabel := h.label && (p.decorated || p.texts > 0)
-	return p.numbers > 0 && p.numbers >= p.texts && p.dates == 0 && !p.hasCode && !isVersion && !isLabel
+	return p.numbers > 0 && p.numbers >= p.texts && p.dates == 0 && !p.hasCode && (use.Calculated || !p.holdsLabels(h))
 }
 
 // holdsDates leaves as text the labels that only look like dates, such as version 10.11.12.
@@ -82,7 +85,10 @@ func (p *profile) settle(c *Column, sheet notation) {
 		c.note("has durations, which are given in hours: 1:30 is 1.5")
 	case p.holdsNumbers(h, sheet.use):
 		p.settleNumbers(c, sheet)
-		if p.mayBeDays() && !p.oddDays && !h.amount && !h.label && !sheet.use.Calculated {
+		if p.holdsLabels(h) && p.tenths != 0 {
+			c.note("may hold versions, but is calculated with, so I read it as numbers: 3.10 is 3.1")
+		}
+		if p.mayBeDays() && (h.date || !p.oddDays && !h.amount && !h.label && !sheet.use.Calculated) {
 			c.Hint = "or dates, if given to a date function"
 			c.note("is read as numbers, but they could be dates. If they are, ask for them as dates")
 		}
@@ -109,18 +115,20 @@ func (p *profile) settleText(c *Column) {
 	}
 }
 
+const severalUnits = "amounts in several currencies or units"
+
 // noteUnits says what the numbers lose by being numbers.
 func (p *profile) noteUnits(c *Column, formats []Format) {
 	var shown []string
 	for _, i := range p.formats {
 		if int(i) < len(formats) {
-			shown = append(shown, formats[i].currency())
+			shown = append(shown, formats[i].unit())
 		}
 	}
 	shown = slices.DeleteFunc(append(shown, p.currency), func(name string) bool { return name == "" })
 	if shown = slices.Compact(slices.Sorted(slices.Values(shown))); len(shown) > 1 {
-		c.Hint = "amounts in several currencies"
-		c.note("has amounts in several currencies, %s, which only the cells' formats show. I did not convert them, so a total would mix them", strings.Join(shown, " and "))
+		c.Hint = severalUnits
+		c.note("has amounts in %s, which only the cells' formats show. I did not convert them, so a total would mix them", strings.Join(shown, " and "))
 	}
 	if p.units != nil && p.currency == "" {
 		c.note("is in %s", p.units[0])
@@ -137,7 +145,7 @@ func (p *profile) noteUnits(c *Column, formats []Format) {
 
 func (p *profile) settleNumbers(c *Column, sheet notation) {
 	if len(p.units) > 1 {
-		c.Type, c.Units, c.Hint = Text, p.units, "amounts in several currencies or units"
+		c.Type, c.Units, c.Hint = Text, p.units, severalUnits
 		return
 	}
 	p.noteUnits(c, sheet.grid.formats)
@@ -170,6 +178,8 @@ func (p *profile) settleNumbers(c *Column, sheet notation) {
 func (p *profile) usualMark(g *grid) string {
 	hasPoint := strings.Contains(p.marks.either.Text, ".")
 	switch {
+	case hasPoint && p.unmarked && p.roundGroup && (p.currency == "" || p.currency == "$"): // Beside 990, 1.500 may well be pesos.
+		return ""
 	case p.currency == "$" || p.currency == "£":
 		return "point"
 	case p.currency != "" && hasPoint && p.unmarked: // Beside 5 €, 1.234 € is no price with three decimals.

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"chief/tools/text"
 )
 
 const (
@@ -131,8 +129,8 @@ type grid struct {
 	width     int                   // of a workbook's widest row
 	left      int                   // how many of the sheet's columns lie to its left
 	large     bool
-	keyed     bool // its first row is surely a header
-	encoding  text.Encoding
+	keyed     bool   // its first row is surely a header
+	remark    string // what the person should hear of it at once
 	tags
 }
 
@@ -202,11 +200,11 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 	}
 	var grids []*grid
 	start := strings.ToLower(strings.TrimSpace(content[:min(len(content), 1000)]))
-	switch list, isRecords := Records(content); {
+	switch lists := findLists(content); {
 	case separator != 0:
 		grids = []*grid{delimited(content, separator)}
-	case isRecords:
-		grids, err = readRecords(list)
+	case lists != nil:
+		grids, err = readLists(lists)
 	case htmlStart.MatchString(start):
 		grids, err = readHTML(content)
 	case otherStart.MatchString(start):
@@ -215,7 +213,7 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 		grids = []*grid{delimited(content, 0)}
 	}
 	for _, g := range grids {
-		g.encoding = encoding
+		g.remark = strings.TrimSpace(g.remark + " " + encoding.Remark())
 	}
 	return grids, err
 }

@@ -14,7 +14,7 @@ var unitText = regexp.MustCompile(`^([(\[].{1,12}[)\]]|\p{Sc}|%|[A-Z]{3}|[kmc]?[
 // holdsUnits spots a row with nothing but units, each above figures.
 func holdsUnits(row Row, below []Row) bool {
 	for i, cell := range row.Cells {
-		if cell.Text != "" && !isMissing(cell.Text) && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
+		if strings.Trim(cell.Text, "-") != "" && !isMissing(cell.Text) && (!unitText.MatchString(cell.Text) || isFigure(cell) || !all(columnOf(below, i, row), isFigure)) {
 			return false
 		}
 	}
@@ -27,12 +27,15 @@ func continuesHeader(header, row Row, below []Row) bool {
 	if len(below) > 2 && !slices.ContainsFunc(below[0].Cells, isFigure) { // It may be a third.
 		below = below[1:]
 	}
-	if row.gap || repeats(row, header) || slices.ContainsFunc(row.Cells, isFigure) || !contrasts(row, below) {
+	if row.gap || repeats(row, header) || slices.ContainsFunc(row.Cells, isFigure) {
 		return false
 	}
-	label := row.cell(0)
+	label, othersHaveLabels := row.cell(0), len(columnOf(below, 0, row)) == len(below)
+	if !contrasts(row, below) { // Above words, as in a survey, it must name columns that the header does not.
+		return label.blank() && othersHaveLabels && row.count() > 1 && fillsGaps(row, header)
+	}
 	if label.blank() {
-		return row.count() > 1 && (fillsGaps(row, header) || len(columnOf(below, 0, row)) == len(below) && isVaried(row))
+		return row.count() > 1 && (fillsGaps(row, header) || othersHaveLabels && isVaried(row))
 	}
 	noLabel := row.count() == header.count() && row.count() > 2 && mostly(columnOf(below, 0, row), isFigure) && !isMissing(label.Text)
 	return label.Text == header.cell(0).Text || soundsLikeHeader(row) && row.count() > 1 || noLabel && isVaried(row)

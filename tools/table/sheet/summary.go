@@ -17,11 +17,12 @@ var (
 	// summaryWords are the first, second or last word in the label of a summary.
 	summaryWords = setOf(`total totals subtotal subtotals sub-total sous-total grand-total sum average avg mean balance forward b/f c/f summe gesamt gesamtsumme gesamtbetrag
 		zwischensumme ergebnis gesamtergebnis durchschnitt mittelwert saldo anfangssaldo endsaldo kontostand übertrag totaal subtotaal
-		beginsaldo eindsaldo totale totaux totales totalt solde moyenne suma summa razem toplam yhteensä celkem итого всего 合計 合计 小計 小计 総計 总计 합계`)
-	// surelySummary needs no arithmetic: no record is called so, and a balance is no sum of what the table has.
-	surelySummary = regexp.MustCompile(`^((grand|sub)[ -]?totals?\b.*|(balance|(konto)?stand|saldo|solde) (as of|as at|at|on|am|per|vom|zum|au|al) .*|sous-total|total général|zwischensumme|gesamt(summe|ergebnis)|` +
-		`(opening|closing|beginning|starting|ending|previous|new|final) balance\b.*|(balance )?(brought|carried) forward|balance (forward|[bc]/[fd])|` +
-		`(anfangs|end|begin|eind)saldo\b.*|(alter|neuer) (saldo|kontostand)|übertrag|(ancien|nouveau) solde|(solde|saldo) (initial|inicial|final|anterior))$`)
+		beginsaldo eindsaldo totale totaux totales totalt solde moyenne suma summa razem toplam yhteensä celkem delsumma totalsumma итог итого всего остаток 合計 合计 小計 小计 総計 总计 합계`)
+	// surelySummary needs no arithmetic: no record is called so, as one may be called "New Balance" or "Balance on delivery".
+	surelySummary = regexp.MustCompile(`^((grand|sub)[ -]?totals?\b.*|(balance|(konto)?stand|saldo|solde) (as of|as at|at|on|am|per|vom|zum|au|al) .*\d.*|sous-total|total général|zwischensumme|gesamt(summe|ergebnis)|` +
+		`(opening|closing|beginning|starting|ending|previous) balance\b.*|(balance )?(brought|carried) forward|balance (forward|[bc]/[fd])|` +
+		`(anfangs|end|begin|eind)saldo\b.*|(alter|neuer) (saldo|kontostand)|(ancien|nouveau) solde|(solde|saldo) (initial|inicial|final|anterior))$`)
+	balanceLabel = regexp.MustCompile(`balance|forward|saldo|solde|kontostand|übertrag|остаток`)
 	statistic    = regexp.MustCompile(`(?i)^(count|min|max|minimum|maximum|median|st(andar)?d\.? ?dev.*|anzahl):?$`)
 	averageLabel = regexp.MustCompile(`\b(average|avg|mean|durchschnitt|mittelwert|moyenne)\b`)
 )
@@ -108,6 +109,14 @@ func (s sums) plus(other sums, times int) sums {
 	return total
 }
 
+// near allows for a share of the amount.
+func near(amount, want, tolerance float64) bool {
+	return math.Abs(want-amount) <= tolerance*math.Abs(amount)
+}
+
+// exactly is the tolerance that binary fractions need.
+const exactly = 1e-9
+
 // suspect is a row that may be a summary.
 type suspect struct {
 	Row
@@ -120,8 +129,8 @@ type suspect struct {
 // addsUp reports whether at least half of the row's amounts sum up a run of rows. The others may be rates or years.
 func (s *suspect) addsUp(run sums) bool {
 	tolerance := 0.001 // The figures above may be rounded.
-	if s.label == "" && !s.sumsItsColumn() {
-		if tolerance = 1e-9; run.rows < 2 {
+	if s.label == "" {
+		if tolerance = exactly; run.rows < 2 {
 			return false
 		}
 	}
@@ -132,7 +141,7 @@ func (s *suspect) addsUp(run sums) bool {
 			want, tolerance = want/float64(run.rows), 0.005
 		}
 		if amount != 0 {
-			if amounts++; math.Abs(want-amount) <= tolerance*math.Abs(amount) {
+			if amounts++; near(amount, want, tolerance) {
 				matches++
 			}
 		}
@@ -148,6 +157,7 @@ type audit struct {
 	running  sums
 	starts   []sums // the running sums at the top, and where each later group began
 	suspects []*suspect
+	balance  *suspect // the latest that is called one
 }
 
 func (a *audit) startGroup() {
@@ -156,19 +166,42 @@ func (a *audit) startGroup() {
 	}
 }
 
-// lookBelow judges a suspect again as a total that stands above its rows, which end here.
-func (a *audit) lookBelow(s *suspect) {
-	if !s.isOne && (s.label != "" || s.sumsItsColumn()) && s.addsUp(a.running.plus(s.after, -1)) {
+// convict takes a suspect out of the data.
+func (a *audit) convict(s *suspect) {
+	if !s.isOne {
 		s.isOne, a.running = true, a.running.plus(s.amounts, -1)
 	}
 }
 
+// lookBelow judges a suspect again as a total that stands above its rows, which end here.
+func (a *audit) lookBelow(s *suspect) {
+	if s.label != "" && s.addsUp(a.running.plus(s.after, -1)) {
+		a.convict(s)
+	}
+}
+
+// reconcile knows two balances by the rows between them, which lead from one to the other, downwards or upwards.
+func (a *audit) reconcile(s *suspect) {
+	if earlier := a.balance; earlier != nil {
+		between := a.running.plus(earlier.after, -1)
+		if between.rows > 0 && (s.addsUp(between.plus(earlier.amounts, 1)) || earlier.addsUp(between.plus(s.amounts, 1))) {
+			s.isOne = true
+			a.convict(earlier)
+		}
+	}
+	a.balance = s
+}
+
 // judge reports whether a suspect is a summary of what lies above it.
 func (a *audit) judge(s *suspect) bool {
+	if balanceLabel.MatchString(s.label) {
+		a.reconcile(s)
+	}
 	if len(a.suspects) > 0 {
 		a.lookBelow(a.suspects[len(a.suspects)-1])
 	}
-	s.isOne = s.isOne || surelySummary.MatchString(s.label) || slices.ContainsFunc(a.starts, func(start sums) bool { return s.addsUp(a.running.plus(start, -1)) })
+	s.isOne = s.isOne || s.sumsItsColumn() || surelySummary.MatchString(s.label) ||
+		slices.ContainsFunc(a.starts, func(start sums) bool { return s.addsUp(a.running.plus(start, -1)) })
 	if s.isOne {
 		a.startGroup()
 	} else {
@@ -197,35 +230,31 @@ func (a *audit) derives(s *suspect) bool {
 // maxSuspects bounds the work. In a table with more, such rows are what it is about.
 const maxSuspects = 20_000
 
-// findSummaries leaves out the summaries, and warns of rows that may be ones.
+// findSummaries leaves out the summaries, and warns of labels that promise one in vain.
 func (t *Table) findSummaries(p pattern) {
 	a := audit{running: sums{of: make([]float64, len(p))}}
 	a.startGroup()
-	var last suspect // with the running sums before it
 	belowSummary := false
 	for row := range t.All() {
 		if row.gap {
 			a.startGroup()
 		}
-		s := suspect{Row: row, amounts: p.amounts(row), after: a.running}
+		s := suspect{Row: row, amounts: p.amounts(row)}
 		if s.isOne = belowSummary && a.derives(&s); !s.isOne && !p.mayBeSummary(row) {
-			last, belowSummary, a.running = s, false, a.running.plus(s.amounts, 1)
+			belowSummary, a.running = false, a.running.plus(s.amounts, 1)
 			continue
 		}
 		if len(a.suspects) == maxSuspects {
 			t.note("More than %s rows look like totals, so I counted all of them as data", words.Number(maxSuspects))
 			return
 		}
-		last, belowSummary = suspect{}, a.judge(&suspect{Row: row.clone(), label: summaryLabel(row), amounts: s.amounts, isOne: s.isOne})
+		belowSummary = a.judge(&suspect{Row: row.clone(), label: summaryLabel(row), amounts: s.amounts, isOne: s.isOne})
 	}
 	if n := len(a.suspects); n > 0 {
 		a.lookBelow(a.suspects[n-1])
 		a.lookBelow(a.suspects[0])
 	}
 	t.reportSummaries(a.suspects, a.running.rows)
-	if last.Cells = nil; last.after.rows > 2 && last.addsUp(last.after) {
-		t.note("The last row, on line %d, equals the sum of those above it. I counted it as data; if it is a total, say to leave it out", last.Line)
-	}
 }
 
 // reportSummaries has the last word: a label that fails to add up more often than not is a name, and what did add up was chance.
@@ -240,7 +269,7 @@ func (t *Table) reportSummaries(suspects []*suspect, dataRows int) {
 	for _, s := range suspects {
 		if s.isOne && lead[s.label] >= 0 && dataRows > 0 {
 			left, t.skip[s.Line] = append(left, s.Row), true
-		} else if s.label != "" && lead[s.label] >= -2 || s.sumsItsColumn() {
+		} else if s.label != "" && lead[s.label] >= -2 {
 			kept = append(kept, s.Row)
 		}
 	}

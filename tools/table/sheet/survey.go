@@ -33,6 +33,8 @@ func (t *Table) study(p pattern, options Options) ([]profile, error) {
 	if !options.AllRows {
 		t.findEnd(p)
 		t.findSummaries(p)
+		t.findSections(p)
+		t.findSums(p)
 	}
 	every := make([]int, len(p))
 	for i := range every {

@@ -29,7 +29,7 @@ type Table struct {
 	header     Row          // empty if there is none
 	headerLine int          // the rows start below this line
 	endLine    int          // and stop above this one, if it is set
-	nextLine   int          // where the next table's rows begin, if there is one
+	hasNext    bool         // another table begins there
 	skip       map[int]bool // the lines that are left out in between
 	merged     []string     // the names, if several rows make them
 	hidden     int          // rows
@@ -86,8 +86,8 @@ func findTables(sheet *grid, options Options) (tables []*Table, err error) {
 			} else if tables = append(tables, t); len(tables) > maxTables {
 				return nil, errTooMany
 			}
-			if g = nil; t.nextLine > 0 {
-				g = side.below(t.nextLine)
+			if g = nil; t.hasNext {
+				g = side.below(t.endLine)
 			}
 		}
 	}
@@ -96,8 +96,8 @@ func findTables(sheet *grid, options Options) (tables []*Table, err error) {
 			t.Part = i + 1
 			t.note("There are %d tables on the sheet. This is the one that starts with “%s”", len(tables), t.Columns[0].Name)
 		}
-		if remark := sheet.encoding.Remark(); remark != "" {
-			t.Notes, t.Caveats = append(t.Notes, remark), append(t.Caveats, remark)
+		if sheet.remark != "" {
+			t.Notes, t.Caveats = append(t.Notes, sheet.remark), append(t.Caveats, sheet.remark)
 		}
 	}
 	return tables, nil
@@ -111,7 +111,7 @@ func findTable(g *grid, options Options, later bool) (*Table, error) {
 	}
 	t := &Table{Name: g.name, grid: g, skip: map[int]bool{}}
 	if options.AllRows = options.AllRows || g.keyed; !g.keyed {
-		rows = t.locate(rows, options.AllRows)
+		rows = t.locate(rows)
 	}
 	first, below := rows[0], rows[1:]
 	width := max(g.width, len(first.Cells), usualWidth(rows))
@@ -147,16 +147,13 @@ func findTable(g *grid, options Options, later bool) (*Table, error) {
 }
 
 // locate returns those of the sampled rows that are the table's.
-func (t *Table) locate(rows []Row, toTheEnd bool) []Row {
+func (t *Table) locate(rows []Row) []Row {
 	start, end := firstTable(rows)
 	if start > 0 && headsGroups(rows[start-1], rows[start]) {
 		start--
 	}
 	if start > 0 {
 		t.note("I left out %s above the table, starting with %s", words.Count(start, "row"), quote(rows[0]))
-	}
-	if end < len(rows) && !toTheEnd {
-		t.nextLine, t.grid = rows[end].Line, t.grid.lines(0, rows[end].Line)
 	}
 	return rows[start:end]
 }
@@ -216,13 +213,10 @@ func (t *Table) takeHeader(first Row, v verdict, told string) (doubtful bool) {
 		return false
 	}
 	t.header, t.headerLine = first, first.Line
-	if told == "unseen" {
-		return v == isData || v == mayBeHeader
-	}
 	if v == mayBeHeader && told == "" {
 		t.note("I took the first row for the column names: %s. Tell me if it is data", quote(first))
 	}
-	return v == isData || v == mayBeHeader && told == ""
+	return v == isData || v == mayBeHeader && told != "yes"
 }
 
 // settle names and types the columns, without those that have neither a name nor a value.

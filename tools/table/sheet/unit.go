@@ -83,10 +83,10 @@ func cutSide(affix string, hasCents bool) (rest string, mark side) {
 
 var (
 	clockDuration = regexp.MustCompile(`^(\d{1,5}):([0-5]\d)(?::([0-5]\d))?$`)
-	spokenPart    = `(?:(\d+(?:[.,]\d\d?)?) ?(?:%s)\.?,? ?)?`
-	spokenLength  = regexp.MustCompile(`(?i)^(?:PT)?` + strings.Replace(spokenPart, "%s", "h|hrs?|hours?|std", 1) +
-		strings.Replace(spokenPart, "%s", "m|mins?|minutes?", 1) + strings.Replace(spokenPart, "%s", "s|secs?|seconds?", 1) + `$`)
+	spokenLength  = regexp.MustCompile(`(?i)^(?:PT)?` + spoken("h|hrs?|hours?|std") + spoken("m|mins?|minutes?") + spoken("s|secs?|seconds?") + `$`)
 )
+
+func spoken(unit string) string { return `(?:(\d+(?:[.,]\d\d?)?) ?(?:` + unit + `)\.?,? ?)?` }
 
 // readDuration gives the hours in 26:45, 1:30:00, 1h 30m or 90 min. Days are not read, as they may have 8 hours or 24.
 func readDuration(text string) (hours float64, ok bool) {

@@ -118,7 +118,7 @@ func (s *worksheet) endCell() error {
 }
 
 var (
-	sumFormula = regexp.MustCompile(`^\+?(SUM|SUBTOTAL)\(|^\+?[A-Z]+\d+(\+[A-Z]+\d+)+$`)
+	sumFormula = regexp.MustCompile(`^\+?(SUM\(|SUBTOTAL\((10)?[19],)[^()]*\)$|^\+?[A-Z]+\d+(\+[A-Z]+\d+)+$`)
 	reference  = regexp.MustCompile(`([A-Z]+)\$?\d+`)
 )
 
@@ -128,8 +128,8 @@ func (s *worksheet) sumsOwnColumn() bool {
 		return false
 	}
 	own, _ := excelize.ColumnNumberToName(s.column)
-	return !strings.Contains(s.cell.formula, "!") &&
-		!slices.ContainsFunc(reference.FindAllStringSubmatch(s.cell.formula, -1), func(found []string) bool { return found[1] != own })
+	references := reference.FindAllStringSubmatch(s.cell.formula, -1)
+	return len(references) > 1 && !strings.Contains(s.cell.formula, "!") && !slices.ContainsFunc(references, func(found []string) bool { return found[1] != own })
 }
 
 // put places a cell at the current line and column.
