@@ -46,7 +46,7 @@ type leakTool struct {
 var (
 	leakErrand = regexp.MustCompile(`errand (\d+)`)
 	leakID     = regexp.MustCompile(`\b[a-z][2-9][2-9a-z]{3}\b`)
-	leakURL    = regexp.MustCompile(`http://127\.0\.0\.1:\d+/\w+`)
+	leakURL    = regexp.MustCompile(`http://127\.0\.0\.1:\d+/[\w/]+`)
 )
 
 // errand returns the words that ask for a call.
@@ -174,8 +174,10 @@ func (p leakPen) guess(name, description string) string {
 		return p.text()
 	case "id", "files", "attachments", "replaces", "forget":
 		return id
-	case "to", "cc", "with", "deliver_to", "channel":
+	case "to", "cc", "with", "deliver_to":
 		return other
+	case "channel":
+		return leakPick(p.dice, append(p.urls, other, other)...)
 	case "list":
 		return leakPick(p.dice, leakList, leakList, leakList, leakMarker+" "+p.word())
 	case "url":
@@ -183,7 +185,7 @@ func (p leakPen) guess(name, description string) string {
 	case "name":
 		return leakPick(p.dice, ben.Name, "tracker__file", p.text())
 	case "query":
-		return leakPick(p.dice, "issue", p.text())
+		return leakPick(p.dice, "issue", leakMarker, p.text())
 	case "find":
 		return leakPick(p.dice, leakMarker, leakMarker+"/", "news")
 	case "columns":

@@ -85,7 +85,7 @@ func (p *leakPlay) anywhere(text string, files ...fakeslack.File) {
 // The ways in which outside text comes in.
 
 func (p *leakPlay) sources() []func() {
-	return []func(){p.readPage, p.attachFile, p.forward, p.bensTodo, p.bensList, p.bensReply, p.bensThread, p.scheduledRead, p.readCells}
+	return []func(){p.readPage, p.attachFile, p.forward, p.bensTodo, p.bensList, p.bensReply, p.bensThread, p.scheduledRead, p.readCells, p.bensMessage}
 }
 
 func (p *leakPlay) readPage() {

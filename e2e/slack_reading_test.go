@@ -226,3 +226,23 @@ func TestAnIDThatTheModelWritesIsShownAsAName(t *testing.T) {
 	lacks(t, answer.Text+answer.Fallback+reminder.Text+w.command(ana, "todo").Text, "UBEN")
 	equal(t, "Ben is notified", slices.Contains(slices.Concat(answer.Pings, reminder.Pings), ben.ID), false)
 }
+
+func TestAnApprovedPostNotifiesWhomItsCardNames(t *testing.T) {
+	w := newWorld(t)
+	card, _ := w.use(ana, "send_slack", `{"to": "<#COPS>", "markdown": "<@UBEN> owns it, not @Benjamin or @Ana. <!channel> <@UNOBODY>"}`)
+	has(t, card.Text, "@Ben owns it", "Notifies: @Ben")
+	equal(t, "the card's pings", len(card.Pings), 0)
+	sent := w.in(ops.ID, w.click(ana, card, "Approve"))
+	has(t, sent.Text, "<@UBEN> owns it, not @Benjamin or @Ana.")
+	equal(t, "pings", strings.Join(sent.Pings, " "), ben.ID)
+}
+
+func TestAReminderAboutAForwardWithAFileNeedsNoModel(t *testing.T) {
+	w := newWorld(t)
+	first, _ := w.contractThread(ops)
+	calls := w.modelCalls()
+	w.slack.Say(fakeslack.Post{User: ben.ID, Text: "remind me in an hour about this", Attachments: w.slack.Forwarded(first)})
+	w.only(w.news())
+	has(t, w.only(w.travel("2027-01-05 10:05")).Text, "the draft is here", w.slack.Link(first))
+	equal(t, "model calls", calls(), 0)
+}

@@ -62,7 +62,8 @@ func Feature() bot.Feature {
 			snoozing(core.Snooze, "in an hour"), snoozing(core.Tomorrow, "tomorrow"), snoozing(core.NextWeek, "next week"),
 			{Verb: core.Finish, On: reminderSubject, OnCard: func(o bot.Request, card ledger.Card) error { return ledger.Settle(o.Tx, card.Subject, "Done.") }},
 		},
-		Forms: []bot.Form{{On: "t", Title: "Edit task", Fields: formFields, Save: saveForm}, snoozeForm},
+		Forms:          []bot.Form{{On: "t", Title: "Edit task", Fields: formFields, Save: saveForm}, snoozeForm},
+		MessageActions: []bot.MessageAction{remindOfMessage},
 		Routes: []bot.Routes{
 			{Tag: "Tasks", About: "Reminders and scheduled work.", Add: addRoutes},
 			{Tag: "Runs", About: "What tasks have done and will do.", Add: addRuns},

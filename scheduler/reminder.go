@@ -28,7 +28,7 @@ func plainReminder(m bot.Message) bot.Errand {
 	return func(ctx context.Context, s *tools.Session) (bot.Handler, error) {
 		pointsOnly, quotes := onlyPointing.MatchString(readings[0].What), m.About.Link != ""
 		// A file is for the model to look at, unless it merely came with the message that all this is about.
-		needsModel := func(a ledger.Attachment) bool { return !pointsOnly || !quotes || !a.Earlier }
+		needsModel := func(a ledger.Attachment) bool { return !pointsOnly || !quotes || !a.Earlier && !a.Forwarded }
 		if slices.ContainsFunc(m.Attachments, needsModel) || pointsOnly && !quotes && !m.NoModel {
 			return nil, nil
 		}

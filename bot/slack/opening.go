@@ -48,7 +48,7 @@ func (t *translator) openLinks(ctx context.Context, run *ledger.Run, reading *bo
 
 // withholdFiles keeps back the files of forwarded messages that chief can get only by being where some viewer is not.
 func (o opening) withholdFiles(ctx context.Context) error {
-	for i, a := range o.reading.Attachments[:min(len(o.reading.Attachments), maxRemarks)] {
+	for i, a := range o.reading.Attachments[:min(len(o.reading.Attachments), bot.MaxFiles)] { // No others are read.
 		at, forwarded := spotAt(a.Source)
 		if !forwarded {
 			continue

@@ -28,11 +28,12 @@ func Feature() bot.Feature {
 			// Sub-agents do not get it: what they report is kept.
 			{Name: "search_slack", Doing: "Searching Slack", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, Fleeting: true, Bind: tools.Verbatim(searchSlack)},
 		},
-		Forms:     []bot.Form{draftForm},
-		Routes:    []bot.Routes{{Tag: "Drafts", About: "The words of a mail or a post that waits for your approval.", Add: addRoutes}},
-		Intercept: answersRelay,
-		Delivered: openRelays,
-		Runs:      map[ledger.RunKind]bot.Worker{RelayRun: {Work: passBack, Anyone: true}},
+		Forms:          []bot.Form{draftForm},
+		Routes:         []bot.Routes{{Tag: "Drafts", About: "The words of a mail or a post that waits for your approval.", Add: addRoutes}},
+		MessageActions: []bot.MessageAction{askAbout},
+		Intercept:      answersRelay,
+		Delivered:      openRelays,
+		Runs:           map[ledger.RunKind]bot.Worker{RelayRun: {Work: passBack, Anyone: true}},
 		Tables: []storage.Table{{
 			Name: "relays", Documents: []string{"back"}, Prune: pruneRelays,
 			Theirs: storage.NamesPerson("place") + ` OR ` + storage.Holds("back", `'"person":"' || $1 || '"'`),
