@@ -272,7 +272,7 @@ func TestAToolOrAnArgumentIsOfferedOnlyWhereItCanBeUsed(t *testing.T) {
 		}
 	}
 	atMostBytes(t, "hi", w.requestFor("", "hi"), 15_000)
-	offers(false, "transform_table withdraw_draft finish_task.notify finish_task.condition_met finish_task.failed")
+	offers(false, "transform_table withdraw_draft send_email.replaces send_slack.replaces finish_task.notify finish_task.condition_met finish_task.failed")
 	offers(true, "schedule_task.cron manage_task.cron todo.with finish_task.summary")
 
 	w.use(ana, "send_email", `{"to": ["bo@example.org"], "subject": "S", "markdown": "m"}`)

@@ -2,6 +2,8 @@
 package messages
 
 import (
+	"slices"
+
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
@@ -17,11 +19,11 @@ func Feature() bot.Feature {
 		Tools: []tools.Spec{
 			{
 				Name: "send_email", Doing: "Preparing a mail", Needs: core.Attendance, Offered: func(s *tools.Session) bool { return s.Mail },
-				Inside: true, Act: tools.Does(tools.Mailing), Bind: tools.Typed(sendEmail),
+				Inside: true, Act: tools.Does(tools.Mailing), Withholds: nothingToReplace, Bind: tools.Typed(sendEmail),
 			},
 			{
 				Name: "send_slack", Doing: "Preparing a message", Needs: core.Attendance, Offered: inWorkspace,
-				Inside: true, Act: tools.Does(core.Act{What: "a message", Denial: "**No message was sent.**"}), Bind: tools.Verbatim(sendSlack),
+				Inside: true, Act: tools.Does(core.Act{What: "a message", Denial: "**No message was sent.**"}), Withholds: nothingToReplace, Bind: tools.Verbatim(sendSlack),
 			},
 			{Name: "find", Doing: "Looking up", Needs: core.AnyGrant, Offered: inWorkspace, ReadOnly: true, Bind: tools.Typed(find)},
 			{Name: "read_slack", Doing: "Reading a channel", Needs: core.AnyGrant, Offered: inWorkspace, Looks: true, ReadOnly: true, Bind: tools.Typed(readSlack)},
@@ -39,4 +41,12 @@ func Feature() bot.Feature {
 			Theirs: storage.NamesPerson("place") + ` OR ` + storage.Holds("back", `'"person":"' || $1 || '"'`),
 		}},
 	}
+}
+
+func nothingToReplace(s *tools.Session) []string {
+	waiting, err := ledger.PendingApprovals(s.Reader, s.Actor.Person.ID)
+	if err != nil || slices.ContainsFunc(waiting, func(a ledger.Approval) bool { return a.Conversation == s.Actor.Conversation() }) {
+		return nil
+	}
+	return []string{"replaces"}
 }
