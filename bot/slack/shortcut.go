@@ -50,7 +50,8 @@ func (in intake) useShortcut(envelope string, p interaction) {
 		at := spot{place.Channel, m.TS, m.Thread}
 		c := choice{Action: p.Callback, Key: "slack:" + envelope, Place: place, Forward: in.forward(ctx, at, m)}
 		c.ByPerson = m.byPerson() && c.Forward[0].Source == at.path()
-		action, err := in.inbox.MessageAction(c.Action)
+		var err error
+		action, _ := in.inbox.MessageAction(c.Action) // Carrying out one that is unknown says so.
 		if len(action.Fields) == 0 {
 			err = in.carryOut(ctx, c, nil)
 		} else if _, err = in.api.OpenViewContext(ctx, p.Trigger, shortcutModal(action, c)); err != nil {
