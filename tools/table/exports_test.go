@@ -74,7 +74,7 @@ func TestSpellingsThatMeanTwoThings(t *testing.T) {
 		"marks":                {columnFile("GPA", "3.90", "3.10", "2.75"), "max(GPA) FROM source", "3.9", ""},
 		"pesos":                {columnFile("amount", "$ 1.500", "$ 990"), sumOfAmount, "refused", "decimal mark"},
 		"thousands":            {columnFile("amount", "12.500", "750"), sumOfAmount, "refused", "decimal mark"},
-		"thousandths":          {columnFile("amount", "1.125", "2"), sumOfAmount, "3.125", ""},
+		"thousandths":          {"item,amount\na,1.125\nb,2\n", sumOfAmount, "3.125", ""},
 		"plus behind":          {columnFile("amount", "1.200,00+", "200,00-"), sumOfAmount, "1000", ""},
 		"X and Y":              {columnFile("axis", "X", "Y", "X"), "count(*) FROM source WHERE axis = 'X'", "2", ""},
 		"months":               {columnFile("month", "Dec-24", "Jan-25", "Mar-24"), "max(month) FROM source", "Mar-24", "letter by letter"},

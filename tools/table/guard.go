@@ -81,9 +81,10 @@ func (w *work) heed(findings []query.Finding) error {
 }
 
 var faults = map[query.Fault]struct{ reason, advice string }{
-	query.NotNumbers: {"is calculated with, but has text that is not a number", "For dates use julianday. For other text, ask how it is written, then take the number out with regexp_extract."},
-	query.NotDates:   {"is used as a date, but has text or numbers that are not dates", "Dates are written 2024-12-31. Ask how these are, then rearrange them."},
-	query.Mixed:      {"is compared by size, but mixes numbers with text", "Compare numbers with numbers, and text with text."},
+	query.NotNumbers:   {"is calculated with, but has text that is not a number", "For dates use julianday. For other text, ask how it is written, then take the number out with regexp_extract."},
+	query.NotDates:     {"is used as a date, but has text or numbers that are not dates", "Dates are written 2024-12-31. Ask how these are, then rearrange them."},
+	query.NotModifiers: {"is to shift a date, but has values that are no length of time", "A modifier is like '+3 days', '-1 month' or 'start of month'; there are no weeks. Take the number out of text with regexp_extract."},
+	query.Mixed:        {"is compared by size, but mixes numbers with text", "Compare numbers with numbers, and text with text."},
 }
 
 func (w *work) noteByLetter(name, example string) {

@@ -11,7 +11,7 @@ extern uint16_t chief_folded[0x10000];
 int chief_fold(void *, int, const void *, int, const void *);
 
 // guard.c. A value is of one class or several.
-enum { NUMBER = 1, DATE = 2, PERIOD = 4, CLOCK = 8, INSTANT = 16, FIGURE = 32, WORD = 64, LEADING = 128 };
+enum { NUMBER = 1, DATE = 2, PERIOD = 4, CLOCK = 8, INSTANT = 16, FIGURE = 32, WORD = 64, LEADING = 128, MODIFIER = 256 };
 enum { MAX_GUARDS = 2000 };
 
 // tally is what one guard has met.

@@ -38,6 +38,24 @@ static int calendar_class(const char *text) {
 	return !*rest || ((*rest == ' ' || *rest == 'T') && is_clock(rest + 1)) ? DATE : 0;
 }
 
+static int is_one_of(const char *text, const char *const *words) {
+	while (*words && strcasecmp(text, *words)) words++;
+	return *words != 0;
+}
+
+// is_modifier knows what date functions take after the date. For anything else they give NULL.
+static int is_modifier(const char *text) {
+	static const char *const phrases[] = {"start of day", "start of month", "start of year", "unixepoch", "julianday", "auto",
+	                                      "localtime", "utc", "subsec", "subsecond", "ceiling", "floor", 0};
+	static const char *const units[] = {"second", "seconds", "minute", "minutes", "hour", "hours", "day", "days", "month", "months", "year", "years", 0};
+	if (!strncasecmp(text, "weekday ", 8)) return text[8] >= '0' && text[8] <= '6' && (!text[9] || !strcmp(text + 9, ".0"));
+	const char *number = text + (*text == '+' || *text == '-'), *rest = number + strspn(number, "0123456789");
+	if (is_one_of(text, phrases) || is_clock(number) || (number > text && after(number, "0000-00-00"))) return 1;
+	if (rest == number) return 0;
+	if (*rest == '.') rest += 1 + strspn(rest + 1, "0123456789");
+	return *rest == ' ' && is_one_of(rest + strspn(rest, " "), units);
+}
+
 // names_period spots "March", "Mar-24" and "Q1 2024".
 static int names_period(const char *text) {
 	static const char *months[] = {"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"};
@@ -96,7 +114,8 @@ void chief_guard(sqlite3_context *context, int count, sqlite3_value **args) {
 	const char *text = 0;
 	if (type > SQLITE_FLOAT) {
 		if (!(text = (const char *)sqlite3_value_text(value)) || (!*text && wanted & NUMBER)) return;
-		class = !*text && wanted ? wanted : wanted & LEADING && leads_with_number(text) ? LEADING : class_of(text, t);
+		if (wanted == MODIFIER && is_modifier(text)) class = MODIFIER;
+		else class = !*text && wanted ? wanted : wanted & LEADING && leads_with_number(text) ? LEADING : class_of(text, t);
 	} else if (wanted & INSTANT && sqlite3_value_double(value) > 2.3e6 && sqlite3_value_double(value) < 2.6e6) {
 		class = INSTANT; // A Julian day of these centuries.
 	}

@@ -105,10 +105,11 @@ func (s Statement) keptNames() (wraps []wrap) {
 // Fault is what was wrong with the values that a guard met.
 type Fault int
 
-// The first two were counted as blank.
+// The first three were counted as blank.
 const (
 	NotNumbers Fault = iota
 	NotDates
+	NotModifiers
 	Mixed    // numbers were ranked with text
 	Cut      // a CAST took the number at the start of some text
 	ByLetter // text that reads as amounts or dates was ranked by its letters
@@ -138,6 +139,8 @@ func (g Guarded) Findings() (found []Finding) {
 			f.Fault = Cut
 		case t.stopped > 0 && guard.need&needNumber != 0:
 			f.Fault = NotNumbers
+		case t.stopped > 0 && guard.need == needModifier:
+			f.Fault = NotModifiers
 		case t.stopped > 0:
 			f.Fault = NotDates
 		case t.classes&C.NUMBER != 0 && t.classes != C.NUMBER:

@@ -15,12 +15,13 @@ import (
 type need int
 
 const (
-	needRank   need = 0 // any values, if they are of one kind
-	needNumber need = C.NUMBER
-	needCast   need = C.NUMBER | C.LEADING
-	needDay    need = C.DATE
-	needPeriod need = C.DATE | C.PERIOD
-	needMoment need = C.DATE | C.CLOCK | C.INSTANT
+	needRank     need = 0 // any values, if they are of one kind
+	needNumber   need = C.NUMBER
+	needCast     need = C.NUMBER | C.LEADING
+	needDay      need = C.DATE
+	needPeriod   need = C.DATE | C.PERIOD
+	needMoment   need = C.DATE | C.CLOCK | C.INSTANT
+	needModifier need = C.MODIFIER
 )
 
 // use is a place where SQL needs numbers, dates or an order. Values that are ranked against each other are one use.
@@ -97,15 +98,25 @@ func (s Statement) usesInCall(name int, columns Columns) (all []use) {
 		return nil
 	case n == needRank:
 		return s.ranking(args, columns)
-	case n == needMoment && countsAsTime.MatchString(s.text(span{name, end})):
-		return nil
 	case function == "strftime":
-		args = args[1:min(len(args), 2)]
+		return s.moment(args[1:])
 	case n == needMoment && function != "timediff":
-		args = args[:1] // The others are modifiers.
+		return s.moment(args)
 	}
 	for _, arg := range args {
 		all = append(all, use{[]span{arg}, n})
+	}
+	return all
+}
+
+// moment returns the uses of a date and its modifiers, one of which may say that the date is a number.
+func (s Statement) moment(args []span) (all []use) {
+	for i, arg := range args {
+		if i > 0 {
+			all = append(all, use{[]span{arg}, needModifier})
+		} else if !countsAsTime.MatchString(s.text(span{arg.from, args[len(args)-1].to})) {
+			all = append(all, use{[]span{arg}, needMoment})
+		}
 	}
 	return all
 }

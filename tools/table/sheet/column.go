@@ -57,8 +57,9 @@ type Column struct {
 	decimal    byte
 	monthFirst bool
 	minus      side // the mark that makes an amount negative
-	hours      bool // its cells are durations
 	clocks     bool // its cells are times of day
+
+	duration func(text string) (float64, bool) // reads its cells, if they are durations
 }
 
 func (c *Column) note(format string, args ...any) {
@@ -90,7 +91,7 @@ func (c *Column) Value(row Row) (value any, stray bool) {
 		if c.clocks && strings.IndexByte(cell.Text, ':') == 1 { // So that 9:05 comes before 10:00.
 			return "0" + cell.Text, false
 		}
-		return cell.Text, false
+		return cell.shown(), false
 	}
 	if isMissing(cell.Text) {
 		return nil, false
@@ -112,8 +113,8 @@ func (c *Column) number(cell Cell) (any, bool) {
 }
 
 func (c *Column) float(cell Cell) (float64, bool) {
-	if c.hours {
-		return readDuration(cell.Text)
+	if c.duration != nil {
+		return c.duration(cell.Text)
 	}
 	if plain, _ := isPlainNumber(cell.Text); cell.kind == exactNumber || plain && c.decimal != ',' {
 		n, err := strconv.ParseFloat(cell.Text, 64)

@@ -15,13 +15,15 @@ import (
 // showing is what a number format makes of a workbook's number.
 type showing struct {
 	date, clock bool
-	elapsed     bool // the clock goes past 24 hours
-	zeros       int  // 5 for 00000, which is how postcodes keep their leading zeros
+	elapsed     bool  // the clock goes past 24 hours
+	zeros       int   // 5 for 00000, which is how postcodes keep their leading zeros
+	places      uint8 // 2 for 0.00
 }
 
 var (
 	formatLiteral = regexp.MustCompile(`(?i)general|"[^"]*"|[\\_*].|\[[^\]]*\]`)
 	elapsedCode   = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
+	fixedPlaces   = regexp.MustCompile(`^0\.0{1,9}$`)
 	// formatSign finds what may be a unit: [$€-407], "CHF" or a bare sign. [$-409] is only a language.
 	formatSign = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|_.|(\p{Sc})`)
 )
@@ -62,6 +64,10 @@ func (f Format) showing() showing {
 		return showing{clock: true}
 	case id >= 14 && id <= 22, id >= 27 && id <= 36, id >= 50 && id <= 58, strings.ContainsAny(code, "dmy"):
 		return showing{date: true}
+	case id == 2:
+		return showing{places: 2}
+	case fixedPlaces.MatchString(f.Code):
+		return showing{places: uint8(len(f.Code) - len("0."))}
 	case strings.Trim(f.Code, "0") == "":
 		return showing{zeros: len(code)}
 	}

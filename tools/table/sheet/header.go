@@ -210,8 +210,24 @@ func isFamiliar(text string) bool {
 func soundsLikeHeader(row Row) bool {
 	return 2*count(row.Cells, func(c Cell) bool {
 		parts := wordsOf(c.Text)
-		return len(parts) == 1 && row.count() > 2 && (months[parts[0]] > 0 || isYear(c)) || slices.ContainsFunc(parts, func(part string) bool { return headerWords[part] })
+		return len(parts) == 1 && row.count() > 2 && (months[parts[0]] > 0 || isYear(c)) || hasHeaderWord(c)
 	}) > row.count()
+}
+
+func hasHeaderWord(c Cell) bool {
+	return slices.ContainsFunc(wordsOf(c.Text), func(word string) bool { return headerWords[word] })
+}
+
+// isPlainlyHeader asks for more than a header's words, which "Sales, Manager" has too: one of them must be unlike the cells below it.
+func isPlainlyHeader(row Row, below []Row) bool {
+	hasCapital := func(c Cell) bool { return c.Text != strings.ToLower(c.Text) }
+	for i, cell := range row.Cells {
+		column := columnOf(below, i, row)
+		if hasHeaderWord(cell) && (judgeCell(cell, column) == isHeader || !hasCapital(cell) && all(column, hasCapital)) {
+			return soundsLikeHeader(row)
+		}
+	}
+	return false
 }
 
 var (

@@ -30,11 +30,8 @@ func IsRecords(text string) bool { return findLists(text) != nil }
 // findLists returns the lists, the largest first.
 func findLists(text string) []list {
 	text = strings.Trim(text[len(preamble.FindString(text)):], "` \t\r\n")
-	lists, size := list{text: text}.within(3), 0
-	for _, l := range lists {
-		size += len(l.text)
-	}
-	if 3*size <= len(text) {
+	lists := list{text: text}.within(3)
+	if 3*sizeOf(lists) <= len(text) {
 		return nil
 	}
 	slices.SortFunc(lists, func(a, b list) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.key, b.key)) })
@@ -51,7 +48,17 @@ func (l list) within(depth int) (lists []list) {
 			lists = append(lists, list{key, string(value)}.within(depth-1)...)
 		}
 	}
+	if (3*sizeOf(lists) <= 2*len(l.text) || len(lists) > maxTables) && areKeyedByID(members) {
+		return []list{{l.key, listed(l.text)}}
+	}
 	return lists
+}
+
+func sizeOf(lists []list) (size int) {
+	for _, l := range lists {
+		size += len(l.text)
+	}
+	return size
 }
 
 // readLists makes a sheet of each list. They are numbered, as a key may be a cell: {"Ann": […], "Bob": […]}.

@@ -43,9 +43,10 @@ type profile struct {
 	oddDays  bool // some would be an unlikely one
 	dayTimes bool // some would have a time of day
 
-	durations int  // of the numbers and texts
-	notClocks bool // some duration is no time of day
-	hasHours  bool // some has hours or seconds spelt out, or is too long for a clock
+	durations   int  // of the numbers and texts
+	shortClocks bool // some may be h:mm or mm:ss
+	notClocks   bool // some duration is no time of day
+	hasHours    bool // some has hours or seconds spelt out, or is too long for a clock
 
 	order              choice // day or month first
 	slashed, dotted    bool
@@ -107,9 +108,9 @@ func (p *profile) add(cell Cell, line int) {
 	case isCode(cell.Text):
 		p.hasCode = true
 	case cell.kind == exactNumber:
-		p.countNumber(cell.Text)
+		p.countNumber(cell)
 		if strings.Contains(cell.Text, ".") {
-			p.fractions = [2]bool{true, true}
+			p.fractions, p.decorated = [2]bool{true, true}, p.decorated || cell.shown() != cell.Text
 		}
 		if len(p.formats) < 20 && !slices.Contains(p.formats, cell.format) {
 			p.formats = append(p.formats, cell.format)
@@ -117,7 +118,7 @@ func (p *profile) add(cell Cell, line int) {
 	case isSureDate(cell.Text):
 		p.dates++
 	case p.isNothingNew(cell.Text) || !isISODate(cell.Text) && p.addNumber(example):
-		p.countNumber(cell.Text)
+		p.countNumber(cell)
 	case p.addDate(example):
 		p.dates++
 	case isMissing(cell.Text):
@@ -142,9 +143,10 @@ func (p *profile) isNothingNew(text string) bool {
 	return plain && (!hasPoint && p.unmarked || hasPoint && p.marks.first.Line > 0 && p.fractions[0] && p.decorated)
 }
 
-func (p *profile) countNumber(text string) {
+func (p *profile) countNumber(cell Cell) {
+	text := cell.Text
 	if p.numbers < enough {
-		p.addRelease(text)
+		p.addRelease(cell.shown())
 	}
 	if p.numbers++; !p.notDays {
 		date, ok := numberAsDate(text)
@@ -156,6 +158,7 @@ func (p *profile) addDuration(text string) {
 	if hours, ok := readDuration(text); ok {
 		isClock := strings.Contains(text, ":")
 		p.durations++
+		p.shortClocks = p.shortClocks || isShortClock(text)
 		p.notClocks = p.notClocks || !isClock || hours > 24
 		p.hasHours = p.hasHours || isClock && hours > 24 || !isClock && strings.ContainsAny(text, "hHiS ") && !strings.HasSuffix(text, " m")
 	}

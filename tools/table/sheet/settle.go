@@ -27,10 +27,13 @@ var (
 	dateName     = regexp.MustCompile(`\b(date|fecha|dob|birthday|deadline|timestamp)\b|datum\b|^(created|updated|modified|opened|posted|day|when|buchungstag)$|ed (at|on)$`)
 	amountName   = regexp.MustCompile(`\b(amount|salary|pay|price|cost|total|sum|revenue|sales|income|budget|balance|value|rate|fee|count|qty|quantity|units|number|no|key|score|weight|betrag|preis|prix|montant|precio|importe)\b`)
 	durationName = regexp.MustCompile(`\b(hours|hrs|duration|elapsed|spent|worked|logged|overtime|length|dauer|arbeitszeit|stunden|durée|heures|horas)\b`)
+	// minutesName is for columns in which 1:30 is a minute and a half, unless hoursName matches too.
+	minutesName = regexp.MustCompile(`\b(mm? ?ss|min (sec|sek|s)|mins|minut(es|en|os)|pace|lap|(call|song|track|video) (duration|length))\b|.\bmin$`)
+	hoursName   = regexp.MustCompile(`\b(hh?|hrs?|hours?|std|stunden|heures|horas)\b`)
 )
 
 // heading is what a column's name says of it.
-type heading struct{ amount, label, date, duration bool }
+type heading struct{ amount, label, date, duration, minutes bool }
 
 func headingOf(name string) heading {
 	name = strings.Join(wordsOf(name), " ")
@@ -38,6 +41,7 @@ func headingOf(name string) heading {
 		amount: amountName.MatchString(name) && !strings.HasSuffix(name, " date") || strings.HasSuffix(name, "to date"),
 		label:  labelName.MatchString(name), duration: durationName.MatchString(name),
 	}
+	h.minutes = minutesName.MatchString(name) && !hoursName.MatchString(name)
 	h.date = dateName.MatchString(name) && !h.amount && !h.label
 	return h
 }
@@ -55,7 +59,7 @@ func (p *profile) holdsDays(h heading, use Use) bool {
 
 // holdsDurations tells lengths of time from times of day, and from numbers that all have the same unit.
 func (p *profile) holdsDurations(h heading) bool {
-	return p.durations == p.numbers+p.texts && p.dates == 0 && (p.texts > 0 || len(p.units) > 1) && (p.hasHours || h.duration)
+	return p.durations == p.numbers+p.texts && p.dates == 0 && (p.texts > 0 || len(p.units) > 1) && (p.hasHours || h.duration || h.minutes && p.shortClocks)
 }
 
 // holdsLabels spots the codes and versions that being numbers would harm.
@@ -81,8 +85,7 @@ func (p *profile) settle(c *Column, sheet notation) {
 		p.settleDates(c, sheet)
 		c.note("has dates written as numbers, which I read as dates")
 	case p.holdsDurations(h):
-		c.Type, c.hours, c.Hint, p.texts = Number, true, "a duration in hours", 0
-		c.note("has durations, which are given in hours: 1:30 is 1.5")
+		p.settleDurations(c, h)
 	case p.holdsNumbers(h, sheet.use):
 		p.settleNumbers(c, sheet)
 		if p.holdsLabels(h) && p.tenths != 0 {
@@ -104,6 +107,19 @@ func (p *profile) settle(c *Column, sheet notation) {
 	}
 	if p.firstFormula.Line > 0 {
 		c.Problem = refuse("has formulas that were saved with no values, the first in row %d; open the workbook and save it again", p.firstFormula.Line)
+	}
+}
+
+func (p *profile) settleDurations(c *Column, h heading) {
+	c.Type, c.duration, c.Hint, p.texts = Number, readDuration, "a duration in hours", 0
+	switch {
+	case h.minutes && p.shortClocks:
+		c.duration, c.Hint = readMinutes, "a duration in minutes"
+		c.note("has minutes and seconds, which are given in minutes: 1:30 is 1.5. If they are hours, put h:mm in the heading")
+	case p.shortClocks:
+		c.note("has durations, which are given in hours: 1:30 is 1.5. If they are minutes and seconds, put mm:ss in the heading")
+	default:
+		c.note("has durations, which are given in hours: 1:30 is 1.5")
 	}
 }
 
@@ -178,7 +194,7 @@ func (p *profile) settleNumbers(c *Column, sheet notation) {
 func (p *profile) usualMark(g *grid) string {
 	hasPoint := strings.Contains(p.marks.either.Text, ".")
 	switch {
-	case hasPoint && p.unmarked && p.roundGroup && (p.currency == "" || p.currency == "$"): // Beside 990, 1.500 may well be pesos.
+	case hasPoint && p.roundGroup && (p.currency == "" && p.unmarked || p.currency == "$"): // 1.500 may well be pesos.
 		return ""
 	case p.currency == "$" || p.currency == "£":
 		return "point"
@@ -186,7 +202,7 @@ func (p *profile) usualMark(g *grid) string {
 		return "comma"
 	case p.currency != "" && (hasPoint || p.currency == "€" && !p.unmarked && g.separator != ','): // Fuel has such prices.
 		return ""
-	case p.currency != "", g.separator == ',' && !g.declared, hasPoint && g.separator != ';':
+	case p.currency != "", g.separator == ',' && !g.declared:
 		return "point"
 	}
 	return ""

@@ -54,6 +54,7 @@ type Cell struct {
 	Text   string
 	kind   kind
 	sums   bool  // its formula sums cells of its own column
+	places uint8 // the decimals that its format fills with zeros
 	format int32 // an index into the grid's formats
 }
 
@@ -120,6 +121,15 @@ func (r Row) filled() (texts []string) {
 
 func (c Cell) blank() bool { return c.Text == "" && c.kind != uncalculated }
 
+// shown is the text with the zeros that a format adds, which tell version 3.10 from 3.1.
+func (c Cell) shown() string {
+	if c.places == 0 || c.kind != exactNumber {
+		return c.Text
+	}
+	whole, fraction, _ := strings.Cut(c.Text, ".")
+	return whole + "." + fraction + strings.Repeat("0", max(int(c.places)-len(fraction), 0))
+}
+
 // grid is one sheet's cells, before a table is found in them.
 type grid struct {
 	name      string
@@ -129,7 +139,7 @@ type grid struct {
 	width     int                   // of a workbook's widest row
 	left      int                   // how many of the sheet's columns lie to its left
 	large     bool
-	keyed     bool   // its first row is surely a header
+	keyed     bool   // its first row is the keys of JSON records
 	remark    string // what the person should hear of it at once
 	tags
 }

@@ -31,14 +31,33 @@ func continuesHeader(header, row Row, below []Row) bool {
 		return false
 	}
 	label, othersHaveLabels := row.cell(0), len(columnOf(below, 0, row)) == len(below)
-	if !contrasts(row, below) { // Above words, as in a survey, it must name columns that the header does not.
-		return label.blank() && othersHaveLabels && row.count() > 1 && fillsGaps(row, header)
+	if !contrasts(row, below) { // Above words, as in a survey, it must name columns that the header does not, or name them again.
+		return restates(header, row, below) || label.blank() && othersHaveLabels && row.count() > 1 && fillsGaps(row, header)
 	}
 	if label.blank() {
 		return row.count() > 1 && (fillsGaps(row, header) || othersHaveLabels && isVaried(row))
 	}
 	noLabel := row.count() == header.count() && row.count() > 2 && mostly(columnOf(below, 0, row), isFigure) && !isMissing(label.Text)
 	return label.Text == header.cell(0).Text || soundsLikeHeader(row) && row.count() > 1 || noLabel && isVaried(row)
+}
+
+var question = regexp.MustCompile(`[\pL)] ?[?？](\s|$)|^\{"ImportId"`)
+
+// restates spots a row in which half the cells, and at least two, spell their heading anew or are a survey's question above its answers.
+func restates(header, row Row, below []Row) bool {
+	asks := func(c Cell) bool { return question.MatchString(c.Text) }
+	letters := func(c Cell) string { return strings.Join(wordsOf(c.Text), "") }
+	n := 0
+	for i, cell := range row.Cells {
+		heading := header.cell(i)
+		echoes := func(c Cell) bool { return letters(c) == letters(heading) }
+		column := columnOf(below, i, header)
+		if echoes(cell) && (cell.Text != heading.Text || hasHeaderWord(cell)) && !slices.ContainsFunc(column, echoes) ||
+			asks(cell) && 4*count(column, asks) < len(column) {
+			n++
+		}
+	}
+	return n > 1 && 2*n >= row.count()
 }
 
 // isVaried reports whether no cell of a row repeats another, as "pending, pending" does.

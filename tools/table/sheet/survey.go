@@ -3,6 +3,7 @@ package sheet
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"chief/words"
 )
@@ -18,10 +19,15 @@ func (t *Table) skim(p pattern, options Options) []profile {
 			read = append(read, i)
 		}
 	}
-	profiles, err := t.survey(len(p), read, options.Progress, func(row Row) bool { return options.AllRows || p.isRoutine(row) })
-	if err != nil || len(read) < len(p) && slices.ContainsFunc(profiles, profile.isUndecided) {
+	sums, rows := newSumSearch(p), t.body
+	if !options.AllRows { // The core that splits the rows has time to spare.
+		rows = sums.along(rows)
+	}
+	profiles, err := t.survey(rows, len(p), read, options.Progress, func(row Row) bool { return options.AllRows || p.isRoutine(row) })
+	if err != nil || profiles == nil || len(read) < len(p) && slices.ContainsFunc(profiles, profile.isUndecided) {
 		return nil
 	}
+	t.warnOfSums(sums)
 	for i := range profiles {
 		profiles[i].unread = !slices.Contains(read, i)
 	}
@@ -40,20 +46,20 @@ func (t *Table) study(p pattern, options Options) ([]profile, error) {
 	for i := range every {
 		every[i] = i
 	}
-	return t.survey(len(p), every, options.Progress, func(Row) bool { return true })
+	return t.survey(t.body, len(p), every, options.Progress, func(Row) bool { return true })
 }
 
 // survey counts the rows and profiles some columns. It returns nil at a row that is not accepted.
-func (t *Table) survey(width int, columns []int, progress func(rows int), accept func(Row) bool) ([]profile, error) {
+func (t *Table) survey(rows iter.Seq2[Row, error], width int, columns []int, progress func(rows int), accept func(Row) bool) ([]profile, error) {
 	profiles := make([]profile, width)
 	t.Rows, t.hidden = 0, 0
-	for row, err := range ahead(t.body) {
+	for row, err := range ahead(rows) {
 		if err != nil || !accept(row) {
 			return nil, err
 		}
-		if row.extent() > width {
+		if cells := t.cellsIn(row); cells > width {
 			return nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
-				row.Line, row.extent(), words.Count(width, "column"))
+				row.Line, cells, words.Count(width, "column"))
 		}
 		for _, i := range columns {
 			profiles[i].add(row.cell(i), row.Line)
@@ -66,6 +72,39 @@ func (t *Table) survey(width int, columns []int, progress func(rows int), accept
 		}
 	}
 	return profiles, nil
+}
+
+// cellsIn counts a row's cells. Blank ones at its end count only if a number that was cut at its comma may have pushed them there.
+func (t *Table) cellsIn(row Row) int {
+	if t.cells > 0 && len(row.Cells) > t.cells && (row.joinsToNumber('.') || row.joinsToNumber(',')) {
+		return len(row.Cells)
+	}
+	return row.extent()
+}
+
+// joinsToNumber reports whether two neighbours, with the comma between them, are one number with this decimal mark.
+func (r Row) joinsToNumber(decimal byte) bool {
+	for i := 1; i < len(r.Cells); i++ {
+		if n, ok := readNumeral(r.Cells[i-1].Text + "," + r.Cells[i].Text); ok && strings.Contains(n.digits, ",") {
+			if _, ok := n.plain(decimal); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// usualCells is the most common length of the rows that have nothing like 1,200. Some programs end every line with a comma.
+func usualCells(rows []Row) (usual int) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		if n := len(row.Cells); !row.joinsToNumber('.') {
+			if counts[n]++; counts[n] > counts[usual] || counts[n] == counts[usual] && n < usual {
+				usual = n
+			}
+		}
+	}
+	return usual
 }
 
 const batchCells = 1 << 13

@@ -33,6 +33,7 @@ type Table struct {
 	skip       map[int]bool // the lines that are left out in between
 	merged     []string     // the names, if several rows make them
 	hidden     int          // rows
+	cells      int          // how many a line usually has, blank ones included, if commas separate them
 	exact      bool
 }
 
@@ -124,11 +125,14 @@ func findTable(g *grid, options Options, later bool) (*Table, error) {
 	} else if !options.AllRows {
 		below = t.takeSubheaders(below, width)
 	}
-	if t.header.Line > 0 && !doubtful && !g.keyed && (!soundsLikeHeader(first) || t.merged != nil) {
+	if t.header.Line > 0 && !doubtful && !g.keyed && (!isPlainlyHeader(first, below) || t.merged != nil) {
 		names := slices.DeleteFunc(slices.Clone(t.names(width)), func(name string) bool { return name == "" })
 		t.Caveats = append(t.Caveats, fmt.Sprintf("I took “%s” for the column names, which the model sees. Tell me if that is data.", words.Line(strings.Join(names, ", "), 120)))
 	}
 
+	if g.separator == ',' {
+		t.cells = max(width, usualCells(below))
+	}
 	p := patternOf(below, width, g, options)
 	var profiles []profile
 	if g.large {
@@ -160,7 +164,10 @@ func (t *Table) locate(rows []Row) []Row {
 
 // weigh judges the first row by all that is known.
 func (t *Table) weigh(first Row, below []Row, expected []string, later bool) verdict {
-	if t.grid.keyed || len(below) > 1 && hasOnlyHeadings(first) && continuesHeader(first, below[0], below[1:]) {
+	if t.grid.keyed {
+		return judgeKeys(first, below)
+	}
+	if len(below) > 1 && hasOnlyHeadings(first) && continuesHeader(first, below[0], below[1:]) {
 		return isHeader
 	}
 	v := judge(first, below)

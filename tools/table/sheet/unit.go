@@ -107,6 +107,18 @@ func readDuration(text string) (hours float64, ok bool) {
 	return seconds / 3600, true
 }
 
+// readMinutes gives the minutes in a duration, where 1:30 is a minute and a half.
+func readMinutes(text string) (minutes float64, ok bool) {
+	hours, ok := readDuration(text)
+	if isShortClock(text) {
+		return hours, ok
+	}
+	return 60 * hours, ok
+}
+
+// isShortClock spots a duration of two parts, which may be h:mm or mm:ss.
+func isShortClock(duration string) bool { return strings.Count(duration, ":") == 1 }
+
 // YesWords are the spellings of yes, in lower case.
 var YesWords = strings.Fields("yes y true x ja j wahr oui vrai sí si sim ✓ ✔ ☑ ☒ ✅")
 

@@ -111,6 +111,7 @@ func (s *worksheet) endCell() error {
 		cell.Text = strings.ToUpper(strconv.FormatBool(cell.Text == "1"))
 	case typ == "" || typ == "n":
 		cell.Text, cell.kind = s.shows[cell.format].read(cell.Text, s.book.date1904)
+		cell.places = s.shows[cell.format].places
 	default:
 		cell.Text = cellText(cell.Text)
 	}
