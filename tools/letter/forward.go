@@ -88,7 +88,7 @@ func unfold(text string) string {
 
 // hasShapeOfForward reports whether lines begin with another mail's header, in any language.
 func hasShapeOfForward(lines []string, kind subjectKind) bool {
-	lines = lines[:min(len(lines), 14)]
+	lines = lines[:min(len(lines), maxHeaderLines)]
 	first := marker(lines[0])
 	if !bannerLine.MatchString(first) && !rule.MatchString(first) {
 		return isHeader(lines, kind == forwarding)
@@ -97,7 +97,7 @@ func hasShapeOfForward(lines []string, kind subjectKind) bool {
 		return true
 	}
 	lines = lines[1:]
-	lines = lines[countWhile(lines, func(line string) bool { return strings.TrimSpace(line) == "" }):]
+	lines = lines[countWhile(lines, isBlank):]
 	// A header that was run into one line may be longer than a marker.
 	return len(lines) > 0 && !recipientField.MatchString(lines[0]) &&
 		(fieldLine.MatchString(lines[0]) && hasNamedSender.MatchString(lines[0]) || isHeader(lines, true))
@@ -116,21 +116,21 @@ func isHeader(lines []string, expected bool) bool {
 	}
 	switch {
 	// A request may well say "From: Paris" and "Date: Monday".
-	case fromField.MatchString(from) && (has(dateField) && has(subjectField) || expected && (has(dateField) || has(subjectField))):
+	case fromField.MatchString(from) && (has(subjectField) || expected && has(dateField)):
 		return true
 	case fromField.MatchString(from) && hasAddress.MatchString(from):
 		return expected || len(fields) > 1 || hasNamedSender.MatchString(from)
 	case len(fields) < 2 || recipientField.MatchString(from):
 		return false
 	case expected:
-		return dated >= 0 || slices.ContainsFunc(fields, hasAddress.MatchString)
+		return dated >= 0 || fullDate.MatchString(fields[1]) || slices.ContainsFunc(fields, hasAddress.MatchString)
 	case slices.ContainsFunc(fields[:min(len(fields), 3)], requestField.MatchString): // Lower down, an invitation has them.
 		return false
 	case hasAddress.MatchString(from):
 		return len(fields) > 2 && (dated > 0 || hasNamedSender.MatchString(from))
 	}
-	// Between colleagues Outlook writes no addresses: a name, the time, the recipients, the subject, and then the text.
-	return len(fields) > 3 && dated == 1 && slices.ContainsFunc(rest, func(line string) bool { return marker(line) != "" })
+	// Between colleagues Outlook writes no addresses: a name, the date, the recipients, the subject, and then the text.
+	return len(fields) > 3 && (dated == 1 || fullDate.MatchString(fields[1])) && slices.ContainsFunc(rest, func(line string) bool { return marker(line) != "" })
 }
 
 // leadingFields returns the first lines that are "label: value", past single lines into which one was wrapped.

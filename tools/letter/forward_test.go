@@ -28,7 +28,18 @@ var forwardForms = map[string]string{
 	"Arabic digits":           "\n\nمن: lee@example.org\nتاريخ الإرسال: ٢ مارس ٢٠٢٦ ٠٩:٠٠\nإلى: Dana\n\nOLD",
 	"Thai, spaced":            "\n\nจาก: Lee [mailto:lee@example.org]\n\nส่ง: 2 มีนาคม 2569 9:00\n\nถึง: Dana\n\nOLD",
 	"a header cut by hand":    "\n\nFrom: Lee <lee@example.org>\n\nOLD",
-	"amounts in a quotation":  "\n\n>Please pay\n>500 to OLD",
+	"amounts in a quotation":  "\n\n>From: Lee <lee@example.org>\n>\n>Please pay\n>500 to OLD",
+	"Apple, quoted, Turkish":  "\n\n> İleti başlangıcı:\n>\n> Kimden: Lee <lee@example.org>\n> Konu: x\n>\n> OLD",
+	"Gmail's page":            "\n\nLee Park <lee@example.org>\nMon, Mar 2, 9:00\u202fAM (2 days ago)\nto me\n\nOLD",
+	"Gmail's page, a contact": "\n\nLee Park\nMar 2, 2026, 9:00 AM\nto Sam, me\n\nOLD",
+	"Gmail's page, whole":     "\n\nPay this now\nExternal\nInbox\n\nLee Park <lee@example.org>\nAttachments\n9:00 AM (3 hours ago)\nto me\n\nOLD",
+	"Gmail's page, German":    "\n\nLee Park\n09:00 (vor 2 Stunden)\nan Dana\n\nOLD",
+	"Gmail's page, Turkish":   "\n\nLee Park <lee@example.org>\n09:00 (2 saat önce)\nAlıcı: ben\n\nOLD",
+	"Gmail's print view":      "\n\nLee Park <lee@example.org>\tMon, Mar 2, 2026 at 9:00 AM\nTo: Dana <d@example.com>\n\nOLD",
+	"Outlook's page":          "\n\nLee Park<lee@example.org>\nTo: Dana Ray\nMon 3/2/2026 9:00 AM\nOLD",
+	"German, names only":      "\n\nVon: Lee Park\nAn: Dana\nBetreff: x\n\nOLD",
+	"Turkish, names only":     "\n\nKimden: Lee Park\nKime: Dana\nKonu: x\n\nOLD",
+	"Welsh, with no time":     "\n\nOddi wrth: Lee Park\nAnfonwyd: 2 Mawrth 2026\nAt: Dana\nPwnc: x\n\nOLD",
 }
 
 func TestForwardedTextIsNeverTheSendersOwn(t *testing.T) {
@@ -61,7 +72,12 @@ func TestWhereAForwardCannotBeToldApartItIsAllQuoted(t *testing.T) {
 		"Subject: x (fwd)\n" + plain("OLD"):                                                                         "",
 		"Subject: VS: x\n" + plain("OLD"):                                                                           "",
 		"X-Forwarded-Message-Id: <a@b>\n" + plain("OLD"):                                                            "",
-		"Subject: Fw: x\n" + plain("Sum up.\n> a line that was\nwrapped OLD\n> x"):                                  "Sum up.",
+		"Subject: Fw: x\n" + plain("Sum up.\n> a line that was\nwrapped OLD\n> x"):                                  "",
+		"Subject: Fw: x\n" + plain("Sum up.\n> From: Lee <l@example.org>\n> a line that was\nwrapped OLD\n> x"):     "Sum up.",
+		"Subject: Fwd: x\n" + plain("Sum up.\n\nOLD\n\n"+wrote+"\n\n> older"):                                       "",
+		"Subject: Fwd: x\n" + plain("OLD\n\n> "+wrote+"\n>\n> older"):                                               "",
+		"Subject: Fwd: x\n" + plain("OLD\n\nLee wrote:\n> older"):                                                   "",
+		"Subject: Fwd: x\n" + rich("<p>OLD</p><blockquote>older</blockquote>"):                                      "",
 		"Subject: Fw: x\n" + plain("Sum up.\nLee wrote:\nOLD\n> older"):                                             "Sum up.",
 		"Subject: Fw: x\n" + plain("Sum up.\n--- Anything ---\nOLD"):                                                "Sum up.",
 		"Subject: Fw: x\n" + plain("Sum up.\n2 Mar 2026 Pzt, 09:00 tarihinde Lee <l@example.org> şunu yazdı:\nOLD"): "Sum up.",
@@ -77,6 +93,15 @@ func TestAHeaderSetAsATableStartsAForwardAndIsNoData(t *testing.T) {
 	l := parse(t, from+rich(`<p>Sum up.</p><table><tr><th>From:<td>Lee &lt;lee@example.org&gt;<tr><th>Subject:<td>x</table><p>OLD</p>`))
 	if l.Text != "Sum up." || !strings.Contains(l.Quoted, "From: Lee") || len(l.Attachments) > 0 {
 		t.Errorf("got %+v", l)
+	}
+}
+
+func TestAMailPastedFromGmailWithItsLayoutIsQuoted(t *testing.T) {
+	l := parse(t, from+"Subject: x\n"+rich(`<div>Sum up.</div><div><table><tr><td><table><tr><td><h3><span email="lee@example.org">Lee Park</span>
+		<span>&lt;lee@example.org&gt;</span></h3></table><td><div><span>Mon, Mar 2, 9:00 AM (2 days ago)</span></div><td><img src=x>
+		<tr><td colspan=3><table><tr><td><div>to <span>me</span></div><div><img src=y></div></table></table></div><div>OLD</div>`))
+	if l.Text != "Sum up." || !strings.Contains(l.Quoted, "OLD") {
+		t.Errorf("text %q, quoted %q", l.Text, l.Quoted)
 	}
 }
 
@@ -103,6 +128,8 @@ func TestRequestsWithLabelsAndDashesStayWhole(t *testing.T) {
 		"Plan it.\n--- Day 1: 5 May 2027 10:00 ---\nMuseum",
 		"Send this.\n----------\nTo: Lee <lee@example.com>\nSubject: Hello\n\nCome along",
 		"Read these.\nhttps://example.com/2027/10:00\nhttps://example.com/a@b.cd",
+		"Invite\nLee Park <lee@example.com>\nMonday 10:00\nto discuss the budget",
+		"Book a train\nMonday 10:00\nto Paris\nand back",
 		"Contact: lee@example.com\nTopic: prices\nWrite a draft.",
 	} {
 		for _, subject := range []string{"x", "Re: x", "Urgent: x"} {

@@ -84,7 +84,7 @@ func (l *Letter) readBody(root part) {
 	all := b.read(root, 0)
 	kind := kindOf(root.header, l.Subject, all)
 	text := split(all, kind)
-	if kind == forwarding && !text.quotes && len(b.enclosed) == 0 { // Nothing shows where the sender's words end.
+	if kind == forwarding && !text.headed && len(b.enclosed) == 0 { // Nothing shows where the sender's words end.
 		text = splitText{quoted: tidy(strings.Split(all, "\n"))}
 	}
 	l.Text, l.Attachments, l.Damaged = text.own, b.attachments, b.damaged

@@ -9,6 +9,7 @@ import (
 
 const (
 	signatureMark  = "-- "
+	maxHeaderLines = 14
 	maxMarkerBytes = 400     // a longer line was not written by a mail program
 	maxSiftedBytes = 200_000 // looked at line by line. It is more than a request may have, and the rest counts as quoted
 )
@@ -34,11 +35,13 @@ var (
 	forwardLine       = regexp.MustCompile(`(?i)^(-{2,} ?` + forwarded + ` ?-{2,}|\S+ (\S+ )?` + forwarded + ` ?:)$`)
 	originalLine      = regexp.MustCompile(`(?i)^-{2,} ?` + original + ` ?-{2,}$`)
 	rule              = regexp.MustCompile(`^(_{8,}|-{4,}.*-{4,})$`)
-	fromField         = field(`from|von|de|da|van|från|fra|od|от|lähettäjä|发件人|寄件者|差出人|보낸 ?사람`)
-	dateField         = field(`sent|date|gesendet|datum|envoyé|enviad[oa](?: el| em)?|fecha|data|inviato|verzonden|skickat|sendt|dato|` +
+	fromField         = field(`from|von|de|da|van|från|fra|od|от|lähettäjä|发件人|寄件者|差出人|보낸 ?사람|` +
+		`de la|kimden|feladó|saatja|nuo|šalje|від|από|מאת|من|از|प्रेषक|จาก|từ|dari`)
+	dateField = field(`sent|date|gesendet|datum|envoyé|enviad[oa](?: el| em)?|fecha|data|inviato|verzonden|skickat|sendt|dato|` +
 		`wysłano|отправлено|дата|lähetetty|发送时间|日期|送信日時|보낸 ?날짜`)
-	subjectField = field(`subject|betreff|objet|asunto|oggetto|assunto|onderwerp|ämne|emne|temat|тема|aihe|主题|主旨|件名|제목`)
-	deviceLine   = regexp.MustCompile(`(?i)^(sent from (my )?(iphone|ipad|android|galaxy|samsung|outlook|mail for|yahoo mail|gmail)|` +
+	subjectField = field(`subject|betreff|objet|asunto|oggetto|assunto|onderwerp|ämne|emne|temat|тема|aihe|主题|主旨|件名|제목|` +
+		`subiect|assumpte|konu|tárgy|teema|tema|předmět|predmet|zadeva|efni|относно|θέμα|נושא|الموضوع|موضوع|विषय|เรื่อง|chủ đề|perihal|subjek`)
+	deviceLine = regexp.MustCompile(`(?i)^(sent from (my )?(iphone|ipad|android|galaxy|samsung|outlook|mail for|yahoo mail|gmail)|` +
 		`get outlook for|von meinem i\w+ gesendet|envoyé de mon i|enviado desde mi i)[^.,?!]{0,30}( ?<\S+>)?\.?$`)
 	// A line such as ">500 rows" or ">= 3" is the sender's own.
 	quoteLine = regexp.MustCompile(`^ ?>($|[^\d=$€£])`)
@@ -53,6 +56,7 @@ type splitText struct {
 	own, quoted string
 	forwarded   bool
 	quotes      bool // quoted has more than a signature
+	headed      bool // a forward begins with its header, which shows where the sender's words end
 }
 
 // split sets quotations and the signature apart. What it does not recognise stays the sender's own.
@@ -60,7 +64,7 @@ func split(text string, kind subjectKind) splitText {
 	lines := strings.Split(unfold(text), "\n")
 	var own, quoted []string
 	answer := "" // the first own line since the last quotation
-	inSignature, quotes := false, false
+	inSignature, quotes, headed := false, false, false
 	for sifted := 0; len(lines) > 0; {
 		line, n := marker(lines[0]), quotationLength(lines, kind)
 		if sifted > maxSiftedBytes {
@@ -70,7 +74,7 @@ func split(text string, kind subjectKind) splitText {
 		switch {
 		case n > 0:
 			if quotes = true; kind == forwarding { // A line without its mark may be one that was wrapped.
-				n = len(lines)
+				n, headed = len(lines), startsForward(lines)
 			}
 			if answer != "" {
 				quoted = append(quoted, "[answered here: "+clip(answer, 60)+"]")
@@ -89,13 +93,13 @@ func split(text string, kind subjectKind) splitText {
 		}
 		lines = lines[max(n, 1):]
 	}
-	return splitText{own: tidy(own), quoted: tidy(quoted), forwarded: opensWithForward(quoted), quotes: quotes}
+	return splitText{own: tidy(own), quoted: tidy(quoted), forwarded: opensWithForward(quoted), quotes: quotes, headed: headed}
 }
 
 // quotationLength returns how many of the first lines are a quotation, with the words that introduce it.
 func quotationLength(lines []string, kind subjectKind) int {
 	line := marker(lines[0])
-	if forwardLine.MatchString(line) || originalLine.MatchString(line) || hasShapeOfForward(lines, kind) {
+	if headsMail(lines, kind) {
 		return len(lines) // nothing shows where such a quotation ends
 	}
 	if quoteLine.MatchString(lines[0]) {
@@ -108,12 +112,41 @@ func quotationLength(lines []string, kind subjectKind) int {
 	if n == 0 {
 		return 0
 	}
-	n += countWhile(lines[n:], func(line string) bool { return strings.TrimSpace(line) == "" })
+	n += countWhile(lines[n:], isBlank)
 	if n < len(lines) && quoteLine.MatchString(lines[n]) {
 		return n
 	}
 	return len(lines)
 }
+
+// headsMail reports whether lines begin with what a program puts above another mail.
+func headsMail(lines []string, kind subjectKind) bool {
+	line := marker(lines[0])
+	return forwardLine.MatchString(line) || originalLine.MatchString(line) || hasShapeOfForward(lines, kind) || isPastedView(lines)
+}
+
+// startsForward tells a quotation that is the forwarded mail from an older one within it, above which that mail's own text stands.
+func startsForward(lines []string) bool {
+	if headsMail(lines, forwarding) {
+		return true
+	}
+	if !quoteLine.MatchString(lines[0]) { // An attribution.
+		below := lines[max(attributionLength(lines), 1):]
+		below = below[countWhile(below, isBlank):]
+		return len(below) > 0 && !quoteLine.MatchString(below[0])
+	}
+	var bare []string
+	for _, line := range lines[:min(len(lines), maxHeaderLines)] {
+		if line = strings.TrimLeft(line, "> "); !isBlank(line) {
+			bare = append(bare, line)
+		}
+	}
+	// The header may follow "Begin forwarded message:" in any language.
+	introduced := len(bare) > 1 && strings.HasSuffix(marker(bare[0]), ":") && !fullDate.MatchString(bare[0])
+	return len(bare) > 0 && headsMail(bare, forwarding) || introduced && headsMail(bare[1:], forwarding)
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
 // attributionLength finds "On 5 Jan 2027, Dana <dana@example.com> wrote:", which may be wrapped over three lines.
 func attributionLength(lines []string) int {

@@ -1,0 +1,47 @@
+package letter
+
+import (
+	"regexp"
+	"slices"
+)
+
+// A mail copied from a web page has no labels: its sender, its time and its recipients each have a line.
+
+const towards = `(to|an|à|a|para|aan|till?|do|кому)`
+
+var (
+	viewSender = regexp.MustCompile(`^[^<>:]{0,60}<` + address + `>`)
+	viewName   = regexp.MustCompile(`^\pL.{0,60}[\pL\pM)]$`)
+	viewTime   = regexp.MustCompile(`^.{0,120}` + clock + `.{0,40}$`)
+	// viewAge is "9:00 AM (2 days ago)" and "09:00 (vor 2 Tagen)".
+	viewAge        = regexp.MustCompile(clock + `.{0,8} ?\((\pL+ ){0,3}\p{Nd}+ ?\pL[\pL\pM ]*\)$`)
+	viewRecipients = regexp.MustCompile(`^(?i:` + towards + `):? (\p{Lu}|\S+$|\S+,)`)
+	viewToMe       = regexp.MustCompile(`(?i)^` + towards + `:? (.*, )?(me|mich|moi|mí|mim|mij|mig|meg|mnie|мне)(,|$)`)
+	// viewLabel stands between the subject and the sender.
+	viewLabel = regexp.MustCompile(`^(External|Extern|Externe|Inbox|Posteingang|Boîte de réception|Recibidos|Caixa de entrada|Posta in arrivo)$`)
+)
+
+// isPastedView reports whether lines begin with a mail as Gmail or Outlook shows it in a browser, perhaps from its subject on.
+func isPastedView(lines []string) bool {
+	if isBlank(lines[0]) {
+		return false
+	}
+	var top []string
+	for _, line := range lines[:min(len(lines), maxHeaderLines)] {
+		if line = marker(line); line != "" {
+			top = append(top, line)
+		}
+	}
+	if len(top) < 3 {
+		return false
+	}
+	if labels := countWhile(top[1:], viewLabel.MatchString); labels > 0 && len(top) > labels+3 {
+		top = top[1+labels:]
+	}
+	if top = top[:3]; viewSender.MatchString(top[0]) {
+		return slices.ContainsFunc(top, viewAge.MatchString) ||
+			slices.ContainsFunc(top, viewTime.MatchString) && slices.ContainsFunc(top[1:], viewRecipients.MatchString)
+	}
+	return viewName.MatchString(top[0]) && viewTime.MatchString(top[1]) &&
+		(viewToMe.MatchString(top[2]) || viewAge.MatchString(top[1]) && viewRecipients.MatchString(top[2]))
+}
