@@ -99,8 +99,8 @@ func ownLane(run *ledger.Run) string { return "own:" + run.Key }
 func (b *Bot) classifyMessage(r storage.Reader, run *ledger.Run) (wanted bool, err error) {
 	command, overheard := IsCommand(run.Input.Text), run.Input.Overheard && run.Origin == ""
 	if run.Input.Optional = overheard; run.Origin != "" {
-		if wanted, err := b.classifyEdit(r, run); err != nil || !wanted {
-			return false, err
+		if wanted, err := b.classifyEdit(r, run); err != nil || !wanted || run.Kind == ledger.CommandRun {
+			return wanted, err
 		}
 	}
 	for _, f := range b.Features {
@@ -131,7 +131,8 @@ func (b *Bot) classifyMessage(r storage.Reader, run *ledger.Run) (wanted bool, e
 // plain reports whether a message needs no model. Of a person who is not known yet, only the zone is in doubt.
 func (b *Bot) plain(r storage.Reader, run *ledger.Run) bool {
 	person, _ := ledger.GetPerson(r, run.Person)
-	return len(run.Input.Attachments) == 0 && b.shortcut(run.Input.Text, cmp.Or(run.Input.WrittenAt, run.CreatedAt, r.Now), person) != nil
+	ownFile := slices.ContainsFunc(run.Input.Attachments, func(a ledger.Attachment) bool { return a.Quote == "" && !a.Forwarded })
+	return !ownFile && b.shortcut(run.Input.Text, cmp.Or(run.Input.WrittenAt, run.CreatedAt, r.Now), person) != nil
 }
 
 // privatePlace is where a remark for a run's person alone goes: next to their message.

@@ -72,6 +72,9 @@ func (o Request) Resume(approval ledger.Approval, material string) error {
 	prompt, promptErr := UserMessage(material, goOn)
 	if err := cmp.Or(err, renderErr, promptErr); err != nil {
 		return err
+	} else if first.Forgotten { // The material may be from the deleted message, and the model no longer knows what was asked.
+		body := ledger.Body{Plain: "A message that this request rested on was deleted, so the model has read nothing. Ask again for whatever you still need."}
+		return ledger.Deliver(o.Tx, &ledger.Delivery{Purpose: ledger.Answer, Owner: first.Person, Place: privatePlace(&first), Body: body})
 	}
 	_, err = ledger.AddRun(o.Tx, &ledger.Run{
 		Key: approval.ResumedKey(), Kind: ledger.MessageRun, Person: first.Person, Place: first.Place, Grant: first.Grant, Exposed: true,

@@ -22,6 +22,11 @@ func SplitCommand(text string) (name, argument string) {
 }
 
 func command(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) error {
+	if again, err := editsObeyed(b.Store.Read(ctx), run); err != nil {
+		return err
+	} else if again {
+		return b.obey(ctx, run, person, declineEdit, "")
+	}
 	return b.read(ctx, run, person, "", func(ctx context.Context, reading Reading, attachments []attached) error {
 		return b.runCommand(ctx, run, person, reading, attachments)
 	})

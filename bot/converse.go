@@ -58,6 +58,8 @@ func (b *Bot) thinkAlong(ctx context.Context, run *ledger.Run, person core.Perso
 		turn, err := b.Think(ctx, run, person, history, "")
 		if !errors.Is(err, agent.ErrSuperseded) {
 			return turn, err
+		} else if steered(turn.Steps) == agent.End { // No model would read the message here, so it gets a turn of its own.
+			return turn, nil
 		} else if err := b.takeIn(ctx, run, person, seen, len(turn.Steps)); err != nil {
 			return turn, err
 		}

@@ -27,17 +27,21 @@ func (b *Bot) classifyEdit(r storage.Reader, run *ledger.Run) (wanted bool, err 
 		return err == nil && timely && !run.Input.Overheard, err
 	}
 	last := versions[len(versions)-1]
+	run.Alias = ""
 	stale := last.Origin != "" && last.Key > run.Key
-	retried := last.Kind == ledger.CommandRun && last.State == queue.Failed
-	if last.Kind != ledger.MessageRun && !retried || last.Person != run.Person || last.Input.Text == run.Input.Text || stale {
+	if last.Kind != ledger.MessageRun && last.Kind != ledger.CommandRun || last.Person != run.Person || last.Input.Text == run.Input.Text || stale {
 		return false, nil
+	} else if slices.ContainsFunc(versions, obeyed) { // Whatever it says now, it is answered as a command is.
+		run.Kind, run.Place, run.Input.Attachments = ledger.CommandRun, privatePlace(run), nil
+		return timely, nil
 	}
 	readers, err := ledger.Readers(r, versions...)
 	if err != nil {
 		return false, err
 	}
 	working, wasPlain := slices.ContainsFunc(readers, func(run ledger.Run) bool { return run.State.Open() }), b.plain(r, &last)
-	run.Alias, run.Input.Attachments = "", nil // Those have been read.
+	// Its files have been read, but a reminder that takes another's place must quote the same message.
+	run.Input.Attachments = slices.DeleteFunc(slices.Clone(run.Input.Attachments), func(a ledger.Attachment) bool { return a.Quote == "" })
 	run.Input.Optional = run.Input.Overheard || !working && last.State == queue.Done && !last.Input.Overheard
 	run.Input.Replaces = b.plain(r, run) && (wasPlain || !working)
 	for _, reader := range readers { // What the model has made of a message, only the model can put right.
@@ -51,6 +55,24 @@ func (b *Bot) classifyEdit(r storage.Reader, run *ledger.Run) (wanted bool, err 
 		run.Lane, run.Grant = last.Lane, core.Attending(run.Place)
 	}
 	return timely || working || wasPlain, nil
+}
+
+// obeyed reports whether a version of a message is a command that has not failed.
+func obeyed(version ledger.Run) bool {
+	return version.Kind == ledger.CommandRun && version.State != queue.Failed
+}
+
+// editsObeyed reports whether a run is an edit of such a command, which would then take effect twice.
+func editsObeyed(r storage.Reader, run *ledger.Run) (bool, error) {
+	if run.Origin == "" {
+		return false, nil
+	}
+	versions, err := ledger.Versions(r, run.Origin)
+	return slices.ContainsFunc(versions, func(v ledger.Run) bool { return v.ID < run.ID && obeyed(v) }), err
+}
+
+func declineEdit(Request, string) (string, error) {
+	return "I had already taken that command, so your edit changed nothing. Send it as a new message if you want it too.", nil
 }
 
 // replace has the features take back what the earlier versions of an edited message made without the model.
@@ -188,21 +210,22 @@ func unsay(tx *storage.Tx, deletion *ledger.Run) error {
 	return err
 }
 
-// unhear is for the runs that read a deleted message as part of its thread. The first has it in its
-// exchange, with its files, and any that went on in private has taken the thread along.
+// unhear is for the runs that read a deleted message as part of its thread. The first to end has it in its exchange,
+// with its files, as has any that it overtook. Any that went on in private has taken the thread along.
 func unhear(tx *storage.Tx, deletion *ledger.Run) error {
 	witnesses, err := ledger.Witnesses(tx.Reader, deletion.Place, deletion.Input.Ref)
-	for i, witness := range witnesses {
+	for _, witness := range witnesses {
+		firsthand := witness.ID <= witnesses[0].ID
 		readers, readErr := ledger.Readers(tx.Reader, witness)
 		err = cmp.Or(err, readErr)
 		for _, reader := range readers {
-			if i == 0 || reader.ID != witness.ID {
+			if firsthand || reader.Place.Room() == "" {
 				err = cmp.Or(err, ledger.Disown(tx, &reader))
 			}
 		}
-	}
-	for i := 0; len(witnesses) > 0 && i < len(deletion.Input.Attachments); i++ {
-		err = cmp.Or(err, ledger.DropUploads(tx, witnesses[0].ID, deletion.Input.Attachments[i].Name))
+		for i := 0; firsthand && i < len(deletion.Input.Attachments); i++ {
+			err = cmp.Or(err, ledger.DropUploads(tx, witness.ID, deletion.Input.Attachments[i].Name))
+		}
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
@@ -63,9 +64,14 @@ type fitted struct {
 	bot     *Bot
 	frame   *ledger.Frame
 	history []exchange
+	// place is where that history is from.
+	place core.Place
 }
 
-func (m fitted) Generate(ctx context.Context, req agent.Request, onText func(string)) (agent.Reply, error) {
+func (m fitted) Generate(ctx context.Context, req agent.Request, onText func(string)) (_ agent.Reply, err error) {
+	if m.history, err = m.historyLeft(m.bot.Store.Read(ctx)); err != nil {
+		return agent.Reply{}, err
+	}
 	history, err := m.shownHistory()
 	if err != nil {
 		return agent.Reply{}, err
@@ -75,6 +81,15 @@ func (m fitted) Generate(ctx context.Context, req agent.Request, onText func(str
 	}
 	req.Messages = append(history, req.Messages...)
 	return m.Model.Generate(ctx, req, onText)
+}
+
+// historyLeft leaves out the exchanges that a deletion has taken since the run began.
+func (m fitted) historyLeft(r storage.Reader) ([]exchange, error) {
+	if len(m.history) == 0 {
+		return nil, nil
+	}
+	left, err := ledger.TurnsLeft(r, m.place, m.history[0].id, m.history[len(m.history)-1].id)
+	return slices.DeleteFunc(slices.Clone(m.history), func(e exchange) bool { return !slices.Contains(left, e.id) }), err
 }
 
 func (m fitted) shownHistory() ([]agent.Message, error) {

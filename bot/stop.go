@@ -17,7 +17,9 @@ import (
 	"chief/words"
 )
 
-var stopWord = regexp.MustCompile(`(?i)^[\s\pP]*(?:please\s+)?(?:stop|cancel)(?:[\s,]+(?:it|that|now|please))*[\s\pP]*$`)
+// stopWord leaves "no, cancel that" to the model, since that may mean what has just been made.
+var stopWord = regexp.MustCompile(`(?i)^[\s\pP]*(?:(?:(?:no+|nope|wait|oh|oops|ok|okay|actually|sorry|just|please|stop)[\s\pP]+)*stop|(?:please\s+)?cancel)` +
+	`(?:[\s,]+(?:it|that|now|please))*[\s\pP]*$`)
 
 // stoppable lists the runs that a request to stop means: its person's own in its
 // thread, or joined from there, or, if it begins a thread of a DM, in the whole DM.

@@ -86,7 +86,7 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 
 // modelFor returns the model as one attempt at a run uses it.
 func (b *Bot) modelFor(ctx context.Context, run *ledger.Run, person core.Person, turns []ledger.Turn, turn agent.Turn) (m fitted, err error) {
-	m = fitted{bot: b, frame: new(run.Frame)}
+	m = fitted{bot: b, frame: new(run.Frame), place: run.Place}
 	if n := len(turn.Steps); n > 0 && turn.Steps[n-1].Added != nil {
 		m.frame.Tools = nil // The message may bring a table, or take back a draft.
 	}

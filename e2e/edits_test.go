@@ -98,7 +98,14 @@ func TestAnEditRunsACommandAgainOnlyIfItHadFailed(t *testing.T) {
 	w := newWorld(t)
 	m, _ := w.asked(ana, "", "", "!tood milk")
 	has(t, w.only(w.edited(m, "!todo milk")).Text, "milk")
-	w.exactly(0, w.edited(m, "!todo oat milk"))
+	for _, text := range []string{"!todo oat milk", "!todo soy milk", "buy rice milk"} {
+		has(t, w.only(w.edited(m, text)).Text, "your edit changed nothing")
+	}
+	lacks(t, w.command(ana, "todo").Text, "oat", "soy", "rice")
+
+	m, _ = w.asked(ana, general.ID, "", atChief+"!todo eggs")
+	equal(t, "who is told", w.only(w.edited(m, atChief+"!todo six eggs")).EphemeralTo, ana.ID)
+	equal(t, "model calls", len(w.gemini.Requests()), 0)
 }
 
 func TestAnEditNeverRepeatsWhatWasDoneOrSent(t *testing.T) {

@@ -111,13 +111,13 @@ func TestACorrectionBreaksOffTheAnswerThatIsBeingWritten(t *testing.T) {
 }
 
 func TestACallThatHasNotTakenEffectIsReconsidered(t *testing.T) {
-	for correction, want := range map[string]string{"wait, I meant tea": "tea", "no, stop": "no open todos"} {
+	for correction, want := range map[string]string{"wait, I meant tea": "tea", "no, leave it": "no open todos"} {
 		t.Run(correction, func(t *testing.T) {
 			w := newWorld(t)
 			page, reading, release := w.slowPage("Milk is cheap.")
 			w.gemini.Script(func(r request) reply {
 				switch {
-				case r.Step() > 0 || r.Prompt() == "no, stop":
+				case r.Step() > 0 || r.Prompt() == "no, leave it":
 					return say("All right.")
 				case r.Prompt() == correction:
 					return call("todo", `{"action": "add", "text": "tea"}`)

@@ -47,6 +47,7 @@ func (s *Server) Edit(message Message, text string) {
 	before, reworded := s.wireMessage(m), text != m.fallback
 	if reworded {
 		m.content, m.editedAt = textContent(text, false), s.nextStamp().String()
+		m.attachments = before.Attachments // An edit keeps what was forwarded.
 	}
 	s.announceChange(m, before)
 	if reworded && m.channel.peer == "" && slices.Contains(m.pings, BotUser) {

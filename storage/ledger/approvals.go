@@ -80,8 +80,10 @@ func (a Approval) CheckWaiting(now time.Time) error {
 // Subject is the subject of the cards about the approval.
 func (a Approval) Subject() string { return "approval:" + a.ID }
 
+const resumedPrefix = "resumed:"
+
 // ResumedKey is the key of the run, if any, in which a request goes on after the decision.
-func (a Approval) ResumedKey() string { return "resumed:" + a.ID }
+func (a Approval) ResumedKey() string { return resumedPrefix + a.ID }
 
 // AddApproval stores a pending approval and sets its ID.
 func AddApproval(tx *storage.Tx, a *Approval) (err error) {

@@ -45,9 +45,10 @@ func TakeIn(tx *storage.Tx, host, follower *Run) error {
 		return err
 	}
 	tx.Touch(host.Person)
-	follower.Input.Attachments = nil
+	input := follower.Input // The write may be run again.
+	input.Attachments = nil
 	return tx.Exec(`UPDATE runs SET state = 'done', host = $2, input = $3, started_at = $4, ended_at = $4 WHERE id = $1 AND state = 'waiting'`,
-		follower.ID, host.ID, storage.AsJSON(follower.Input), tx.Now)
+		follower.ID, host.ID, storage.AsJSON(input), tx.Now)
 }
 
 // Joined lists the messages that a run has taken in, in order.

@@ -38,9 +38,9 @@ func AddTurn(tx *storage.Tx, place core.Place, turn Turn) error {
 		tx.Surfaces.Conversation(place), place.Thread, turn.Ref, turn.Messages, turn.Author, turn.RunID, cmp.Or(place.Person, turn.Owner), place.Room(), tx.Now)
 }
 
-// ForgetRun removes a run's exchange from history, and so from all that recall searches. What it sent elsewhere stays.
+// ForgetRun removes a run's exchange from history, and so from all that recall searches. What it sent elsewhere stays, as does a fresh start.
 func ForgetRun(tx *storage.Tx, runID int64) error {
-	return tx.Exec(`DELETE FROM turns WHERE run_id = $1 AND run_id <> 0`, runID)
+	return tx.Exec(`DELETE FROM turns WHERE run_id = $1 AND run_id <> 0 AND messages <> $2`, runID, core.JSON(freshStart))
 }
 
 // Turns returns the latest turns that a message in the place follows on from, oldest first.
@@ -59,6 +59,11 @@ func TurnsUpTo(r storage.Reader, place core.Place, id int64, limit int) ([]Turn,
 	}
 	slices.Reverse(turns)
 	return turns, err
+}
+
+// TurnsLeft lists the ids, from first to last, of the turns that a place's conversation still has.
+func TurnsLeft(r storage.Reader, place core.Place, first, last int64) ([]int64, error) {
+	return storage.Many[int64](r, `SELECT id FROM turns WHERE conversation = $1 AND id BETWEEN $2 AND $3`, r.Surfaces.Conversation(place), first, last)
 }
 
 // freshStart is the Messages of a turn that hides those before it.

@@ -17,7 +17,7 @@ func Versions(r storage.Reader, key string) ([]Run, error) {
 // MovedKey is the key of the run that goes on with this one in private.
 func (run *Run) MovedKey() string { return "privately:" + run.Key }
 
-// Readers lists the runs whose model may have read some messages: their own or their hosts, and those that went on in private.
+// Readers lists the runs whose model may have read some messages: their own or their hosts, and those that went on from there.
 func Readers(r storage.Reader, messages ...Run) (readers []Run, err error) {
 	for _, message := range messages {
 		reader, err := GetRun(r, cmp.Or(message.Host, message.ID))
@@ -26,13 +26,21 @@ func Readers(r storage.Reader, messages ...Run) (readers []Run, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		moved, err := Versions(r, reader.MovedKey())
-		if err != nil {
+		next, err := sequels(r, &reader)
+		later, readErr := Readers(r, next...)
+		if err := cmp.Or(err, readErr); err != nil {
 			return nil, err
 		}
-		readers = append(append(readers, reader), moved...)
+		readers = append(append(readers, reader), later...)
 	}
 	return readers, nil
+}
+
+// sequels lists the ids of the runs that went on with a run's request: in private, or after an approval.
+func sequels(r storage.Reader, run *Run) ([]Run, error) {
+	return storage.Many[Run](r, `SELECT id FROM runs WHERE key = $1 UNION ALL
+		SELECT runs.id FROM approvals JOIN runs ON runs.key = '`+resumedPrefix+`' || approvals.id WHERE approvals.owner = $2 AND approvals.run_id = $3`,
+		run.MovedKey(), run.Person, run.ID)
 }
 
 // Witnesses lists the ids of the runs that have read a shared thread at least as far as a message, in order.
