@@ -177,6 +177,21 @@ func TestAReminderAboutAForwardDoesNotJoinARun(t *testing.T) {
 	w.posted("Re: research venues")
 }
 
+func TestAddToTodosAsksBeforeItCopiesAMessageToASharedList(t *testing.T) {
+	w := newWorld(t)
+	w.command(ana, "todo milk")
+	sharing, _ := w.use(ana, "todo", `{"action": "share", "list": "todos", "with": ["UBEN"]}`)
+	w.click(ana, sharing, "Approve")
+	w.slack.AddChannel(fakeslack.Channel{ID: "CHUSH", Name: "merger", Private: true, Members: []string{ana.ID}})
+	w.slack.Shortcut(ana.ID, w.write(ana, "CHUSH", "", "we buy Zanzibar"), "Add to todos")
+	card := w.only(w.news())
+	equal(t, "who is asked", card.EphemeralTo, ana.ID)
+	has(t, card.Text, "Zanzibar", "Ben")
+	lacks(t, w.command(ben, "todo").Text, "Zanzibar")
+	w.click(ana, card, "Approve")
+	has(t, w.command(ben, "todo").Text, "Zanzibar")
+}
+
 func TestEveryArgumentInARequestIsDescribed(t *testing.T) {
 	w := newWorld(t)
 	w.attach(ana, "hi", sales)
