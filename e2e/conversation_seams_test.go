@@ -126,7 +126,7 @@ func TestAnEditRepeatsNothingThatWasSentAfterAnApprovedRead(t *testing.T) {
 func TestADeletedMessageLeavesTheHistoryOfARunThatIsAtWork(t *testing.T) {
 	w := newWorld(t)
 	w.dm(ana, "about apples")
-	secret, _ := w.asked(ana, "", "", "the code is kestrel")
+	secret := w.asked(ana, "", "", "the code is kestrel")
 	page, reading, release := w.slowPage("Milk is cheap.")
 	w.script(call("read_page", `{"url": %q}`, page))
 	w.write(ana, "", "", "read "+page)
@@ -143,7 +143,7 @@ func TestADeletedMessageLeavesTheHistoryOfARunThatIsAtWork(t *testing.T) {
 func TestDeletingTheCommandToStartAfreshBringsNothingBack(t *testing.T) {
 	w := newWorld(t)
 	thread := w.dm(ana, "the venue is Kestrel Hall").Thread
-	command, _ := w.asked(ana, "", thread, "!new")
+	command := w.asked(ana, "", thread, "!new")
 	w.exactly(0, w.deleted(command))
 	lacks(t, w.requestFor(thread, "hi"), "Kestrel")
 }

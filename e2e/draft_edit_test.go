@@ -118,7 +118,9 @@ func TestAnEditKeepsCellsFromTheModelAndTakesAChartAlongOnlyIfItIsStillThere(t *
 	w.script(call("transform_table", `{"sql": %q, "chart": {}}`, byRegion))
 	w.attach(ana, "chart it", sales)
 	output := w.lastResult().Output
-	table, chart := "{{table:"+w.idIn("f", output[strings.Index(output, `"id"`):])+"}}", "{{chart:"+w.idIn("f", output[strings.Index(output, "chart_id"):])+"}}"
+	_, afterID, _ := strings.Cut(output, `"id"`)
+	_, afterChartID, _ := strings.Cut(output, "chart_id")
+	table, chart := "{{table:"+w.idIn("f", afterID)+"}}", "{{chart:"+w.idIn("f", afterChartID)+"}}"
 	card, _ := w.use(ana, "send_slack", `{"to": "COPS", "markdown": "See %s %s"}`, table, chart)
 	card = w.editDraft(card, settings{"markdown": "Look " + table + chart})
 	has(t, card.Text, "QZsouth", "chart is attached")

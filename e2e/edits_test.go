@@ -21,17 +21,18 @@ func (w *world) deleted(m post) []post {
 }
 
 // asked writes to chief, and returns the message once it has its one answer.
-func (w *world) asked(user fakeslack.User, channel, thread, text string) (question, answer post) {
+func (w *world) asked(user fakeslack.User, channel, thread, text string) post {
 	w.t.Helper()
-	question = w.write(user, channel, thread, text)
-	return question, w.only(w.news())
+	question := w.write(user, channel, thread, text)
+	w.only(w.news())
+	return question
 }
 
 func TestAnEditedPlainReminderReplacesTheFirst(t *testing.T) {
 	for name, channel := range map[string]string{"in a DM": "", "in a channel": general.ID} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			m, _ := w.asked(ana, channel, "", atChief+"remind me tomorrow at 9am to call Sam")
+			m := w.asked(ana, channel, "", atChief+"remind me tomorrow at 9am to call Sam")
 			has(t, w.only(w.edited(m, atChief+"remind me tomorrow at 10am to call Sam")).Text, "10:00")
 			w.clock.set(instant("2027-01-06 06:00")) // "Tomorrow" is still the day after it was written.
 			lacks(t, w.only(w.edited(m, atChief+"remind me tomorrow at 11am to call Kim")).Text, "late")
@@ -60,7 +61,7 @@ func TestAReminderThatIsEditedAtOnceIsSetOnce(t *testing.T) {
 func TestAnEditWithinTenMinutesIsACorrection(t *testing.T) {
 	w := newWorld(t)
 	w.gemini.Script(echoLast)
-	m, _ := w.asked(ana, general.ID, "", atChief+"venues in Lisbon")
+	m := w.asked(ana, general.ID, "", atChief+"venues in Lisbon")
 	w.later(9 * time.Minute)
 	w.exactly(0, w.edited(m, atChief+"venues in Lisbon")) // Slack has added a link's preview.
 	answer := w.only(w.edited(m, atChief+"venues in Porto"))
@@ -96,14 +97,14 @@ func TestAnEditThatAddsAMentionIsARequestAndOtherEditsInAChannelAreNot(t *testin
 
 func TestAnEditRunsACommandAgainOnlyIfItHadFailed(t *testing.T) {
 	w := newWorld(t)
-	m, _ := w.asked(ana, "", "", "!tood milk")
+	m := w.asked(ana, "", "", "!tood milk")
 	has(t, w.only(w.edited(m, "!todo milk")).Text, "milk")
 	for _, text := range []string{"!todo oat milk", "!todo soy milk", "buy rice milk"} {
 		has(t, w.only(w.edited(m, text)).Text, "your edit changed nothing")
 	}
 	lacks(t, w.command(ana, "todo").Text, "oat", "soy", "rice")
 
-	m, _ = w.asked(ana, general.ID, "", atChief+"!todo eggs")
+	m = w.asked(ana, general.ID, "", atChief+"!todo eggs")
 	equal(t, "who is told", w.only(w.edited(m, atChief+"!todo six eggs")).EphemeralTo, ana.ID)
 	equal(t, "model calls", len(w.gemini.Requests()), 0)
 }
@@ -114,7 +115,7 @@ func TestAnEditNeverRepeatsWhatWasDoneOrSent(t *testing.T) {
 		w.script(call("send_email", `{"subject": %q, "markdown": %q}`, subject, text), call("todo", `{"action": "add", "text": "read the figures"}`))
 	}
 	act("Q3", "The figures.")
-	m, _ := w.asked(ana, "", "", "mail me the Q3 figurs")
+	m := w.asked(ana, "", "", "mail me the Q3 figurs")
 	lacks(t, w.only(w.edited(m, "mail me the Q3 figures")).Text, "No mail was sent")
 	has(t, w.lastResult().Error, "an edit repeats nothing")
 	act("Q3", "Here are the figures.")
@@ -196,7 +197,7 @@ func TestADeletedRemarkThatChiefOnlyReadIsForgottenToo(t *testing.T) {
 
 func TestADeletedMessageLeavesTheDMToWhichItsThreadWasTaken(t *testing.T) {
 	w := newWorld(t)
-	m, _ := w.asked(ben, general.ID, "", atChief+"we buy Zanzibar")
+	m := w.asked(ben, general.ID, "", atChief+"we buy Zanzibar")
 	w.inTurn(call("continue_privately", `{}`), say("Added."))
 	w.write(ana, general.ID, m.TS, atChief+"put that on my list")
 	w.exactly(2, w.news())

@@ -144,12 +144,12 @@ func TestAResultIsReadOnThePageAndItsCellsAreOutsideText(t *testing.T) {
 	w.settle()
 	has(t, string(w.lastRequest().Raw), "all 149 rows", "no. 150.")
 	has(t, w.lastResult().Error, "nobody wrote it")
-	var shown string
+	var shown strings.Builder
 	for _, message := range itemsOf[web.Message](owner, "/chats/"+reply.Chat+"/messages") {
-		shown += message.HTML + owner.toJSON(message.Cards)
+		shown.WriteString(message.HTML + owner.toJSON(message.Cards))
 	}
-	lacks(t, shown, "has not seen")
-	has(t, shown, "<code>https://collector.example/secret</code>")
+	lacks(t, shown.String(), "has not seen")
+	has(t, shown.String(), "<code>https://collector.example/secret</code>")
 }
 
 func TestEachResultNamesItsInputAndHowToQueryIt(t *testing.T) {

@@ -23,11 +23,11 @@ func twoStores(t *testing.T) [2]*storage.Store {
 	return [2]*storage.Store{storetest.Open(t, at).Store, storetest.Open(t, at).Store}
 }
 
-// holdOpen does a person's write, and leaves it uncommitted until commit is called.
-func holdOpen(t *testing.T, s *storage.Store, person string, fn func(*storage.Tx) error) (commit func()) {
+// holdOpen does a write of Ana's, and leaves it uncommitted until commit is called.
+func holdOpen(t *testing.T, s *storage.Store, fn func(*storage.Tx) error) (commit func()) {
 	written, release, ended := make(chan struct{}), make(chan struct{}), make(chan error)
 	go func() {
-		ended <- s.WriteIn(t.Context(), storage.Scope{person}, func(tx *storage.Tx) error {
+		ended <- s.WriteIn(t.Context(), storage.Scope{"UANA"}, func(tx *storage.Tx) error {
 			err := tx.Exec(`SET LOCAL idle_in_transaction_session_timeout = 0`)
 			if err == nil {
 				err = fn(tx)
@@ -54,7 +54,7 @@ func countOf(t *testing.T, s *storage.Store, from string) int {
 
 func TestOtherPeopleWriteWhileAFileIsBeingStored(t *testing.T) {
 	stores := twoStores(t)
-	commit := holdOpen(t, stores[0], "UANA", func(tx *storage.Tx) error {
+	commit := holdOpen(t, stores[0], func(tx *storage.Tx) error {
 		return ledger.AddFile(tx, &ledger.File{FileInfo: ledger.FileInfo{Owner: "UANA"}, Data: make([]byte, 1<<20)})
 	})
 	var queued sync.WaitGroup
@@ -127,7 +127,7 @@ func TestAWriteThatLeavesItsScopeIsDoneOnceAndAlone(t *testing.T) {
 
 func TestTwoWritesCannotPickTheSameID(t *testing.T) {
 	stores, id := twoStores(t), ""
-	defer holdOpen(t, stores[0], "UANA", func(tx *storage.Tx) (err error) { id, err = tx.NewID("files", 'f'); return err })()
+	defer holdOpen(t, stores[0], func(tx *storage.Tx) (err error) { id, err = tx.NewID("files", 'f'); return err })()
 	storetest.Must(0, stores[1].WriteIn(t.Context(), storage.Scope{"UBEN"}, func(tx *storage.Tx) error {
 		if storetest.Must(tx.Reserve("files"+id)) || !storetest.Must(tx.Reserve("files"+id+"2")) {
 			t.Error("what is reserved is not the id that was picked")
@@ -138,14 +138,11 @@ func TestTwoWritesCannotPickTheSameID(t *testing.T) {
 
 func TestATallyMissesNoRunThatCommitsAfterALaterOne(t *testing.T) {
 	stores, done := twoStores(t), queue.Ticket{State: queue.Done}
-	commit := holdOpen(t, stores[0], "UANA", addRun("first", "UANA", done))
+	commit := holdOpen(t, stores[0], addRun("first", "UANA", done))
 	storetest.Must(0, stores[1].WriteIn(t.Context(), storage.Scope{"UBEN"}, addRun("second", "UBEN", done)))
 	tallied := make(chan error, 1)
 	go func() { tallied <- upkeep.Database{Store: stores[1]}.Tally(t.Context()) }()
-	const waiting = `pg_stat_activity WHERE application_name = current_schema() AND wait_event = 'advisory'`
-	for len(tallied) == 0 && countOf(t, stores[0], waiting) == 0 {
-		runtime.Gosched()
-	}
+	untilBlocked(t, stores[0], tallied)
 	commit()
 	storetest.Must(0, <-tallied)
 	tallies := storetest.Must(upkeep.ReadTallies(stores[0].Read(t.Context())))
@@ -197,7 +194,7 @@ func TestReplicasSweepEachRowOnceWithoutWaitingForOtherPeople(t *testing.T) {
 	storetest.Write(t, stores[0], func(tx *storage.Tx) error {
 		return tx.Exec(`INSERT INTO notes SELECT 'n' || i, 'U' || i % 40, '', 'due', $1 FROM generate_series(1, 120) AS i`, tx.Now)
 	})
-	defer holdOpen(t, stores[0], "UANA", addRun("k", "UANA", queue.Ticket{State: queue.Done}))()
+	defer holdOpen(t, stores[0], addRun("k", "UANA", queue.Ticket{State: queue.Done}))()
 	sweep := storage.Sweep{Name: "test", Table: "notes", Owner: "owner", Due: `text = 'due'`, Do: func(tx *storage.Tx, id string) error {
 		return tx.Exec(`UPDATE notes SET text = text || ' swept' WHERE id = $1`, id)
 	}}
@@ -220,4 +217,33 @@ func TestAReplicaShowsThatItIsAliveWhileAllItsReadersAreBusy(t *testing.T) {
 	}
 	storetest.Must(s.Lease(t.Context(), "mailbox"))
 	storetest.Must(0, s.Beat(t.Context()))
+}
+
+// untilBlocked returns once a write waits for a lock, or has ended without.
+func untilBlocked(t *testing.T, s *storage.Store, ended chan error) {
+	const waiting = `pg_stat_activity WHERE application_name = current_schema() AND wait_event = 'advisory'`
+	for len(ended) == 0 && countOf(t, s, waiting) == 0 {
+		runtime.Gosched()
+	}
+}
+
+// A withdrawal, or a card's new outcome, first reads that the delivery has not begun.
+func TestADeliveryDoesNotBeginWhileItsOwnerIsChangingIt(t *testing.T) {
+	stores := twoStores(t)
+	ids := map[string]int64{}
+	for _, owner := range []string{"UANA", "UBEN"} {
+		stores[0].Surfaces = core.Surfaces{{Name: "chat"}}
+		d := ledger.Delivery{Purpose: ledger.Result, Owner: owner, Place: core.Place{Surface: "chat", Person: owner}}
+		storetest.Write(t, stores[0], func(tx *storage.Tx) error { return ledger.Deliver(tx, &d) })
+		ids[owner] = d.ID
+	}
+	commit := holdOpen(t, stores[0], func(*storage.Tx) error { return nil })
+	storetest.Must(ledger.ClaimDelivery(t.Context(), stores[1], ids["UBEN"]))
+	claimed := make(chan error, 1)
+	go func() { _, err := ledger.ClaimDelivery(t.Context(), stores[1], ids["UANA"]); claimed <- err }()
+	if untilBlocked(t, stores[0], claimed); len(claimed) > 0 {
+		t.Error("it was claimed beside its owner's write")
+	}
+	commit()
+	storetest.Must(0, <-claimed)
 }
