@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -29,13 +30,15 @@ type suspect struct {
 	List    Worklist
 	ID      int64
 	Crashes int
+	// Turn counts the trials that it has waited through since the last crash.
+	Turn int
 }
 
 func (s suspect) onTrial() bool { return s.Crashes >= aloneAfter }
 
 func suspects(r storage.Reader, where string, args ...any) ([]suspect, error) {
-	return storage.Many[suspect](r, `SELECT 'runs' AS list, id, crashes FROM runs WHERE `+where+
-		` UNION ALL SELECT 'deliveries', id, crashes FROM deliveries WHERE `+where+` ORDER BY crashes DESC, id`, args...)
+	return storage.Many[suspect](r, `SELECT 'runs' AS list, id, crashes, turn FROM runs WHERE `+where+
+		` UNION ALL SELECT 'deliveries', id, crashes, turn FROM deliveries WHERE `+where+` ORDER BY crashes DESC, id`, args...)
 }
 
 // inBoth updates the matching rows of both worklists.
@@ -45,6 +48,9 @@ func inBoth(tx *storage.Tx, setWhere string, args ...any) error {
 
 // judge weighs a crash against the rows that wait for their trial, given what it cut off.
 func judge(tx *storage.Tx, cutOff []suspect) error {
+	if err := inBoth(tx, `turn = 0 WHERE state = 'delayed' AND line = '' AND turn > 0`); err != nil {
+		return err
+	}
 	if slices.ContainsFunc(cutOff, suspect.onTrial) {
 		return inBoth(tx, `wake_at = $2 WHERE state = 'delayed' AND crashes >= $1 AND wake_at < $2`, aloneAfter, tx.Now.Add(quietTime))
 	}
@@ -66,7 +72,11 @@ func (s suspect) sentence(cutOff []suspect) (crashes int, wait time.Duration) {
 	return crashes, 0
 }
 
-// wakeForTrial queues one of the rows that must be tried alone, unless another is being tried.
+// maxDoublings bounds a trial to 64 rows.
+const maxDoublings = 6
+
+// wakeForTrial queues rows that must be tried apart from other suspects, unless some are being tried. After a crash
+// that is one row. Each trial that chief survives doubles the next, or a backlog of the innocent would go in single file.
 func wakeForTrial(tx *storage.Tx) error {
 	const due = `state = 'delayed' AND line = '' AND crashes >= $1 AND wake_at <= $2`
 	waiting, err := suspects(tx.Reader, due, aloneAfter, tx.Now)
@@ -74,8 +84,12 @@ func wakeForTrial(tx *storage.Tx) error {
 		return err
 	}
 	atWork, err := suspects(tx.Reader, IsOpen+` AND state IN ('queued', 'running') AND crashes >= $1`, aloneAfter)
+	trials := 0
 	if err == nil && len(atWork) == 0 {
-		err = waiting[0].List.Enqueue(tx, `id = $1 AND state = 'delayed'`, waiting[0].ID)
+		trials = 1
+		for _, s := range waiting[:min(len(waiting), 1<<min(waiting[0].Turn, maxDoublings))] {
+			err = cmp.Or(err, s.List.Enqueue(tx, `id = $1 AND state = 'delayed'`, s.ID))
+		}
 	}
-	return errors.Join(err, inBoth(tx, `wake_at = $3 WHERE `+due, aloneAfter, tx.Now, tx.Now.Add(time.Second)))
+	return errors.Join(err, inBoth(tx, `wake_at = $3, turn = turn + $4 WHERE `+due, aloneAfter, tx.Now, tx.Now.Add(time.Second), trials))
 }

@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,17 +48,18 @@ func (s *stage) end(run ledger.Run) {
 }
 
 // crashStory has runs that take some seconds, of which the guilty then crash chief. It is also killed each second at first.
-type crashStory struct{ innocent, guilty, takes, crashesAfter, kills int }
+// Some of the innocent may be ahead of them, and all must end within some seconds.
+type crashStory struct{ innocent, guilty, ahead, takes, crashesAfter, kills, within int }
 
 // play returns whose runs were given up.
 func (c crashStory) play(s *stage) (givenUp []string) {
 	left := c.innocent + c.guilty
 	for i := range left {
-		storetest.AddRun(s.t, s.Store, fmt.Sprint(i), fmt.Sprint(map[bool]string{true: "guilty", false: "innocent"}[i < c.guilty], i))
+		storetest.AddRun(s.t, s.Store, fmt.Sprint(i), fmt.Sprint(map[bool]string{true: "guilty", false: "innocent"}[i >= c.ahead && i < c.ahead+c.guilty], i-c.ahead))
 	}
 	atWork, began := map[int64]ledger.Run{}, map[int64]int{}
 	for second := 0; left > 0; second++ {
-		if second > 3600 {
+		if second > cmp.Or(c.within, 3600) {
 			s.t.Fatalf("%d runs never end", left)
 		}
 		for _, run := range s.tick(time.Second) {
@@ -89,6 +91,8 @@ func TestOnlyWhatCrashesChiefIsGivenUp(t *testing.T) {
 		"kills every second for 40 s":    {innocent: 20, takes: 2, kills: 40},
 		"one run through 300 kills":      {innocent: 1, takes: 2, kills: 300},
 		"a few runs through 200 kills":   {innocent: 5, takes: 2, kills: 200},
+		"a backlog of suspects":          {innocent: 100, takes: 5, kills: 200, within: 300},
+		"one guilty within a backlog":    {innocent: 40, guilty: 1, ahead: 20, takes: 5, crashesAfter: 1, kills: 200},
 		"one guilty among twenty":        {innocent: 20, guilty: 1, takes: 5},
 		"slow guilty ones, slow others":  {innocent: 2, guilty: 2, takes: 25, crashesAfter: 15},
 		"guilty ones during other kills": {innocent: 5, guilty: 3, takes: 3, kills: 40},

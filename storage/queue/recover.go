@@ -31,7 +31,7 @@ func recoverAbandoned(tx *storage.Tx, stopped bool) error {
 
 // resume has an abandoned row worked again after a wait. A delivery has perhaps been sent.
 func (s suspect) resume(tx *storage.Tx, crashes int, wait time.Duration) error {
-	set := `state = 'delayed', wake_at = $2, line = '', why = '', crashes = $3, interruptions = interruptions + 1`
+	set := `state = 'delayed', wake_at = $2, line = '', turn = 0, why = '', crashes = $3, interruptions = interruptions + 1`
 	if s.List == Deliveries {
 		set, wait = set+`, unsure = TRUE`, wait+SettleTime
 	}
