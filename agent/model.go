@@ -28,7 +28,8 @@ type Request struct {
 type Definition struct {
 	Name        string
 	Description string
-	Schema      *jsonschema.Schema
+	// Schema may be shared with other definitions, and must not be changed.
+	Schema *jsonschema.Schema
 }
 
 // Reply is the model's answer to one Request.

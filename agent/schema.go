@@ -20,17 +20,21 @@ type schemaKey struct {
 	docs  string
 }
 
-// schemaFor returns the schema that arguments of type In are validated against. It is shared, and must not be changed.
-func schemaFor[In any](docs map[string]string) *jsonschema.Schema {
+// inputSchema describes a tool's arguments: in full to validate them, and as the model is shown them.
+type inputSchema struct{ full, shown *jsonschema.Schema }
+
+// schemaFor returns the schema of arguments of type In. It is shared, and must not be changed.
+func schemaFor[In any](docs map[string]string) inputSchema {
 	key := schemaKey{reflect.TypeFor[In](), fmt.Sprint(docs)}
 	if known, ok := schemas.Load(key); ok {
-		return known.(*jsonschema.Schema)
+		return known.(inputSchema)
 	}
-	schema, err := jsonschema.For[In](nil)
+	full, err := jsonschema.For[In](nil)
 	if err != nil {
 		panic(fmt.Sprintf("agent: tool input: %v", err))
 	}
-	refine(schema, key.input, docs)
+	refine(full, key.input, docs)
+	schema := inputSchema{full, compact(full)}
 	schemas.Store(key, schema)
 	return schema
 }

@@ -42,12 +42,12 @@ func NewTool[Tx, In any](
 ) Tool[Tx] {
 	schema := schemaFor[In](argumentDocs)
 	return Tool[Tx]{
-		Definition: Definition{Name: name, Description: description, Schema: compact(schema)},
+		Definition: Definition{Name: name, Description: description, Schema: schema.shown},
 		Run: func(ctx context.Context, args json.RawMessage) (Commit[Tx], error) {
 			var in In
-			if err := decode(schema, args, &in); err != nil {
+			if err := decode(schema.full, args, &in); err != nil {
 				// The validator quotes the offending value, which may be a whole document.
-				return nil, Mistakef("%w", argumentError(fmt.Sprintf("%.300s. %s", err, signature(name, schema))))
+				return nil, Mistakef("%w", argumentError(fmt.Sprintf("%.300s. %s", err, signature(name, schema.full))))
 			}
 			return run(ctx, in)
 		},

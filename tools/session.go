@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -145,10 +146,16 @@ func (s *Session) offer(specs []Spec) map[string][]string {
 
 // without takes arguments out of what the model is shown of a tool. Its calls are checked as before.
 func without(tool Tool, arguments []string) Tool {
-	for _, name := range arguments {
-		delete(tool.Schema.Properties, name)
-		tool.Schema.PropertyOrder = slices.DeleteFunc(slices.Clone(tool.Schema.PropertyOrder), func(n string) bool { return n == name })
+	if len(arguments) == 0 {
+		return tool
 	}
+	shown := *tool.Schema
+	shown.Properties = maps.Clone(shown.Properties)
+	for _, name := range arguments {
+		delete(shown.Properties, name)
+	}
+	shown.PropertyOrder = slices.DeleteFunc(slices.Clone(shown.PropertyOrder), func(name string) bool { return slices.Contains(arguments, name) })
+	tool.Schema = &shown
 	return tool
 }
 

@@ -60,6 +60,6 @@ func parameters(tool agent.Definition) any {
 	if err != nil {
 		return open // The request fails on it, and says why.
 	}
-	encodings.Store(key, encoding{tool.Schema.CloneSchemas(), text})
+	encodings.Store(key, encoding{tool.Schema, text})
 	return json.RawMessage(text)
 }

@@ -79,6 +79,9 @@ func Page(r storage.Reader, actor core.Actor, filter Filter) (page Listing, err 
 		}
 		filter.ListID = list.ID
 	}
+	if len(shelf.Lists) == 0 {
+		return page, nil
+	}
 	todos, err := Read(r, actor.Audience(), filter)
 	if err != nil {
 		return page, err

@@ -5,6 +5,9 @@ import (
 	"sync"
 )
 
+// directPosts lets the reminders of a burst leave as fast as they are fired. Jobs for them cost a third more.
+const directPosts = 300
+
 // eager is the room for work that is started as soon as it is committed, which spares it a job.
 type eager struct {
 	ctx    context.Context
@@ -21,7 +24,7 @@ func (e *eager) open() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.ctx, e.cancel = context.WithCancel(context.Background())
-	e.room = map[string]int{Live: Sizes[Live], Clicks: Sizes[Clicks], Answers: Sizes[Answers]}
+	e.room = map[string]int{Live: Sizes[Live], Clicks: Sizes[Clicks], Answers: Sizes[Answers], Outbox: directPosts}
 }
 
 // reserve takes room for one piece of work, if there is any. The caller must release it.
