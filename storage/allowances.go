@@ -107,10 +107,14 @@ func (a sharedAllowances) Take(ctx context.Context, key string, rate Rate) time.
 
 func (a sharedAllowances) Bar(ctx context.Context, key string, wait time.Duration) {
 	_, _ = a.change(ctx, key, a.Now(), wait, `allowances.clear_at`, `TRUE`)
+	a.asking.Forget(key)
 }
 
+// Barred lets those who ask at the same moment share one query, since every call to Slack and the model asks.
 func (a sharedAllowances) Barred(ctx context.Context, key string) time.Duration {
-	r := a.Read(ctx)
-	clearAt, _ := One[int64](r, `SELECT clear_at FROM allowances WHERE key = $1 AND set_at <= $2`, key, r.Now.Add(mostSkew).UnixMicro())
-	return max(0, time.UnixMicro(clearAt).Sub(a.Now()))
+	clearAt, _, _ := a.asking.Do(key, func() (any, error) {
+		r := a.Read(ctx)
+		return One[int64](r, `SELECT clear_at FROM allowances WHERE key = $1 AND set_at <= $2`, key, r.Now.Add(mostSkew).UnixMicro())
+	})
+	return max(0, time.UnixMicro(clearAt.(int64)).Sub(a.Now()))
 }

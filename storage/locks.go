@@ -12,7 +12,8 @@ import (
 
 // takeTurnAt shares the write lock, and takes those of a scope. Without arguments, the statements travel together.
 func (c *cluster) takeTurnAt(ctx context.Context, sqlTx *sqlx.Tx, locks []int64) error {
-	statements := fmt.Appendf(nil, `SELECT pg_advisory_xact_lock_shared(%d, %d)`, c.scope, writeLock)
+	statements := fmt.Appendf(nil, `SET LOCAL idle_in_transaction_session_timeout = '%s'; SELECT pg_advisory_xact_lock_shared(%d, %d)`,
+		maxIdleInTransaction, c.scope, writeLock)
 	for _, lock := range locks {
 		statements = fmt.Appendf(statements, `; SELECT pg_advisory_xact_lock(%d)`, lock)
 	}

@@ -11,14 +11,15 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/jmoiron/sqlx"
+	"golang.org/x/sync/singleflight"
 )
 
 const (
 	postgresDriver = "pgx"
-	// postgresReaders is shared by reads and the queue. A replica has four more connections, and its postgresWriters.
-	postgresReaders = 8
-	// postgresWriters is how many writes with a Scope can go on at once.
-	postgresWriters = 12
+	// postgresPool is shared by reads, the queue and writes with a Scope. A replica has four more connections.
+	postgresPool = 20
+	// postgresWriters is how many of those writes can go on at once. They leave some over, since they may wait for a read.
+	postgresWriters = 17
 	// A replica that freezes inside a transaction would hold up all the others, so the server ends it after this.
 	maxIdleInTransaction = "3s"
 )
@@ -34,11 +35,11 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	writing.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed" // A write must see what it waited for.
-	s := newStore(at, o, connectPostgres(writing, 1), connectPostgres(config, postgresReaders))
+	s := newStore(at, o, connectPostgres(writing, 1), connectPostgres(config, postgresPool))
 	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1)}
-	s.cluster.scoped, s.cluster.held.locks = connectPostgres(writing, postgresWriters), map[int64]*heldLock{}
+	s.cluster.writers, s.cluster.held.locks = make(chan struct{}, postgresWriters), map[int64]*heldLock{}
 	s.cluster.pulse = connectPostgres(config, 1)
-	s.closers = append(s.closers, s.cluster.scoped.Close, s.cluster.pulse.Close)
+	s.closers = append(s.closers, s.cluster.pulse.Close)
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
 	}
@@ -56,14 +57,16 @@ func connectPostgres(config *pgxpool.Config, connections int) *sqlx.DB {
 type cluster struct {
 	*Store
 	config *pgxpool.Config
-	// scoped has the connections for writes with a Scope.
-	scoped *sqlx.DB
-	held   heldLocks
+	// writers has an entry for each write with a Scope that is under way.
+	writers chan struct{}
+	held    heldLocks
 	// pulse is for the heartbeat and leases, which must not queue behind a burst of reads.
 	pulse *sqlx.DB
 	// scope keeps the locks and notices of installations apart that use different schemas of one database.
 	scope    int32
 	outgoing chan notice
+	// asking has the look-ups of allowances that are under way.
+	asking singleflight.Group
 	// changesHeard counts the notices of other replicas, and news signals them.
 	changesHeard atomic.Int64
 	news         chan struct{}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -85,7 +86,9 @@ func (c *cluster) writeIn(ctx context.Context, scope Scope, fn func(*Tx) error) 
 		return err
 	}
 	defer release()
-	sqlTx, err := c.scoped.BeginTxx(ctx, nil)
+	c.writers <- struct{}{}
+	defer func() { <-c.writers }()
+	sqlTx, err := c.readers.BeginTxx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return fmt.Errorf("storage: begin: %w", err)
 	}

@@ -30,11 +30,8 @@ func (s *Session) AddMade(tx *storage.Tx, file *ledger.File) error {
 // WithFiles is the Spec.Offered of a tool that needs a file of one of some kinds.
 func WithFiles(kinds ...ledger.FileKind) func(*Session) bool {
 	return func(s *Session) bool {
-		visible, who := storage.Visible(s.Actor.Audience())
-		return slices.ContainsFunc(kinds, func(kind ledger.FileKind) bool {
-			found, err := s.Reader.Exists(`files WHERE `+visible+` AND kind = $2`, who, kind)
-			return found || err != nil
-		})
+		found, err := s.fileKinds()
+		return err != nil || slices.ContainsFunc(kinds, func(kind ledger.FileKind) bool { return slices.Contains(found, kind) })
 	}
 }
 

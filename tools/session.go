@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -89,12 +90,18 @@ type Session struct {
 
 	all     []Spec
 	exposed atomic.Bool
+	// fileKinds lists the kinds of file that the run could see when that was first asked.
+	fileKinds func() ([]ledger.FileKind, error)
 }
 
 // Open begins a session.
 func (b *Box) Open(r storage.Reader, run *ledger.Run, person core.Person) *Session {
 	s := &Session{Box: b, Run: run, Actor: run.Actor(r, person), Reader: r, all: b.specs}
 	s.exposed.Store(run.Exposed || !run.Audience().Private()) // A room's notes, tasks and files may be anyone's.
+	s.fileKinds = sync.OnceValues(func() ([]ledger.FileKind, error) {
+		visible, who := storage.Visible(s.Actor.Audience())
+		return storage.Many[ledger.FileKind](r, `SELECT DISTINCT kind FROM files WHERE `+visible, who)
+	})
 	for _, find := range b.found {
 		s.all = slices.Concat(s.all, find(s))
 	}

@@ -100,6 +100,7 @@ func twoReplicas(r *rig) []figure {
 	defer proxy.Close()
 	r.start()
 	one, second := r.warmThroughput("O"), *r
+	r.slack.SpreadEvents()
 	second.start()
 	defer second.stop()
 	two := r.warmThroughput("T")

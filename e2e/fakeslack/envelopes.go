@@ -65,10 +65,16 @@ func (s *Server) enqueue(e *envelope) {
 func (s *Server) nextFrame(c *socket) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.hub.inTurn && s.hub.last == c && len(s.hub.sockets) > 1 {
+		return nil
+	}
 	for !c.silent && len(s.hub.queue) > 0 {
 		e := s.hub.queue[0]
 		s.hub.queue = s.hub.queue[1:]
 		if s.hub.pending[e] {
+			if s.hub.last = c; s.hub.inTurn {
+				s.hub.wake()
+			}
 			return s.send(e, c)
 		}
 	}

@@ -19,6 +19,9 @@ type hub struct {
 	total     int
 	pingEvery time.Duration
 	closed    bool
+	// inTurn keeps the socket that sent last from sending next, if there are others.
+	inTurn bool
+	last   *socket
 
 	queue   []*envelope
 	pending map[*envelope]bool   // queued or sent
@@ -61,6 +64,13 @@ func (s *Server) PingEvery(d time.Duration) {
 			c.pings.Reset(d)
 		}
 	}
+}
+
+// SpreadEvents has the sockets take events in turn. Otherwise the quickest may take a whole burst.
+func (s *Server) SpreadEvents() {
+	s.mu.Lock()
+	defer s.commit()
+	s.hub.inTurn = true
 }
 
 // Silence leaves the current sockets open but sends nothing more on them. Events wait for a new one.
