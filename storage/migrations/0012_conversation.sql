@@ -8,6 +8,7 @@ CREATE INDEX runs_following ON runs (lane) WHERE follows AND state = 'waiting';
 CREATE INDEX runs_by_host ON runs (host) WHERE host <> 0;
 CREATE INDEX runs_by_origin ON runs (origin) WHERE origin <> '';
 CREATE INDEX runs_by_app ON runs (person, created_at) WHERE by_app;
+CREATE INDEX runs_open_by_person ON runs (person) WHERE state IN ('waiting', 'queued', 'running', 'delayed');
 
 -- Who has the word in each shared thread that chief has a part in.
 CREATE TABLE threads (
