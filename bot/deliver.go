@@ -54,6 +54,7 @@ func (b *Bot) send(ctx context.Context, d *ledger.Delivery) error {
 	if d.Guilty() {
 		return &Fault{Kind: Lasting, Reason: "chief stopped again and again while sending it."}
 	}
+	b.awaitOriginal(ctx, d)
 	r := b.Store.Read(ctx)
 	if d.Body.Late != "" && len(d.Progress.Refs) == 0 && r.Now.After(d.Body.LateAfter) {
 		d.Body.Plain, d.Body.Late = words.Lines(d.Body.Plain, d.Body.Late), ""
@@ -147,4 +148,23 @@ func premature(r storage.Reader, p *Parcel) (bool, error) {
 		return true, err
 	}
 	return ledger.Sending(r, p.Place)
+}
+
+// awaitOriginal gives the message that an Edit is about a moment to arrive, if it is being sent. Being set aside would take longer.
+func (b *Bot) awaitOriginal(ctx context.Context, d *ledger.Delivery) {
+	if d.Purpose != ledger.Edit {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	for ctx.Err() == nil {
+		changed := b.Store.Changed()
+		if sending, _ := b.Store.Read(ctx).Exists(`deliveries WHERE id = $1 AND state = 'running' AND replica = $2`, d.Revises, b.Store.Replica); !sending {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
 }

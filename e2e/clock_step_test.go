@@ -45,6 +45,7 @@ func TestNothingStallsOrFiresTwiceWhenTheClockStepsBack(t *testing.T) {
 			w.write(ben, "", "", "remind me tomorrow at 9am to call")
 			w.until(0, `EXISTS (SELECT 1 FROM deliveries WHERE state = 'delayed')`)
 
+			w.app.Store.Steady() // A real clock carries the time that has passed, but this one must be read before it is set back.
 			w.clock.stepBack(step)
 			w.until(0, `NOT EXISTS (SELECT 1 FROM deliveries WHERE wake_at > $1 AND state = 'delayed')`, w.clock.Now().Add(queue.SettleTime))
 			w.write(ana, "", "", "remind me in 10 seconds to breathe")
