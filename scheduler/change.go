@@ -224,7 +224,11 @@ func startNow(tx *storage.Tx, task Task) error {
 	if task.Spec.Triggered() {
 		return startOnEvents(tx, task, firing)
 	}
-	return start(tx, task, "manual:"+rand.Text(), firing)
+	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
+	if err != nil {
+		return err
+	}
+	return start(tx, task, owner, "manual:"+rand.Text(), firing)
 }
 
 // holiday is the PauseReason of tasks that were paused together.

@@ -125,7 +125,7 @@ func startOnEvents(tx *storage.Tx, task Task, firing ledger.Firing) error {
 	if firing.Echoes > maxEchoes {
 		task.Spec.Destinations = slices.DeleteFunc(slices.Clone(task.Spec.Destinations), func(p core.Place) bool { return p.Person != task.Owner })
 	}
-	return start(tx, task, key, firing)
+	return enqueue(tx, task, key, firing)
 }
 
 const ofRun = ` FROM events WHERE task_id = $1 AND run_key = $2 AND text <> ''`
@@ -149,9 +149,11 @@ func pruneEvents(ctx context.Context, s *storage.Store, before time.Time) error 
 		before, s.Now().Add(-keptAtLeast))
 }
 
-// threaded puts the thread of a run's latest post in place of its channel. With no post, or none left, the owner's home stands in.
-func threaded(r storage.Reader, run *ledger.Run, owner core.Person, places []core.Place) ([]core.Place, error) {
-	i := slices.IndexFunc(places, fired(run).inThreads)
+// destinationsNow returns where a run of a spec was meant to go, less any place that an edit of the task has since removed.
+// The thread of its latest post takes the place of that channel and, with no post or none left, the owner's home.
+func destinationsNow(r storage.Reader, run *ledger.Run, spec Spec, task Task, owner core.Person) ([]core.Place, error) {
+	places := slices.DeleteFunc(slices.Clone(spec.Destinations), func(p core.Place) bool { return !among(task.Spec.Destinations, p) })
+	i := slices.IndexFunc(places, spec.inThreads)
 	if i < 0 {
 		return places, nil
 	}

@@ -86,7 +86,7 @@ func Feature(o Options) bot.Feature {
 		},
 		Due: []storage.Sweep{
 			{Name: "resume the task", Table: "tasks", Owner: "owner", Due: `state = 'paused' AND resume_at > '0001-01-01 00:00:00+00:00' AND resume_at <= $1`, Order: "resume_at", Do: withTask(endPause)},
-			{Name: "start the task", Table: "tasks", Owner: "owner", Due: isDue, Order: "next_at", Do: withTask(fire)},
+			{Name: "start the task", Table: "tasks", Owner: "owner", Due: isDue, Order: "next_at", DoAll: fireAll},
 			gathering,
 		},
 		Loops:         awaitedReplies,

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,20 +45,18 @@ func succeed(tx *storage.Tx, run *ledger.Run, spec Spec, owner core.Person, body
 		return finish(tx, run, queue.Cancelled, "The task was deleted.")
 	}
 	run.Summary = words.Cut(body.Markdown, summaryLength)
-	// Not updateTask, which for a task with a trigger would hold up everyone's writes.
-	if err := tx.Exec(`UPDATE tasks SET failures = 0 WHERE id = $1`, task.ID); err != nil {
+	if task.Failures > 0 { // Not updateTask, which for a task with a trigger would hold up everyone's writes.
+		err = tx.Exec(`UPDATE tasks SET failures = 0 WHERE id = $1`, task.ID)
+	}
+	ownersCopy, reason := int64(0), "Nothing to report."
+	if err == nil && speak {
+		reason = ""
+		ownersCopy, err = publish(tx, run, spec, task, owner, body)
+	}
+	if err != nil {
 		return err
 	}
-	if speak {
-		if err := publish(tx, run, spec, task, body); err != nil {
-			return err
-		}
-		return finish(tx, run, queue.Done, "")
-	}
-	if err := showReceipts(tx, run, owner, 0); err != nil {
-		return err
-	}
-	return finish(tx, run, queue.Done, "Nothing to report.")
+	return cmp.Or(showReceipts(tx, run, owner, ownersCopy), finish(tx, run, queue.Done, reason))
 }
 
 // finish ends a run that will not be tried again, and so needs its events no longer.

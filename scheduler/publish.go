@@ -21,41 +21,32 @@ const (
 	runGrace      = 10 * time.Minute
 )
 
-// publish writes a run's result to each of its destinations. The spec is the task's as it was fired.
-func publish(tx *storage.Tx, run *ledger.Run, spec Spec, task Task, body ledger.Body) error {
-	owner, err := ledger.GetPerson(tx.Reader, task.Owner)
+// publish writes a run's result to each of its destinations, and returns the id of the owner's
+// copy if cards can go under one. The spec is the task's as it was fired.
+func publish(tx *storage.Tx, run *ledger.Run, spec Spec, task Task, owner core.Person, body ledger.Body) (ownersCopy int64, _ error) {
+	places, err := destinationsNow(tx.Reader, run, spec, task, owner)
 	if err != nil {
-		return err
-	}
-	places, err := threaded(tx.Reader, run, owner, destinationsNow(spec, task))
-	if err != nil {
-		return err
+		return 0, err
 	} else if len(places) == 0 {
 		places = []core.Place{owner.Home()}
 	}
 	approvalID, err := review(tx, run, spec, task, owner, places, body)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	var ownersCopy int64
 	for _, place := range places {
 		d := ledger.Delivery{Purpose: ledger.Result, Owner: owner.ID, RunID: run.ID, Place: place, Body: address(run, spec, owner, place, body)}
 		if place.Person != owner.ID && approvalID != "" {
 			d.ApprovalID, d.Body.Late = approvalID, ""
 		}
 		if err := ledger.Deliver(tx, &d, reminderCards(run, spec, d)...); err != nil {
-			return err
+			return 0, err
 		}
 		if place.Person == owner.ID && place.Surface != core.Mail {
 			ownersCopy = d.ID
 		}
 	}
-	return showReceipts(tx, run, owner, ownersCopy)
-}
-
-// destinationsNow returns where a firing was meant to go, less any place that an edit has since removed.
-func destinationsNow(spec Spec, task Task) []core.Place {
-	return slices.DeleteFunc(slices.Clone(spec.Destinations), func(p core.Place) bool { return !among(task.Spec.Destinations, p) })
+	return ownersCopy, nil
 }
 
 // address fits a result to a place: what it is, whom it is from, and when it was due.

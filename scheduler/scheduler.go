@@ -67,7 +67,7 @@ func followUp(tx *storage.Tx, actor core.Actor, run *ledger.Run, spec Spec) (Tas
 		return parent, core.Refusal("The owner has deleted this task.")
 	}
 	spec.Review = fired(run).Review || parent.Spec.Review
-	if spec.Destinations, err = threaded(tx.Reader, run, actor.Person, destinationsNow(fired(run), parent)); err != nil {
+	if spec.Destinations, err = destinationsNow(tx.Reader, run, fired(run), parent, actor.Person); err != nil {
 		return parent, err
 	}
 	task := Task{Owner: parent.Owner, Room: run.Grant.Room, RunID: run.ID, Spec: spec, Chain: parent.Chain + 1, State: Active}

@@ -17,7 +17,10 @@ const isLive = `state IN ('pending', 'active', 'paused')`
 // isDue holds for a task whose time has come at $1.
 const isDue = `state = 'active' AND next_at > '0001-01-01 00:00:00+00:00' AND next_at <= $1`
 
-const selectTasks = `SELECT id, owner, room, run_id, spec, chain, state, pause_reason, failures, next_at, resume_at, created_at FROM tasks WHERE `
+const (
+	taskColumns = `id, owner, room, run_id, spec, chain, state, pause_reason, failures, next_at, resume_at, created_at`
+	selectTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE `
+)
 
 // InsertTask stores a new task and sets its ID.
 func InsertTask(tx *storage.Tx, t *Task) (err error) {
@@ -46,6 +49,16 @@ func updateTask(tx *storage.Tx, t Task) error {
 	}
 	return tx.Exec(`UPDATE tasks SET room = $2, title_key = $3, spec = $4, state = $5, pause_reason = $6, failures = $7, next_at = $8, resume_at = $9
 		WHERE id = $1`, t.ID, t.Room, storage.SearchKey(t.Spec.Title), storage.AsJSON(t.Spec), t.State, t.PauseReason, t.Failures, t.NextAt, t.ResumeAt)
+}
+
+// reschedule gives active tasks their next time, or finishes them if that is zero.
+func reschedule(tx *storage.Tx, ids []string, nextAt time.Time) error {
+	state := Active
+	if nextAt.IsZero() {
+		state = Finished
+	}
+	in, args := storage.List(3, ids)
+	return tx.Exec(`UPDATE tasks SET state = $1, next_at = $2 WHERE id IN `+in, append([]any{state, nextAt}, args...)...)
 }
 
 // getTask returns any task by its id. It is for chief's own use; what a person or

@@ -37,60 +37,92 @@ func endPause(tx *storage.Tx, task Task) error {
 	return updateTask(tx, task)
 }
 
-// fire starts one run for all the slots that have passed, and moves the task to its next. Any replica may, since both commit together.
-func fire(tx *storage.Tx, task Task) error {
-	if task.Spec.Triggered() { // Its one time is its end, and what has come until then is still run.
-		task.State, task.NextAt = Finished, time.Time{}
-		return cmp.Or(gather(tx, task), save(tx, task, "Ended, as planned."))
+// A dueTask is a task whose time has come, with its owner.
+type dueTask struct {
+	Task
+	core.Person
+}
+
+// fireAll starts a run of each task, and moves it to its next time. Any replica may, since both commit together.
+// Thousands fall due at nine, so all are read by one statement, and those with the same next time are moved by one.
+func fireAll(tx *storage.Tx, batch storage.Batch) error {
+	due, err := storage.Many[dueTask](tx.Reader, `SELECT due.*, surface, name, email, zone
+		FROM (SELECT `+taskColumns+` FROM `+batch.From+`) AS due LEFT JOIN people ON people.id = due.owner`, batch.Args...)
+	slices.SortFunc(due, func(a, b dueTask) int { return slices.Index(batch.IDs, a.Task.ID) - slices.Index(batch.IDs, b.Task.ID) })
+	byNext := map[time.Time][]string{}
+	for i := 0; err == nil && i < len(due); i++ {
+		task, owner := due[i].Task, due[i].Person
+		if task.Spec.Triggered() { // Its one time is its end, and what has come until then is still run.
+			task.State, task.NextAt = Finished, time.Time{}
+			err = cmp.Or(gather(tx, task), save(tx, task, "Ended, as planned."))
+			continue
+		}
+		firing := catchUp(task, tx.Now)
+		owner.ID, task.NextAt = task.Owner, next(task.Spec, tx.Now).UTC()
+		byNext[task.NextAt] = append(byNext[task.NextAt], task.ID)
+		err = start(tx, task, owner, subject(task.ID)+":"+strconv.FormatInt(firing.Due.UnixMilli(), 10), firing)
 	}
+	for nextAt, ids := range byNext {
+		err = cmp.Or(err, reschedule(tx, ids, nextAt))
+	}
+	return err
+}
+
+// catchUp returns one firing for all of a task's slots that have passed.
+func catchUp(task Task, now time.Time) ledger.Firing {
 	firing := ledger.Firing{Due: task.NextAt}
 	for firing.Missed < missedCounted {
 		slot := next(task.Spec, firing.Due)
-		if slot.IsZero() || slot.After(tx.Now) {
+		if slot.IsZero() || slot.After(now) {
 			break
 		}
 		firing.MissedAt = append(firing.MissedAt[max(0, len(firing.MissedAt)+1-missedNamed):], firing.Due)
 		firing.Missed++
 		firing.Due = slot
 	}
-	task.NextAt = next(task.Spec, tx.Now)
-	activate(&task)
-	if err := updateTask(tx, task); err != nil {
-		return err
-	}
-	return start(tx, task, subject(task.ID)+":"+strconv.FormatInt(firing.Due.UnixMilli(), 10), firing)
+	return firing
 }
 
-// start records a run of the task. A reminder for a time needs neither the model nor a look-up, so its run ends here and now.
-func start(tx *storage.Tx, task Task, key string, firing ledger.Firing) (err error) {
-	firing.Title = task.Spec.Title
-	if firing.Spec, err = json.Marshal(task.Spec); err != nil {
+// start records a run of a task that has times. A plain reminder needs neither the model nor a look-up, so its run ends here and now.
+func start(tx *storage.Tx, task Task, owner core.Person, key string, firing ledger.Firing) error {
+	if task.Spec.Mode != Remind || awaits(task.Spec, firing) {
+		return enqueue(tx, task, key, firing)
+	}
+	run := newRun(task, key, firing)
+	run.State = queue.Done
+	tx.Touch(task.Owner)
+	if added, err := ledger.AddRun(tx, &run); err != nil || !added {
 		return err
 	}
+	_, err := publish(tx, &run, task.Spec, task, owner, task.Spec.reminder())
+	return err
+}
+
+// enqueue records a run that a worker has to perform.
+func enqueue(tx *storage.Tx, task Task, key string, firing ledger.Firing) error {
+	run := newRun(task, key, firing)
+	running, err := isRunning(tx.Reader, task.ID)
+	if err != nil {
+		return err
+	} else if running && !task.NextAt.IsZero() { // A last slot has no later one to make up for it, so it waits its turn.
+		run.State, run.Reason = queue.Cancelled, "The run before it was still going."
+	}
+	tx.Touch(task.Owner)
+	_, err = ledger.AddRun(tx, &run)
+	return err
+}
+
+func newRun(task Task, key string, firing ledger.Firing) ledger.Run {
+	firing.Title = task.Spec.Title
+	firing.Spec, _ = json.Marshal(task.Spec) // It was read from JSON.
 	run := ledger.Run{Key: key, Kind: TaskRun, Person: task.Owner, TaskID: task.ID, Firing: firing}
 	// From the task as it stands, so that a later edit cannot send the result to a wider audience.
 	run.Grant = core.Grant{Presence: core.Unattended, Room: audienceRoom(task), Places: task.Spec.Destinations}
 	run.Lane, run.Queue = taskLane(task.ID), queue.Scheduled
-	tx.Touch(task.Owner)
 	if task.Spec.Mode == Brief || task.Spec.Mode == Remind && task.Spec.Unless != nil {
 		run.Queue = queue.Live // It is quick, and must not wait behind the scheduled work of the same minute.
 	}
-	if task.Spec.Mode == Remind && !task.Spec.Triggered() && !awaits(task.Spec, firing) {
-		run.State = queue.Done
-		if added, err := ledger.AddRun(tx, &run); err != nil || !added {
-			return err
-		}
-		return publish(tx, &run, task.Spec, task, task.Spec.reminder())
-	}
-	running, err := isRunning(tx.Reader, task.ID)
-	if err != nil {
-		return err
-	}
-	if running && !task.NextAt.IsZero() { // A last slot has no later one to make up for it, so it waits its turn.
-		run.State, run.Reason = queue.Cancelled, "The run before it was still going."
-	}
-	_, err = ledger.AddRun(tx, &run)
-	return err
+	return run
 }
 
 // audienceRoom decides what a task's runs may see, from who will read them.

@@ -33,6 +33,17 @@ type Sweep struct {
 	Due, Order string
 	// Do must take its row out of what is due. It is first tried in a Scope that has the row's owner.
 	Do func(tx *Tx, id string) error
+	// DoAll takes the place of Do where so many rows fall due together that each statement counts.
+	DoAll func(*Tx, Batch) error
+}
+
+// Batch is the rows that a sweep works on in one transaction.
+type Batch struct {
+	// IDs are in the sweep's order.
+	IDs []string
+	// From, with Args, is the query for those that are still due, from its FROM on: another replica may have been quicker.
+	From string
+	Args []any
 }
 
 // DueRow is a row that a sweep has found.
@@ -150,7 +161,11 @@ func (s *Store) sweepTogether(ctx context.Context, w Sweep, rows []DueRow) (fail
 	in, args := List(3, ids)
 	err = s.WriteIn(ctx, scope, func(tx *Tx) error {
 		failed = DueRow{}
-		due, err := Many[string](tx.Reader, `SELECT id FROM `+w.due("$2")+` AND id IN `+in, append([]any{tx.Now, w.Name}, args...)...) // Another replica may have been quicker.
+		batch := Batch{ids, w.due("$2") + ` AND id IN ` + in, append([]any{tx.Now, w.Name}, args...)}
+		if w.DoAll != nil {
+			return w.DoAll(tx, batch)
+		}
+		due, err := Many[string](tx.Reader, `SELECT id FROM `+batch.From, batch.Args...)
 		for i := 0; err == nil && i < len(rows); i++ {
 			if slices.Contains(due, rows[i].ID) {
 				failed = rows[i] // Noted first, in case of a panic.
@@ -161,7 +176,20 @@ func (s *Store) sweepTogether(ctx context.Context, w Sweep, rows []DueRow) (fail
 		}
 		return err
 	})
+	if err != nil && w.DoAll != nil && !IsOutage(err) && ctx.Err() == nil {
+		return s.sweepHalves(ctx, w, rows, err)
+	}
 	return failed, err
+}
+
+// sweepHalves finds the row that has failed a batch, and works those before it.
+func (s *Store) sweepHalves(ctx context.Context, w Sweep, rows []DueRow, failure error) (DueRow, error) {
+	if len(rows) == 1 {
+		return rows[0], failure
+	} else if failed, err := s.sweepTogether(ctx, w, rows[:len(rows)/2]); err != nil {
+		return failed, err
+	}
+	return s.sweepTogether(ctx, w, rows[len(rows)/2:])
 }
 
 func (s *Store) setAside(ctx context.Context, w Sweep, row DueRow) error {
