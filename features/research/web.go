@@ -70,8 +70,12 @@ func (w Web) readPage(ctx context.Context, s *tools.Session, in pageInput) (tool
 	if err != nil {
 		return nil, err
 	}
+	fetch := w.Pages.ReadWindow
+	if s.Run.TaskID != "" { // A watch compares whole pages.
+		fetch = w.Pages.Read
+	}
 	// The address is opened as it was seen: even the model's spelling of it could carry data.
-	page, err := w.Pages.Read(ctx, address.URL, in.Offset)
+	page, err := fetch(ctx, address.URL, in.Offset)
 	if err != nil {
 		return nil, tools.Refuse(ctx, err)
 	}

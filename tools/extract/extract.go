@@ -79,6 +79,8 @@ type source struct {
 	data    []byte
 	charset string
 	address *url.URL
+	// enough is how many characters from the start of the text will be read, or 0 for all.
+	enough int
 }
 
 type reader func(context.Context, source) (Content, error)
@@ -139,7 +141,8 @@ func (read reader) checked(ctx context.Context, from source) (Content, error) {
 }
 
 // Download returns the title and text of what a server sent. Links in HTML are resolved against address.
-func Download(ctx context.Context, address *url.URL, contentType string, body []byte) (Content, error) {
+// Unless enough is 0, the text may stop anywhere after so many characters.
+func Download(ctx context.Context, address *url.URL, contentType string, body []byte, enough int) (Content, error) {
 	mediaType := mediaTypeOf(contentType)
 	if isUntyped(mediaType) {
 		mediaType = mediaTypeOf(http.DetectContentType(body))
@@ -149,7 +152,7 @@ func Download(ctx context.Context, address *url.URL, contentType string, body []
 		return Content{}, err
 	}
 	_, params, _ := mime.ParseMediaType(contentType) // A malformed one declares nothing.
-	content, err := read.checked(ctx, source{body, params["charset"], address})
+	content, err := read.checked(ctx, source{body, params["charset"], address, enough})
 	if !isPDF(mediaType) {
 		content.Remarks = nil // They would say to save the file in another encoding, which a reader of a page cannot.
 	}

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -28,33 +27,39 @@ var (
 
 func readHTML(ctx context.Context, from source) (Content, error) {
 	return within(ctx, htmlNeed(from.data), errTangled, func(ctx context.Context) (Content, error) {
-		markup, err := from.decode(cmp.Or(metaCharset(from.data), xmlCharset(from.data)))
+		markup, err := from.decode(htmlCharset)
 		if err != nil {
 			return Content{}, err
 		}
-		content, err := convert(ctx, markup.Text, from.address)
+		content, err := convert(ctx, markup.Text, from.address, from.enough)
 		content.Remarks = markup.Remarks
 		return content, err
 	})
 }
 
-func convert(ctx context.Context, source string, address *url.URL) (Content, error) {
+func convert(ctx context.Context, source string, address *url.URL, enough int) (Content, error) {
 	doc, err := parseBounded(ctx, source)
 	if err != nil {
 		return Content{}, err
 	}
-	title := oneLine(doc.Find("title").Not("svg title").First().Text())
+	title := oneLine(doc.FindMatcher(goquery.Single("title:not(svg title)")).Text())
 	if base, err := address.Parse(doc.Find("base[href]").AttrOr("href", "")); err == nil {
 		address = base
 	}
-	body := doc.Find("body")
-	removeUnread(body)
-	title = cmp.Or(title, oneLine(body.Find("h1").First().Text()))
-	for _, root := range body.Nodes {
-		flatten(root, maxDepth)
+	body := doc.FindMatcher(goquery.Single("body"))
+	if body.Length() == 0 { // It is a set of frames.
+		return Content{}, nil
 	}
+	removeUnread(body)
+	if title == "" {
+		title = body.FindMatcher(goquery.Single("h1")).Text()
+	}
+	flatten(body.Get(0), maxDepth)
 	simplifyTables(body)
-	arrange(doc, address)
+	arrange(doc, body, address)
+	if enough > 0 {
+		shorten(body.Get(0), enough)
+	}
 	joinText(doc.Get(0))
 	text, err := markdown(doc.Get(0), address)
 	if err != nil {

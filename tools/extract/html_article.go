@@ -22,10 +22,10 @@ const (
 // cuts nothing, since what it takes for clutter is often the price or the table
 // that was wanted. An article loses its site's menus and footer; other pages,
 // where they may be the way onward, keep them at the end.
-func arrange(doc *goquery.Document, address *url.URL) {
-	body := doc.Find("body").Get(0)
-	furniture := doc.Find(`nav, footer, [role="navigation"], [role="contentinfo"]`).FilterFunction(isSiteWide).Remove()
-	if article := findArticle(doc, address); article != nil {
+func arrange(doc *goquery.Document, page *goquery.Selection, address *url.URL) {
+	body := page.Get(0)
+	furniture := page.Find(`nav, footer, [role="navigation"], [role="contentinfo"]`).FilterFunction(isSiteWide).Remove()
+	if article := findArticle(doc, page, address); article != nil {
 		if article != body {
 			article.Parent.RemoveChild(article)
 			body.InsertBefore(article, body.FirstChild)
@@ -40,14 +40,13 @@ func arrange(doc *goquery.Document, address *url.URL) {
 
 // isSiteWide tells a site's furniture from the footer of a product card or a quotation.
 func isSiteWide(_ int, element *goquery.Selection) bool {
-	return !element.Is("body, html") && element.ParentsFiltered("main, article, section, li, blockquote, figure, table").Length() == 0 &&
+	return element.ParentsFiltered("main, article, section, li, blockquote, figure, table").Length() == 0 &&
 		(!element.Is("footer") || element.Find("a").Length() > 0 || element.Parent().Is("body"))
 }
 
 // findArticle returns the element that holds the page's article, or nil if no
 // article makes up most of the page.
-func findArticle(doc *goquery.Document, address *url.URL) *html.Node {
-	body := doc.Find("body")
+func findArticle(doc *goquery.Document, body *goquery.Selection, address *url.URL) *html.Node {
 	elements := body.Find("*")
 	if elements.Length() > maxArticleElements || !readability.CheckDocument(doc.Get(0)) {
 		return nil

@@ -7,7 +7,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/JohannesKaufmann/dom"
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -115,6 +117,35 @@ func flatten(node *html.Node, depth int) {
 		node.RemoveChild(node.FirstChild)
 	}
 	node.AppendChild(textNode(strings.Join(words, " ")))
+}
+
+// divisible are the elements whose beginning is written the same whatever follows in them. That of a table, a numbered
+// list or code is not: its columns, the width of its numbers and its fence depend on all of it.
+var divisible = []atom.Atom{
+	atom.Div, atom.Main, atom.Article, atom.Section, atom.Form, atom.Center, atom.Blockquote, atom.Ul, atom.Li, atom.Dl, atom.Tbody,
+}
+
+// shorten drops the blocks that follow the first so many letters and digits, since converting takes most of a page's
+// time. It returns how many of those it did not find.
+func shorten(node *html.Node, wanted int) int {
+	for child := range node.ChildNodes() {
+		switch {
+		case wanted <= 0 && dom.NameIsBlockNode(dom.NodeName(child)):
+			for child.NextSibling != nil {
+				node.RemoveChild(child.NextSibling)
+			}
+			node.RemoveChild(child)
+		case slices.Contains(divisible, child.DataAtom):
+			wanted = shorten(child, wanted)
+		default:
+			for _, c := range dom.CollectText(child) {
+				if unicode.IsLetter(c) || unicode.IsDigit(c) {
+					wanted--
+				}
+			}
+		}
+	}
+	return wanted
 }
 
 // joinText drops comments and joins neighbouring texts, which takes the converter quadratic time.

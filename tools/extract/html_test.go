@@ -32,7 +32,7 @@ func TestHTMLBecomesMarkdown(t *testing.T) {
 		},
 		"menu goes last": {`<nav><a href=/p>Pricing</a></nav><p>Hello`, "Hello\n\n[Pricing](https://shop.example/p)"},
 	} {
-		if got, err := convert(t.Context(), tc.html, shop); err != nil || got.Text != tc.want {
+		if got, err := convert(t.Context(), tc.html, shop, 0); err != nil || got.Text != tc.want {
 			t.Errorf("%s: got %q, %v\nwant %q", name, got.Text, err, tc.want)
 		}
 	}
@@ -41,7 +41,7 @@ func TestHTMLBecomesMarkdown(t *testing.T) {
 func TestAnArticleComesFirstAndThePriceBesideItStays(t *testing.T) {
 	prose := strings.Repeat("<p>"+strings.Repeat("The kettle boils quickly, quietly, and looks good on a counter. ", 5)+"</p>", 6)
 	got, err := convert(t.Context(), `<title>Kettle</title><nav><a href=/>Menu</a></nav><div class=sidebar>Now $49</div>`+
-		`<article><h1>Review</h1>`+prose+`<div class=widget>Sold out</div></article><footer>Imprint</footer>`, shop)
+		`<article><h1>Review</h1>`+prose+`<div class=widget>Sold out</div></article><footer>Imprint</footer>`, shop, 0)
 	if err != nil || got.Title != "Kettle" || !strings.HasPrefix(got.Text, "# Review\n\nThe kettle") || !strings.HasSuffix(got.Text, "counter.\n\nSold out\n\nNow $49") {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -53,7 +53,7 @@ func TestLinksAndSpansCannotSwellAPage(t *testing.T) {
 		`<base href="/` + strings.Repeat("x", 1900) + `">` + strings.Repeat("<a href=?>x</a>", 6000),
 		strings.Repeat("<table><tr><td colspan=50 rowspan=300>x<tr><td>y</table>", 1000),
 	} {
-		if got, err := convert(t.Context(), source, shop); err != nil || len(got.Text) > MaxTextBytes*11/10 {
+		if got, err := convert(t.Context(), source, shop, 0); err != nil || len(got.Text) > MaxTextBytes*11/10 {
 			t.Errorf("got %d bytes, %v", len(got.Text), err)
 		}
 	}
@@ -62,7 +62,7 @@ func TestLinksAndSpansCannotSwellAPage(t *testing.T) {
 func TestTangledPagesAreFlattenedOrRefused(t *testing.T) {
 	t.Parallel()
 	for _, tag := range []string{"<div>", "<blockquote>", "<ul><li>", "<table><tr><td>"} {
-		got, err := convert(t.Context(), strings.Repeat(tag, 120)+strings.Repeat("deep words, ", 100), shop)
+		got, err := convert(t.Context(), strings.Repeat(tag, 120)+strings.Repeat("deep words, ", 100), shop, 0)
 		if err != nil || strings.Count(got.Text, "deep words") != 100 || len(got.Text) > 3000 {
 			t.Errorf("%s: got %d bytes, %v", tag, len(got.Text), err)
 		}
@@ -76,7 +76,7 @@ func TestTangledPagesAreFlattenedOrRefused(t *testing.T) {
 		"wide":     strings.Repeat("<p>", maxElements+1),
 		"reopened": "<p>" + unclosed.String() + strings.Repeat("<p>x", 50_000),
 	} {
-		if _, err := convert(t.Context(), source, shop); !errors.Is(err, errTangled) {
+		if _, err := convert(t.Context(), source, shop, 0); !errors.Is(err, errTangled) {
 			t.Errorf("%s: error = %v", name, err)
 		}
 	}

@@ -142,7 +142,7 @@ func TestAPageOrFeedIsReadInTheEncodingThatItNames(t *testing.T) {
 		{"application/xhtml+xml", `<?xml version="1.0" encoding="Shift_JIS"?><p>` + sales},
 		{"application/rss+xml", `<?xml version='1.0' encoding='EUC-JP'?><rss>` + "\xb1\xc4\xb6\xc8"},
 	} {
-		if got, err := Download(t.Context(), &url.URL{}, c.contentType, []byte(c.body)); err != nil || !strings.HasSuffix(got.Text, "営業") {
+		if got, err := Download(t.Context(), &url.URL{}, c.contentType, []byte(c.body), 0); err != nil || !strings.HasSuffix(got.Text, "営業") {
 			t.Errorf("%s %.60q: got %q, %v", c.contentType, strings.TrimPrefix(c.body, late), got.Text, err)
 		}
 	}

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -18,7 +17,7 @@ import (
 var errNotText = errors.New("the file is not text, or is in an unusual encoding such as UTF-16 without a mark: it has to be UTF-8")
 
 func readPlain(_ context.Context, from source) (Content, error) {
-	content, err := from.decode(xmlCharset(from.data))
+	content, err := from.decode(xmlCharset)
 	if strings.ContainsRune(content.Text, 0) {
 		return Content{}, errNotText
 	}
@@ -26,14 +25,18 @@ func readPlain(_ context.Context, from source) (Content, error) {
 }
 
 // decode takes what the file says of its own encoding. That outlives a conversion to UTF-8, and is then wrong.
-func (from source) decode(ownCharset string) (Content, error) {
+func (from source) decode(ownCharset func([]byte) string) (Content, error) {
 	if len(from.data) > MaxTextBytes {
 		return Content{}, errTooMuchText
 	}
-	if utf8.Valid(from.data) && !strings.EqualFold(ownCharset, "iso-2022-jp") { // That one has only 7 bits.
-		ownCharset = ""
+	charset := from.charset
+	// Looking for it takes a pass over the page. ISO-2022-JP has only 7 bits, and so is valid too, but for its escapes.
+	if valid := utf8.Valid(from.data); charset == "" && (!valid || bytes.IndexByte(from.data, '\x1b') >= 0) {
+		if own := ownCharset(from.data); !valid || strings.EqualFold(own, "iso-2022-jp") {
+			charset = own
+		}
 	}
-	decoded, encoding := text.Decode(from.data, cmp.Or(from.charset, ownCharset))
+	decoded, encoding := text.Decode(from.data, charset)
 	content := Content{Text: decoded}
 	if encoding != text.UTF8 {
 		content.Remarks = []string{encoding.Remark()}
@@ -49,8 +52,8 @@ var (
 // xmlCharset returns the encoding that a file's XML line names, or "".
 func xmlCharset(data []byte) string { return declaredIn(xmlLine, data) }
 
-// metaCharset returns the encoding that a page's meta element names, however late it comes, or "".
-func metaCharset(markup []byte) string {
+// htmlCharset returns the encoding that a page's meta element names, however late it comes, or else its XML line.
+func htmlCharset(markup []byte) string {
 	tokens := html.NewTokenizer(bytes.NewReader(markup))
 	for tokens.Next() != html.ErrorToken {
 		if name, _ := tokens.TagName(); string(name) == "meta" {
@@ -59,7 +62,7 @@ func metaCharset(markup []byte) string {
 			}
 		}
 	}
-	return ""
+	return xmlCharset(markup)
 }
 
 func declaredIn(pattern *regexp.Regexp, data []byte) string {

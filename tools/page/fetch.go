@@ -111,8 +111,8 @@ func checkResponse(resp *http.Response) error {
 	return nil
 }
 
-func (d download) content(ctx context.Context) (extract.Content, error) {
-	content, err := extract.Download(ctx, d.url, d.contentType, d.body)
+func (d download) content(ctx context.Context, enough int) (extract.Content, error) {
+	content, err := extract.Download(ctx, d.url, d.contentType, d.body, enough)
 	switch {
 	case err == nil:
 		return content, nil

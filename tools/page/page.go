@@ -22,17 +22,14 @@ const (
 
 // Page is one window of a page's text. Positions count characters, not bytes.
 type Page struct {
-	URL    string   `json:"url"` // after redirects
-	Title  string   `json:"title,omitempty"`
-	Text   string   `json:"text"`
-	Links  []string `json:"links,omitempty"` // the web addresses in Text
-	Offset int      `json:"offset"`
-	Next   int      `json:"next,omitempty"` // the next window's offset; 0 at the end
-	Total  int      `json:"total"`
-	// Whole is the text of all its windows.
-	Whole string `json:"-"`
+	URL         string // after redirects
+	Title, Text string
+	Links       []string // the web addresses in Text
+	Next        int      // the next window's offset; 0 at the end
+	// Whole is the text of all its windows. Only Read gives it.
+	Whole string
 	// Remarks say what a PDF holds that was not read, or may have been misread.
-	Remarks []string `json:"remarks,omitempty"`
+	Remarks []string
 }
 
 // Reader fetches pages. It keeps none, so a change shows at once. It is safe for concurrent use.
@@ -49,6 +46,17 @@ func NewReader(allow []netip.Prefix) *Reader {
 // Read returns the window of a page that starts at offset. An address without
 // a scheme is taken as https. Errors are sentences for whoever asked.
 func (r *Reader) Read(ctx context.Context, url string, offset int) (Page, error) {
+	return r.read(ctx, url, offset, 0)
+}
+
+// ReadWindow is Read without the Whole, which on a long page is several times quicker.
+func (r *Reader) ReadWindow(ctx context.Context, url string, offset int) (Page, error) {
+	page, err := r.read(ctx, url, offset, offset+windowLength+1) // One more shows that there is a next window.
+	page.Whole = ""
+	return page, err
+}
+
+func (r *Reader) read(ctx context.Context, url string, offset, enough int) (Page, error) {
 	if offset < 0 {
 		return Page{}, errors.New("the offset cannot be negative: start at 0")
 	}
@@ -61,7 +69,7 @@ func (r *Reader) Read(ctx context.Context, url string, offset int) (Page, error)
 	if err != nil {
 		return Page{}, err
 	}
-	content, err := fetched.content(ctx)
+	content, err := fetched.content(ctx, enough)
 	if err != nil {
 		return Page{}, err
 	}
@@ -78,7 +86,7 @@ func window(text string, offset int) (Page, error) {
 	if offset >= len(runes) {
 		return Page{}, fmt.Errorf("offset %d is past the end of the page, which now has %d characters: start again at 0", offset, len(runes))
 	}
-	page := Page{Offset: offset, Total: len(runes)}
+	var page Page
 	rest := runes[offset:]
 	if len(rest) > windowLength {
 		rest = cutAtBreak(rest[:windowLength])
