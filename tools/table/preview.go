@@ -2,6 +2,8 @@ package table
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"chief/words"
@@ -20,11 +22,24 @@ func preview(header []string, rows [][]any) [][]string {
 	for _, row := range rows[:min(len(rows), previewRows)] {
 		cells := make([]string, len(row))
 		for i, value := range row {
-			cells[i] = words.Cut(show(value), shownRunes)
+			cells[i] = words.Cut(brief(value), shownRunes)
 		}
 		shown = append(shown, cells)
 	}
 	return shown
+}
+
+// brief writes a value for reading. A number with more digits than anyone types is what a division, or the error of
+// binary fractions, has left. It keeps four decimals, or four digits if it is small, and the file has the rest.
+func brief(value any) string {
+	const typedDigits, kept, mostDecimals = 13, 4, 12
+	n, isFloat := value.(float64)
+	if digits, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(n), 'e', -1, 64), "e"); !isFloat || len(digits)-len(".") <= typedDigits {
+		return show(value)
+	}
+	decimals := min(max(kept, kept-1-int(math.Floor(math.Log10(math.Abs(n))))), mostDecimals)
+	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'f', decimals, 64), 64)
+	return show(n)
 }
 
 // markdownText keeps a cell from becoming a link, an image, a tag or a placeholder.
@@ -51,7 +66,7 @@ func markdown(columns []*column, rows [][]any, total int) string {
 	})
 	height := 0
 	for ; height < min(len(rows), markdownRows) && text.Len() < markdownBytes; height++ {
-		line(func(i int) string { return show(rows[height][i]) })
+		line(func(i int) string { return brief(rows[height][i]) })
 	}
 	var cuts []string
 	if height < total {

@@ -2,7 +2,6 @@ package query
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 	"time"
 
 	"github.com/mattn/go-sqlite3"
+
+	"chief/tools/table/sheet"
 )
 
 var errPattern = errors.New("a regular expression is not valid RE2")
@@ -72,8 +73,10 @@ func text(value any) (string, bool) {
 	switch value := value.(type) {
 	case string:
 		return value, true
-	case int64, float64:
-		return fmt.Sprint(value), true
+	case int64:
+		return strconv.FormatInt(value, 10), true
+	case float64:
+		return sheet.FormatNumber(value), true
 	}
 	return "", false
 }

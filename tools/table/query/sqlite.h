@@ -9,7 +9,7 @@ typedef struct sqlite3_value sqlite3_value;
 typedef void sqlite3_function(sqlite3_context *, int, sqlite3_value **);
 
 enum { SQLITE_INTEGER = 1, SQLITE_FLOAT = 2, SQLITE_TEXT = 3, SQLITE_NULL = 5 };
-enum { SQLITE_UTF8 = 1, SQLITE_DETERMINISTIC = 0x800, SQLITE_DBCONFIG_DQS_DML = 1013 };
+enum { SQLITE_UTF8 = 1, SQLITE_DETERMINISTIC = 0x800, SQLITE_DBCONFIG_DQS_DML = 1013, SQLITE_DBCONFIG_FP_DIGITS = 1023 };
 
 int sqlite3_auto_extension(void (*)(void));
 int sqlite3_create_collation(sqlite3 *, const char *, int, void *, int (*)(void *, int, const void *, int, const void *));

@@ -183,9 +183,9 @@ func all(cells []Cell, is func(Cell) bool) bool {
 	return len(cells) > 0 && count(cells, is) == len(cells)
 }
 
-func count(cells []Cell, is func(Cell) bool) (n int) {
-	for _, cell := range cells {
-		if is(cell) {
+func count[T any](items []T, is func(T) bool) (n int) {
+	for _, item := range items {
+		if is(item) {
 			n++
 		}
 	}

@@ -22,7 +22,13 @@ var (
 )
 
 // list is JSON records, and the key that they stand under.
-type list struct{ key, text string }
+type list struct {
+	key      string
+	records  func() string // An object is rewritten only when it is read.
+	size     int
+	pairs    bool // it is an object of plain values
+	byColumn bool
+}
 
 // IsRecords reports whether JSON text is lists of records, or in good part, as {"data": […]} is. They may also come one to a line.
 func IsRecords(text string) bool { return findLists(text) != nil }
@@ -30,33 +36,40 @@ func IsRecords(text string) bool { return findLists(text) != nil }
 // findLists returns the lists, the largest first.
 func findLists(text string) []list {
 	text = strings.Trim(text[len(preamble.FindString(text)):], "` \t\r\n")
-	lists := list{text: text}.within(3)
+	lists := listsIn("", text, 3)
 	if 3*sizeOf(lists) <= len(text) {
 		return nil
 	}
-	slices.SortFunc(lists, func(a, b list) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.key, b.key)) })
+	slices.SortFunc(lists, func(a, b list) int { return cmp.Or(b.size-a.size, cmp.Compare(a.key, b.key)) })
 	return lists
 }
 
-func (l list) within(depth int) (lists []list) {
-	if listStart.MatchString(l.text) || recordLines.MatchString(l.text) {
-		return []list{l}
+func listsIn(key, text string, depth int) (lists []list) {
+	whole := list{key: key, records: func() string { return text }, size: len(text)}
+	if listStart.MatchString(text) || recordLines.MatchString(text) {
+		return []list{whole}
+	} else if depth == 0 || !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+		return nil
 	}
-	var members map[string]json.RawMessage
-	if depth > 0 && strings.HasPrefix(l.text, "{") && json.Unmarshal([]byte(l.text), &members) == nil {
-		for key, value := range members {
-			lists = append(lists, list{key, string(value)}.within(depth-1)...)
-		}
+	object := membersOf(text, maxCells)
+	if object.areColumns() {
+		whole.records, whole.byColumn = object.transposed, true
+		return []list{whole}
 	}
-	if (3*sizeOf(lists) <= 2*len(l.text) || len(lists) > maxTables) && areKeyedByID(members) {
-		return []list{{l.key, listed(l.text)}}
+	for _, m := range object {
+		lists = append(lists, listsIn(m.key, m.value, depth-1)...)
+	}
+	inner := slices.DeleteFunc(slices.Clone(lists), func(l list) bool { return l.pairs }) // Those may be records.
+	if (3*sizeOf(inner) <= 2*len(text) || len(lists) > maxTables) && object.areRows(key != "") {
+		whole.records, whole.pairs = object.listed, object.every(member.isPlain)
+		return []list{whole}
 	}
 	return lists
 }
 
 func sizeOf(lists []list) (size int) {
 	for _, l := range lists {
-		size += len(l.text)
+		size += l.size
 	}
 	return size
 }
@@ -68,10 +81,11 @@ func readLists(lists []list) (grids []*grid, err error) {
 	}
 	book := &workbook{}
 	for i, l := range lists {
-		g, err := readRecords(l.text, book)
+		g, err := readRecords(l.records(), book)
 		if err != nil {
 			return nil, err
 		}
+		g.byColumn = l.byColumn
 		if grids = append(grids, g); len(lists) > 1 {
 			g.name, g.remark = fmt.Sprint("List ", i+1), fmt.Sprintf("The file has %d lists, and list %d is “%s”.", len(lists), i+1, words.Line(l.key, 60))
 		}

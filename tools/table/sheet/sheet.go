@@ -140,6 +140,7 @@ type grid struct {
 	left      int                   // how many of the sheet's columns lie to its left
 	large     bool
 	keyed     bool   // its first row is the keys of JSON records
+	byColumn  bool   // the JSON had a key for each column, which may as well name a row
 	remark    string // what the person should hear of it at once
 	tags
 }

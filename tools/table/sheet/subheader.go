@@ -60,6 +60,32 @@ func restates(header, row Row, below []Row) bool {
 	return n > 1 && 2*n >= row.count()
 }
 
+// standsOut spots a row that may be headings in any wording: it has a phrase above figures, or most of its cells are
+// unlike all below them. A record could be so too.
+func standsOut(header, row Row, below []Row) bool {
+	if row.count() < 2 || repeats(row, header) || slices.ContainsFunc(row.Cells, isFigure) {
+		return false
+	}
+	unlike := 0
+	for i, cell := range row.Cells {
+		column, length := columnOf(below, i, header), len(wordsOf(cell.Text))
+		namesColumn := func(c Cell) bool {
+			return slices.ContainsFunc(wordsOf(c.Text), func(word string) bool {
+				return headerWords[word] || slices.Contains(wordsOf(header.cell(i).Text), word)
+			})
+		}
+		switch {
+		case length == 0 || isMissing(cell.Text) || len(column) < 2:
+		case mostly(column, isFigure) && (length > 1 || namesColumn(cell)):
+			return true
+		case judgeCell(cell, column) == isHeader, namesColumn(cell) && !slices.ContainsFunc(column, namesColumn),
+			length > 2 && all(column, func(c Cell) bool { return len(wordsOf(c.Text)) < length }):
+			unlike++
+		}
+	}
+	return 3*unlike > 2*row.count()
+}
+
 // isVaried reports whether no cell of a row repeats another, as "pending, pending" does.
 func isVaried(row Row) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(row.filled())))) == row.count()

@@ -3,7 +3,6 @@ package sheet
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"chief/words"
 )
@@ -61,6 +60,7 @@ func (t *Table) survey(rows iter.Seq2[Row, error], width int, columns []int, pro
 			return nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
 				row.Line, cells, words.Count(width, "column"))
 		}
+		t.noteCut(row)
 		for _, i := range columns {
 			profiles[i].add(row.cell(i), row.Line)
 		}
@@ -72,39 +72,6 @@ func (t *Table) survey(rows iter.Seq2[Row, error], width int, columns []int, pro
 		}
 	}
 	return profiles, nil
-}
-
-// cellsIn counts a row's cells. Blank ones at its end count only if a number that was cut at its comma may have pushed them there.
-func (t *Table) cellsIn(row Row) int {
-	if t.cells > 0 && len(row.Cells) > t.cells && (row.joinsToNumber('.') || row.joinsToNumber(',')) {
-		return len(row.Cells)
-	}
-	return row.extent()
-}
-
-// joinsToNumber reports whether two neighbours, with the comma between them, are one number with this decimal mark.
-func (r Row) joinsToNumber(decimal byte) bool {
-	for i := 1; i < len(r.Cells); i++ {
-		if n, ok := readNumeral(r.Cells[i-1].Text + "," + r.Cells[i].Text); ok && strings.Contains(n.digits, ",") {
-			if _, ok := n.plain(decimal); ok {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// usualCells is the most common length of the rows that have nothing like 1,200. Some programs end every line with a comma.
-func usualCells(rows []Row) (usual int) {
-	counts := map[int]int{}
-	for _, row := range rows {
-		if n := len(row.Cells); !row.joinsToNumber('.') {
-			if counts[n]++; counts[n] > counts[usual] || counts[n] == counts[usual] && n < usual {
-				usual = n
-			}
-		}
-	}
-	return usual
 }
 
 const batchCells = 1 << 13

@@ -34,6 +34,7 @@ type Table struct {
 	merged     []string     // the names, if several rows make them
 	hidden     int          // rows
 	cells      int          // how many a line usually has, blank ones included, if commas separate them
+	cuttable   []int        // the columns in which a number may have been cut at its comma
 	exact      bool
 }
 
@@ -130,10 +131,12 @@ func findTable(g *grid, options Options, later bool) (*Table, error) {
 		t.Caveats = append(t.Caveats, fmt.Sprintf("I took “%s” for the column names, which the model sees. Tell me if that is data.", words.Line(strings.Join(names, ", "), 120)))
 	}
 
-	if g.separator == ',' {
-		t.cells = max(width, usualCells(below))
-	}
 	p := patternOf(below, width, g, options)
+	if g.separator == ',' {
+		if t.cells = max(width, usualCells(below)); !g.declared {
+			t.cuttable = p.cuttable(t.names(width), below)
+		}
+	}
 	var profiles []profile
 	if g.large {
 		profiles = t.skim(p, options)
@@ -165,7 +168,7 @@ func (t *Table) locate(rows []Row) []Row {
 // weigh judges the first row by all that is known.
 func (t *Table) weigh(first Row, below []Row, expected []string, later bool) verdict {
 	if t.grid.keyed {
-		return judgeKeys(first, below)
+		return judgeKeys(first, below, t.grid.byColumn)
 	}
 	if len(below) > 1 && hasOnlyHeadings(first) && continuesHeader(first, below[0], below[1:]) {
 		return isHeader
@@ -190,6 +193,9 @@ func (t *Table) takeSubheaders(below []Row, width int) []Row {
 			if t.leaveOut(1, "a second row of headings, %s", quote(row)); n == 0 && fillsGaps(row, t.header) {
 				t.merged = mergeHeaders(t.header, row, width)
 			}
+		case standsOut(t.header, row, below[1:]):
+			t.note("I counted a row as data that may be more headings: %s. If it is, say to leave it out", cite(below[:1]))
+			return below
 		default:
 			return below
 		}
