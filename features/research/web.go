@@ -1,7 +1,6 @@
 package research
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -30,7 +29,7 @@ func (w Web) search(ctx context.Context, s *tools.Session, in searchInput) (tool
 	if err := s.Disclose(ctx, "Searched the web for: "+in.Query); err != nil {
 		return nil, err
 	}
-	results, err := w.Search.Search(ctx, in.Query, cmp.Or(in.Kind, search.Web))
+	results, err := w.Search.Search(ctx, in.Query, in.Kind)
 	if err != nil {
 		return nil, tools.Refuse(ctx, err)
 	}

@@ -81,7 +81,7 @@ func showFailure(ctx context.Context, s *tools.Session, failure *table.Error) er
 	if failure.ForPerson == failure.ForModel {
 		return nil
 	}
-	return s.Store.Write(ctx, func(tx *storage.Tx) error {
+	return s.Store.WriteIn(ctx, s.Run.Scope(), func(tx *storage.Tx) error {
 		if err := ledger.DropReceipt(tx, s.Run.ID, failureSubject); err != nil {
 			return err
 		}

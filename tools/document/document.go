@@ -6,6 +6,7 @@ package document
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
+
+	"chief/memory"
 )
 
 // Format is a kind of file, named by its extension.
@@ -55,10 +58,10 @@ func Render(title, markdown string, format Format, images ...Image) (File, error
 	case HTML:
 		return File{name, "text/html; charset=utf-8", []byte(page(title, markdown, images))}, nil
 	case DOCX:
-		data, err := writeDOCX(title, parse(markdown, images...).blocks())
+		data, err := onPaper(writeDOCX, title, parse(markdown, images...).blocks())
 		return File{name, "application/vnd.openxmlformats-officedocument.wordprocessingml.document", data}, err
 	case PDF:
-		data, err := writePDF(title, parse(markdown, images...).blocks())
+		data, err := onPaper(writePDF, title, parse(markdown, images...).blocks())
 		return File{name, "application/pdf", data}, err
 	}
 	return File{}, fmt.Errorf("there is no format %q: use %s, %s, %s or %s", format, Markdown, HTML, DOCX, PDF)
@@ -105,4 +108,22 @@ func FileStem(title string) string {
 		return stem + "-document"
 	}
 	return cmp.Or(stem, "document")
+}
+
+// What rendering was measured to take at most.
+const (
+	// textCopies is for a table of nearly empty cells. Prose takes a tenth of it.
+	textCopies  = 900
+	imageCopies = 5
+	pdfFonts    = 10 << 20
+)
+
+// Share waits for the memory that it takes to render a text in a format.
+func Share(ctx context.Context, markdown string, format Format, images ...Image) (*memory.Share, error) {
+	need := textCopies*len(markdown) + imageCopies*shownBytes(markdown, images)
+	if format == PDF {
+		need += pdfFonts
+	}
+	_, share, err := memory.Take(ctx, memory.Parsing, need)
+	return share, err
 }

@@ -48,14 +48,7 @@ type docxList struct {
 	Ordered          bool
 }
 
-func writeDOCX(title string, blocks []block) ([]byte, error) {
-	if err := checkTables(blocks); err != nil {
-		return nil, err
-	}
-	typeface, err := loadTypeface()
-	if err != nil {
-		return nil, err
-	}
+func writeDOCX(title string, blocks []block, typeface *typeface) ([]byte, error) {
 	d := &docx{Title: title, paper: paperFor(blocks, typeface.estimate), measure: typeface.estimate, listIDs: map[*ast.List]int{}}
 	for _, b := range blocks {
 		d.block(b)

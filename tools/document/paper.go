@@ -1,6 +1,9 @@
 package document
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Lengths on paper are in points.
 const (
@@ -12,6 +15,20 @@ const (
 
 // paper is the size of a document's pages.
 type paper struct{ width, height float64 }
+
+// onPaper has write set blocks on pages, if their tables fit.
+func onPaper(write func(string, []block, *typeface) ([]byte, error), title string, blocks []block) ([]byte, error) {
+	for _, b := range blocks {
+		if columns := len(b.table.alignments); columns > maxColumns {
+			return nil, fmt.Errorf("a table has %d columns, and a page has room for %d: split it, or send it as a spreadsheet", columns, maxColumns)
+		}
+	}
+	typeface, err := loadTypeface()
+	if err != nil {
+		return nil, err
+	}
+	return write(title, blocks, typeface)
+}
 
 // paperFor turns A4 on its side if a table would be cramped otherwise.
 func paperFor(blocks []block, measure ruler) paper {

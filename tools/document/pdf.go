@@ -27,14 +27,7 @@ type pdf struct {
 	outline  []int   // the levels of the headings that lead here
 }
 
-func writePDF(title string, blocks []block) ([]byte, error) {
-	if err := checkTables(blocks); err != nil {
-		return nil, err
-	}
-	typeface, err := loadTypeface()
-	if err != nil {
-		return nil, err
-	}
+func writePDF(title string, blocks []block, typeface *typeface) ([]byte, error) {
 	heading := []span{{text: title}}
 	texts := [][]span{heading}
 	for _, b := range blocks {

@@ -2,7 +2,6 @@ package document
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,15 +33,6 @@ func (t tree) table(node *extast.Table) table {
 		grid.rows = append(grid.rows, cells)
 	}
 	return grid
-}
-
-func checkTables(blocks []block) error {
-	for _, b := range blocks {
-		if columns := len(b.table.alignments); columns > maxColumns {
-			return fmt.Errorf("a table has %d columns, and a page has room for %d: split it, or send it as a spreadsheet", columns, maxColumns)
-		}
-	}
-	return nil
 }
 
 // ruler measures text at a font size of 1.

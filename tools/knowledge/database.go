@@ -2,7 +2,6 @@ package knowledge
 
 import (
 	"context"
-	"database/sql"
 	_ "embed"
 	"errors"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/jmoiron/sqlx"
 	"github.com/mattn/go-sqlite3"
 )
 
@@ -20,7 +20,7 @@ const version = 2
 var schema string
 
 // openDatabase keeps the file at path only if it is this version's index of folder.
-func openDatabase(path, folder string) (*sql.DB, error) {
+func openDatabase(path, folder string) (*sqlx.DB, error) {
 	db, err := connect(path)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func openDatabase(path, folder string) (*sql.DB, error) {
 	return recreate(db, path, folder)
 }
 
-func connect(path string) (*sql.DB, error) {
+func connect(path string) (*sqlx.DB, error) {
 	const ownerOnly = 0o600 // SQLite gives its side files the same mode.
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -45,10 +45,10 @@ func connect(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	address := url.URL{Scheme: "file", Path: path, RawQuery: "_journal_mode=WAL&_synchronous=NORMAL&_foreign_keys=on"}
-	return sql.Open("sqlite3", address.String())
+	return sqlx.Open("sqlite3", address.String())
 }
 
-func recreate(old *sql.DB, path, folder string) (*sql.DB, error) {
+func recreate(old *sqlx.DB, path, folder string) (*sqlx.DB, error) {
 	_ = old.Close() // Its file is about to go.
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -66,7 +66,7 @@ func recreate(old *sql.DB, path, folder string) (*sql.DB, error) {
 }
 
 // transact runs work on one state of the index, and notes damage for the next Sync to repair.
-func (x *Index) transact(ctx context.Context, work func(*sql.Tx) error) (err error) {
+func (x *Index) transact(ctx context.Context, work func(*sqlx.Tx) error) (err error) {
 	x.replacing.RLock()
 	defer x.replacing.RUnlock()
 	defer func() {
@@ -74,7 +74,7 @@ func (x *Index) transact(ctx context.Context, work func(*sql.Tx) error) (err err
 			x.damaged.Store(true)
 		}
 	}()
-	tx, err := x.db.BeginTx(ctx, nil)
+	tx, err := x.db.BeginTxx(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -109,20 +109,4 @@ func (x *Index) repair(ctx context.Context) error {
 	x.db = db
 	x.damaged.Store(false)
 	return nil
-}
-
-// eachRow scans each row of a query into targets, and then calls visit.
-func eachRow(ctx context.Context, tx *sql.Tx, query string, args, targets []any, visit func()) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close() //nolint:errcheck // Err reports it.
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		visit()
-	}
-	return rows.Err()
 }

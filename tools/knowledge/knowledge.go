@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+
+	"github.com/jmoiron/sqlx"
 )
 
 // ErrNotFound means that the index holds no file of that name.
@@ -29,7 +31,7 @@ type Index struct {
 	damaged  atomic.Bool
 
 	replacing sync.RWMutex // held for reading while db is in use
-	db        *sql.DB
+	db        *sqlx.DB
 }
 
 // Problem is a file that is not in the index, and why.
@@ -68,7 +70,7 @@ func (x *Index) Close() error {
 // Read returns the indexed text of a file.
 func (x *Index) Read(ctx context.Context, file string) (string, error) {
 	var text, problem string
-	err := x.transact(ctx, func(tx *sql.Tx) error {
+	err := x.transact(ctx, func(tx *sqlx.Tx) error {
 		return tx.QueryRowContext(ctx, `
 			SELECT coalesce(text, ''), problem FROM files LEFT JOIN texts ON texts.file = files.id WHERE name = ?`,
 			path.Clean(file)).Scan(&text, &problem)
@@ -83,13 +85,10 @@ func (x *Index) Read(ctx context.Context, file string) (string, error) {
 }
 
 // Unreadable lists, by name, the files that Sync could not read, or not all of.
-func (x *Index) Unreadable(ctx context.Context) ([]Problem, error) {
-	var problems []Problem
-	err := x.transact(ctx, func(tx *sql.Tx) error {
-		var p Problem
-		return eachRow(ctx, tx, `
-			SELECT name, problem, id IN (SELECT file FROM texts) FROM files WHERE problem <> '' ORDER BY name`, nil,
-			[]any{&p.File, &p.Reason, &p.Partial}, func() { problems = append(problems, p) })
+func (x *Index) Unreadable(ctx context.Context) (problems []Problem, err error) {
+	err = x.transact(ctx, func(tx *sqlx.Tx) error {
+		return tx.SelectContext(ctx, &problems, `
+			SELECT name AS file, problem AS reason, id IN (SELECT file FROM texts) AS partial FROM files WHERE problem <> '' ORDER BY name`)
 	})
 	return problems, err
 }

@@ -3,14 +3,14 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jmoiron/sqlx"
 )
 
 // Scoring every match of a common word would take seconds. So a search first ranks passages by which terms they have,
@@ -29,7 +29,7 @@ const (
 // Search returns the passages that best match a question or some words, best first. Not every word has to match.
 func (x *Index) Search(ctx context.Context, query string, limit int) ([]Passage, error) {
 	var passages []Passage
-	err := x.transact(ctx, func(tx *sql.Tx) error {
+	err := x.transact(ctx, func(tx *sqlx.Tx) error {
 		s := search{tx: tx}
 		if err := s.weigh(ctx, QueryTerms(query)); err != nil {
 			return err
@@ -38,17 +38,17 @@ func (x *Index) Search(ctx context.Context, query string, limit int) ([]Passage,
 		if err != nil {
 			return err
 		}
-		passages, err = s.rank(ctx, shortlist)
+		passages, err = s.rank(ctx, shortlist, max(limit, 0))
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("search the knowledge index: %w", err)
 	}
-	return slices.Clone(passages[:min(len(passages), max(limit, 0))]), nil
+	return passages, nil
 }
 
 type search struct {
-	tx            *sql.Tx
+	tx            *sqlx.Tx
 	terms         []weightedTerm // rarest first
 	averageLength float64
 }
@@ -67,14 +67,11 @@ func (s *search) weigh(ctx context.Context, terms []string) error {
 	}
 	for _, text := range terms {
 		var n int
-		err := s.tx.QueryRowContext(ctx, `SELECT documents FROM vocabulary WHERE term = ? AND col = '*'`, text).Scan(&n)
-		if errors.Is(err, sql.ErrNoRows) {
-			continue
-		}
-		if err != nil {
+		if err := s.tx.GetContext(ctx, &n, `SELECT coalesce(sum(documents), 0) FROM vocabulary WHERE term = ? AND col = '*'`, text); err != nil {
 			return err
+		} else if n > 0 {
+			s.terms = append(s.terms, weightedTerm{text, n, math.Log(1 + (total-float64(n)+0.5)/(float64(n)+0.5))})
 		}
-		s.terms = append(s.terms, weightedTerm{text, n, math.Log(1 + (total-float64(n)+0.5)/(float64(n)+0.5))})
 	}
 	slices.SortStableFunc(s.terms, func(a, b weightedTerm) int { return cmp.Compare(a.passages, b.passages) })
 	return nil
@@ -107,22 +104,15 @@ func (s *search) shortlist(ctx context.Context) ([]int, error) {
 }
 
 // matches returns the ids of the matching passages, in order. One row for all is several times faster than one each.
-func (s *search) matches(ctx context.Context, match string) ([]int, error) {
+func (s *search) matches(ctx context.Context, match string) (ids []int, err error) {
 	var row string
-	err := s.tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(docid, ' '), '') FROM search WHERE search MATCH ?`, match).Scan(&row)
-	if err != nil {
-		return nil, err
-	}
-	var ids []int
+	err = s.tx.GetContext(ctx, &row, `SELECT coalesce(group_concat(docid, ' '), '') FROM search WHERE search MATCH ?`, match)
 	for text := range strings.FieldsSeq(row) {
-		id, err := strconv.Atoi(text)
-		if err != nil {
-			return nil, err
-		}
+		id, _ := strconv.Atoi(text) // A docid is an integer.
 		ids = append(ids, id)
 	}
 	slices.Sort(ids)
-	return ids, nil
+	return ids, err
 }
 
 // credit adds weight to the scores of ids, by merging two lists that are in order of id.
@@ -141,26 +131,25 @@ func credit(scores []scored[int], ids []int, weight float64) []scored[int] {
 	return append(merged, scores...)
 }
 
-func (s *search) rank(ctx context.Context, shortlist []int) ([]Passage, error) {
-	ids, err := json.Marshal(shortlist)
-	if err != nil {
-		return nil, err
+func (s *search) rank(ctx context.Context, shortlist []int, limit int) ([]Passage, error) {
+	ids, _ := json.Marshal(shortlist) // Numbers never fail.
+	var rows []struct {
+		Passage
+		Terms string
 	}
-	var all []scored[Passage]
-	var p Passage
-	var terms string
-	err = eachRow(ctx, s.tx, `
-		SELECT files.name, passages.heading, passages.text, search.terms
+	err := s.tx.SelectContext(ctx, &rows, `
+		SELECT files.name AS file, passages.heading, passages.text, search.terms
 		FROM json_each(?) AS chosen
 		CROSS JOIN passages ON passages.id = chosen.value
 		CROSS JOIN search ON search.docid = passages.id
-		CROSS JOIN files ON files.id = passages.file`,
-		[]any{string(ids)}, []any{&p.File, &p.Heading, &p.Text, &terms},
-		func() { all = append(all, scored[Passage]{p, s.bm25(strings.Fields(terms))}) })
-	slices.SortStableFunc(all, func(a, b scored[Passage]) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.item.File, b.item.File))
-	})
-	return items(all), err
+		CROSS JOIN files ON files.id = passages.file
+		ORDER BY files.name, chosen.key`, string(ids))
+	scores := make([]scored[Passage], len(rows))
+	for i, row := range rows {
+		scores[i] = scored[Passage]{row.Passage, s.bm25(strings.Fields(row.Terms))}
+	}
+	slices.SortStableFunc(scores, func(a, b scored[Passage]) int { return cmp.Compare(b.score, a.score) })
+	return items(scores[:min(len(scores), limit)]), err
 }
 
 func (s *search) bm25(passage []string) (score float64) {

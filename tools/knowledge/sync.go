@@ -2,13 +2,14 @@ package knowledge
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/jmoiron/sqlx"
 
 	"chief/memory"
 	"chief/tools/extract"
@@ -48,18 +49,20 @@ func (x *Index) Sync(ctx context.Context) error {
 }
 
 func (x *Index) knownFiles(ctx context.Context) (map[string]fileState, error) {
-	known := map[string]fileState{}
-	return known, x.transact(ctx, func(tx *sql.Tx) error {
-		var name string
-		var state fileState
-		return eachRow(ctx, tx, `SELECT name, stamp, problem FROM files`, nil,
-			[]any{&name, &state.stamp, &state.problem}, func() { known[name] = state })
+	var files []struct{ Name, Stamp, Problem string }
+	err := x.transact(ctx, func(tx *sqlx.Tx) error {
+		return tx.SelectContext(ctx, &files, `SELECT name, stamp, problem FROM files`)
 	})
+	known := make(map[string]fileState, len(files))
+	for _, f := range files {
+		known[f.Name] = fileState{f.Stamp, f.Problem}
+	}
+	return known, err
 }
 
 // forget removes the known files that are no longer present.
 func (x *Index) forget(ctx context.Context, known, present map[string]fileState) error {
-	return x.transact(ctx, func(tx *sql.Tx) error {
+	return x.transact(ctx, func(tx *sqlx.Tx) error {
 		for name := range known {
 			if _, ok := present[name]; ok {
 				continue
@@ -94,7 +97,7 @@ func (x *Index) update(ctx context.Context, root *os.Root, name string, before, 
 	if now == before || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := x.transact(ctx, func(tx *sql.Tx) error { return store(ctx, tx, name, now, content.Text) }); err != nil {
+	if err := x.transact(ctx, func(tx *sqlx.Tx) error { return store(ctx, tx, name, now, content.Text) }); err != nil {
 		return err
 	}
 	switch {
@@ -107,7 +110,7 @@ func (x *Index) update(ctx context.Context, root *os.Root, name string, before, 
 	return nil
 }
 
-func store(ctx context.Context, tx *sql.Tx, name string, state fileState, text string) error {
+func store(ctx context.Context, tx *sqlx.Tx, name string, state fileState, text string) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM files WHERE name = ?`, name); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"chief/memory"
@@ -23,6 +24,10 @@ type transfer struct {
 	// share is nil until the page has proved not to be small. waited is set if it did not come at once.
 	share  *memory.Share
 	waited bool
+
+	url         *url.URL // after redirects
+	contentType string
+	body        []byte
 }
 
 func newTransfer(timeOut func()) *transfer {
@@ -50,7 +55,7 @@ func (t *transfer) release() {
 
 // read counts bytes after decompression. Most servers do not say how many there will be.
 func (t *transfer) read(ctx context.Context, resp *http.Response) ([]byte, error) {
-	limit, err := extract.DownloadLimit(resp.Header.Get("Content-Type"))
+	limit, err := extract.DownloadLimit(t.contentType)
 	if err != nil {
 		return nil, fmt.Errorf("%w: look for a web page instead", err)
 	}

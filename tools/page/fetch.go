@@ -24,13 +24,6 @@ var (
 	errBrokenOff = errors.New("the site could not be reached or broke off its answer: try again later, or try another source")
 )
 
-// download is a page as its server sent it.
-type download struct {
-	url         *url.URL
-	contentType string
-	body        []byte
-}
-
 func newTransport(dialer *net.Dialer) *http.Transport {
 	return &http.Transport{
 		DialContext:            dialer.DialContext,
@@ -53,43 +46,53 @@ func newClient(r *router) *http.Client {
 	}
 }
 
-// fetch downloads a page, which has its share of memory until release is called.
-func (r *Reader) fetch(ctx context.Context, address *url.URL) (_ download, release func(), err error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+// fetch downloads a page, and returns at least enough of its text and the address at which it was found.
+func (r *Reader) fetch(ctx context.Context, address *url.URL, enough int) (extract.Content, *url.URL, error) {
+	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	t := newTransfer(func() { cancel(context.DeadlineExceeded) })
-	defer t.clock.Stop()
-	fetched, err := r.get(ctx, address, t)
+	defer t.release()
+	err := t.get(limited, r.client, address)
 	if errors.Is(err, errBrokenOff) && t.waited { // The server may have tired of the wait.
-		fetched, err = r.get(ctx, address, t)
+		err = t.get(limited, r.client, address)
 	}
-	if err != nil && ctx.Err() != nil {
-		err = explain(context.Cause(ctx))
+	if t.clock.Stop(); err != nil && limited.Err() != nil {
+		return extract.Content{}, nil, explain(context.Cause(limited))
+	} else if err != nil {
+		return extract.Content{}, nil, err
 	}
-	return fetched, t.release, err
+	content, err := extract.Download(ctx, t.url, t.contentType, t.body, enough)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		err = explain(ctx.Err())
+	case errors.Is(err, extract.ErrNoText):
+		err = errors.New("the page has no text, perhaps because it needs JavaScript: try another source")
+	default:
+		err = fmt.Errorf("%w; try another source", err)
+	}
+	return content, t.url, err
 }
 
-func (r *Reader) get(ctx context.Context, address *url.URL, t *transfer) (download, error) {
+func (t *transfer) get(ctx context.Context, client *http.Client, address *url.URL) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return download{}, errNotAddress
+		return errNotAddress
 	}
 	req.Header.Set("User-Agent", userAgent)
 	req.Header.Set("Accept", "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.8")
 	req.Header.Set("Cache-Control", "no-cache")
-	resp, err := r.client.Do(req)
+	resp, err := client.Do(req)
 	if err != nil {
-		return download{}, explain(err)
+		return explain(err)
 	}
 	defer resp.Body.Close()
 	if err := checkResponse(resp); err != nil {
-		return download{}, err
+		return err
 	}
-	body, err := t.read(ctx, resp)
-	if err != nil {
-		return download{}, err
-	}
-	return download{url: resp.Request.URL, contentType: resp.Header.Get("Content-Type"), body: body}, nil
+	t.url, t.contentType = resp.Request.URL, resp.Header.Get("Content-Type")
+	t.body, err = t.read(ctx, resp)
+	return err
 }
 
 // checkResponse refuses what it can before the body is downloaded.
@@ -109,19 +112,6 @@ func checkResponse(resp *http.Response) error {
 		return errors.New("the page is compressed in a way that cannot be read: try another source")
 	}
 	return nil
-}
-
-func (d download) content(ctx context.Context, enough int) (extract.Content, error) {
-	content, err := extract.Download(ctx, d.url, d.contentType, d.body, enough)
-	switch {
-	case err == nil:
-		return content, nil
-	case ctx.Err() != nil:
-		return content, explain(ctx.Err())
-	case errors.Is(err, extract.ErrNoText):
-		return content, errors.New("the page has no text, perhaps because it needs JavaScript: try another source")
-	}
-	return content, fmt.Errorf("%w; try another source", err)
 }
 
 // explain replaces a network error, which quotes addresses and what they resolved to.

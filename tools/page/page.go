@@ -64,12 +64,7 @@ func (r *Reader) read(ctx context.Context, url string, offset, enough int) (Page
 	if err != nil {
 		return Page{}, err
 	}
-	fetched, release, err := r.fetch(ctx, address)
-	defer release()
-	if err != nil {
-		return Page{}, err
-	}
-	content, err := fetched.content(ctx, enough)
+	content, address, err := r.fetch(ctx, address, enough)
 	if err != nil {
 		return Page{}, err
 	}
@@ -77,7 +72,7 @@ func (r *Reader) read(ctx context.Context, url string, offset, enough int) (Page
 	if err != nil {
 		return Page{}, err
 	}
-	page.URL, page.Title, page.Whole, page.Remarks = fetched.url.String(), content.Title, content.Text, content.Remarks
+	page.URL, page.Title, page.Whole, page.Remarks = address.String(), content.Title, content.Text, content.Remarks
 	return page, nil
 }
 

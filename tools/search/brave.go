@@ -38,33 +38,20 @@ func (b brave) search(ctx context.Context, req request) ([]Result, error) {
 	if r.status == http.StatusUnauthorized || r.status == http.StatusUnprocessableEntity {
 		return nil, errors.New("refused the request, so check BRAVE_API_KEY")
 	}
-	return readBrave(r)
-}
-
-func readBrave(r reply) ([]Result, error) {
-	type list struct {
-		Results []struct {
-			Title       string `json:"title"`
-			URL         string `json:"url"`
-			Description string `json:"description"`
-			PageAge     string `json:"page_age"`
-		} `json:"results"`
-	}
 	var body struct {
-		list        // news is at the top level
-		Web  list   `json:"web"`
-		Type string `json:"type"`
+		Results []hit // news
+		Web     struct{ Results []hit }
+		Type    string
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	// A web search that finds nothing has no list at all, only its type.
-	if body.Results == nil && body.Web.Results == nil && body.Type != "search" {
-		return nil, errUnrecognised
+	hits := body.Results
+	if body.Web.Results != nil || body.Type == "search" { // A web search that finds nothing has no list at all, only its type.
+		hits = append([]hit{}, body.Web.Results...)
 	}
-	var hits []Result
-	for _, hit := range append(body.Web.Results, body.Results...) {
-		hits = append(hits, Result{Title: unhighlight(hit.Title), URL: hit.URL, Snippet: unhighlight(hit.Description), Published: hit.PageAge})
+	for i, h := range hits {
+		hits[i].Title, hits[i].Description = unhighlight(h.Title), unhighlight(h.Description)
 	}
-	return tidy(hits)
+	return resultsOf(hits)
 }

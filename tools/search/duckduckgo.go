@@ -15,6 +15,8 @@ const (
 	coolDown = 15 * time.Minute
 	// patience is how long a search waits for its turn while another provider could take it.
 	patience = 2 * time.Second
+	// cacheLife covers a retry or a crowd, and is too short to hide news from a recurring task.
+	cacheLife = time.Minute
 	// A news token is tied to the user agent, so it never varies.
 	browserAgent = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 )
@@ -27,7 +29,7 @@ type duckDuckGo struct {
 	patience          time.Duration
 	turn              chan struct{} // full while a search is under way
 	blockedUntil      time.Time     // guarded by turn
-	cache             cache
+	cache             sync.Map      // of answers, by request
 }
 
 func newDuckDuckGo(cfg Config) (provider, error) {
@@ -42,7 +44,7 @@ func newDuckDuckGo(cfg Config) (provider, error) {
 func (*duckDuckGo) name() string { return "DuckDuckGo" }
 
 func (d *duckDuckGo) search(ctx context.Context, req request) ([]Result, error) {
-	if results, ok := d.cache.get(req, d.now()); ok {
+	if results, ok := d.recall(req); ok {
 		return results, nil
 	}
 	if err := d.awaitTurn(ctx, req); err != nil {
@@ -51,7 +53,7 @@ func (d *duckDuckGo) search(ctx context.Context, req request) ([]Result, error) 
 	defer func() { <-d.turn }()
 
 	// The search before this one may have asked the same, or met a block.
-	if results, ok := d.cache.get(req, d.now()); ok {
+	if results, ok := d.recall(req); ok {
 		return results, nil
 	}
 	if !req.lastResort && d.now().Before(d.blockedUntil) {
@@ -66,7 +68,7 @@ func (d *duckDuckGo) search(ctx context.Context, req request) ([]Result, error) 
 	switch {
 	case err == nil:
 		d.blockedUntil = time.Time{}
-		d.cache.put(req, results, d.now())
+		d.remember(req, results)
 	case errors.Is(err, errBlocked):
 		d.blockedUntil = d.now().Add(coolDown)
 	}
@@ -129,40 +131,24 @@ func browserHeader(base string) http.Header {
 	}
 }
 
-const (
-	cacheSize = 128
-	// cacheLife covers a retry or a crowd, and is too short to hide news from a recurring task.
-	cacheLife = time.Minute
-)
-
-// cache remembers the latest searches, overwriting the oldest.
-type cache struct {
-	mu      sync.Mutex
-	entries [cacheSize]cacheEntry
-	next    int
-}
-
-type cacheEntry struct {
-	query   string
-	kind    Kind
+// answer is what a search found, for as long as it may be given again.
+type answer struct {
 	results []Result
 	expires time.Time
 }
 
-func (c *cache) get(req request, now time.Time) ([]Result, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, entry := range &c.entries {
-		if entry.query == req.query && entry.kind == req.kind && now.Before(entry.expires) {
-			return slices.Clone(entry.results), true
-		}
-	}
-	return nil, false
+func (d *duckDuckGo) recall(req request) ([]Result, bool) {
+	stored, _ := d.cache.Load(request{query: req.query, kind: req.kind})
+	a, _ := stored.(answer)
+	return slices.Clone(a.results), d.now().Before(a.expires)
 }
 
-func (c *cache) put(req request, results []Result, now time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries[c.next] = cacheEntry{req.query, req.kind, slices.Clone(results), now.Add(cacheLife)}
-	c.next = (c.next + 1) % cacheSize
+// remember also forgets what has expired, so the cache holds no more than a minute of searches that took turns.
+func (d *duckDuckGo) remember(req request, results []Result) {
+	for key, stored := range d.cache.Range {
+		if !d.now().Before(stored.(answer).expires) {
+			d.cache.Delete(key)
+		}
+	}
+	d.cache.Store(request{query: req.query, kind: req.kind}, answer{slices.Clone(results), d.now().Add(cacheLife)})
 }

@@ -27,6 +27,27 @@ type Result struct {
 	Published string `json:"published,omitempty"` // 2006-01-02, if the provider gave a date
 }
 
+// hit is a result as Brave, SearXNG or Tavily sends it. Each has names of its own for the excerpt and the date.
+type hit struct {
+	Title, URL           string
+	Content, Description string
+	PageAge              string `json:"page_age"`
+	SearXNGDate          string `json:"publishedDate"`
+	TavilyDate           string `json:"published_date"`
+}
+
+// resultsOf takes a missing list for a change of format, as an empty one is not nil.
+func resultsOf(hits []hit) ([]Result, error) {
+	if hits == nil {
+		return nil, errUnrecognised
+	}
+	var results []Result
+	for _, h := range hits {
+		results = append(results, Result{h.Title, h.URL, cmp.Or(h.Content, h.Description), cmp.Or(h.PageAge, h.SearXNGDate, h.TavilyDate)})
+	}
+	return tidy(results)
+}
+
 // tidy bounds a provider's hits and drops repeats and those without a web
 // address. If that leaves none, the provider's format has probably changed.
 func tidy(hits []Result) ([]Result, error) {

@@ -34,31 +34,15 @@ func (s searxng) search(ctx context.Context, req request) ([]Result, error) {
 	if r.status == http.StatusForbidden {
 		return nil, errors.New("refused the request, so add json to search.formats in its settings.yml")
 	}
-	return readSearXNG(r)
-}
-
-func readSearXNG(r reply) ([]Result, error) {
 	var body struct {
-		Results []struct {
-			Title     string `json:"title"`
-			URL       string `json:"url"`
-			Content   string `json:"content"`
-			Published string `json:"publishedDate"`
-		} `json:"results"`
+		Results      []hit
 		Unresponsive []json.RawMessage `json:"unresponsive_engines"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	switch {
-	case body.Results == nil:
-		return nil, errUnrecognised
-	case len(body.Results) == 0 && len(body.Unresponsive) > 0:
+	if len(body.Results) == 0 && len(body.Unresponsive) > 0 {
 		return nil, errors.New("got no answer from the engines that it asks")
 	}
-	var hits []Result
-	for _, hit := range body.Results {
-		hits = append(hits, Result{Title: hit.Title, URL: hit.URL, Snippet: hit.Content, Published: hit.Published})
-	}
-	return tidy(hits)
+	return resultsOf(body.Results)
 }

@@ -68,23 +68,9 @@ func (t tavily) refusal(status int) error {
 }
 
 func readTavily(r reply) ([]Result, error) {
-	var body struct {
-		Results []struct {
-			Title     string `json:"title"`
-			URL       string `json:"url"`
-			Content   string `json:"content"`
-			Published string `json:"published_date"`
-		} `json:"results"`
-	}
+	var body struct{ Results []hit }
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	if body.Results == nil {
-		return nil, errUnrecognised
-	}
-	var hits []Result
-	for _, hit := range body.Results {
-		hits = append(hits, Result{Title: hit.Title, URL: hit.URL, Snippet: hit.Content, Published: hit.Published})
-	}
-	return tidy(hits)
+	return resultsOf(body.Results)
 }

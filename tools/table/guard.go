@@ -121,8 +121,7 @@ func (w *work) checkRanking(name string, texts []string) {
 
 func (f *field) firstValues() (values []string) {
 	for row := range f.source.All() {
-		value, _ := f.Value(row)
-		if values = append(values, show(value)); len(values) == 1000 {
+		if values = append(values, show(f.Value(row))); len(values) == 1000 {
 			break
 		}
 	}

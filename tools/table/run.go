@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -52,7 +51,8 @@ func answer(req request) (Result, error) {
 	if w.guarded, err = w.statement.Guard(w.column); err != nil {
 		return Result{}, err
 	}
-	return w.produce(w.resultColumns(outputs), w.selectRows())
+	w.progress("querying", 0)
+	return w.produce(w.resultColumns(outputs), w.db.Select(w.guarded.SQL))
 }
 
 func (w *work) checkOptions() error {
@@ -138,7 +138,7 @@ func (w *work) loadTable(s *source, table string) error {
 		values, n := make([]any, len(used)), 0
 		for row := range s.All() {
 			for i, f := range used {
-				values[i], _ = f.Value(row)
+				values[i] = f.Value(row)
 			}
 			if n++; !yield(values) {
 				return
@@ -146,11 +146,6 @@ func (w *work) loadTable(s *source, table string) error {
 			w.progress("loading", n)
 		}
 	})
-}
-
-func (w *work) selectRows() iter.Seq2[[]any, error] {
-	w.progress("querying", 0)
-	return w.db.Select(w.guarded.SQL)
 }
 
 func (w *work) progress(stage string, rows int) {

@@ -65,8 +65,7 @@ func (c *column) ancestor(fields []*field) *field {
 func tagsByKey(key *field, ancestors []*field) map[string]map[int]sheet.Tags {
 	byKey := map[string]map[int]sheet.Tags{}
 	for row := range key.source.All() {
-		cell, _ := key.Value(row)
-		value := show(cell)
+		value := show(key.Value(row))
 		if value == "" || byKey[value] != nil {
 			return nil
 		}

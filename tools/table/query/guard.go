@@ -121,7 +121,6 @@ type Finding struct {
 	What    string // the SQL that gave the values
 	Column  string // the name in it, if it is only that
 	Example string // a cell
-	Stopped int
 	// Slight marks a fault that leaves the result of use: a few words such as "pending", or an order with the numbers first.
 	Slight bool
 }
@@ -132,7 +131,7 @@ func (g Guarded) Findings() (found []Finding) {
 	defer clear(tallies[:])
 	for id, guard := range g.guards {
 		t := tallies[id]
-		f := Finding{What: guard.what, Column: guard.column, Example: exampleOf(t), Stopped: int(t.stopped)}
+		f := Finding{What: guard.what, Column: guard.column, Example: exampleOf(t)}
 		f.Slight = t.classes&^C.LEADING == C.WORD && t.stopped < t.passed
 		switch {
 		case t.classes&C.LEADING != 0 && (t.stopped == 0 || f.Slight):

@@ -27,9 +27,6 @@ func (t Type) IsNumeric() bool { return t == Integer || t == Number }
 // IsCalendar reports whether the values are dates, with or without a time.
 func (t Type) IsCalendar() bool { return t == Date || t == DateTime }
 
-// DateTimeLayout is how a DateTime is written.
-const DateTimeLayout = "2006-01-02 15:04:05.999999999"
-
 // Column is a column of a Table.
 type Column struct {
 	Name string
@@ -73,30 +70,30 @@ type Example struct {
 }
 
 // Value is the column's cell in a row: nil if blank, and a string if it is a stray.
-func (c *Column) Value(row Row) (value any, stray bool) {
+func (c *Column) Value(row Row) any {
 	cell := row.cell(c.index)
 	if cell.Text == "" {
-		return nil, false
+		return nil
 	}
 	switch c.Type {
 	case Integer, Number:
 		if n, ok := c.number(cell); ok {
-			return n, false
+			return n
 		}
 	case Date, DateTime:
 		if d, ok := c.date(cell); ok {
-			return d, false
+			return d
 		}
 	default:
 		if c.clocks && strings.IndexByte(cell.Text, ':') == 1 { // So that 9:05 comes before 10:00.
-			return "0" + cell.Text, false
+			return "0" + cell.Text
 		}
-		return cell.shown(), false
+		return cell.shown()
 	}
 	if isMissing(cell.Text) {
-		return nil, false
+		return nil
 	}
-	return cell.Text, true
+	return cell.Text
 }
 
 func (c *Column) number(cell Cell) (any, bool) {
@@ -140,5 +137,5 @@ func (c *Column) date(cell Cell) (string, bool) {
 	if c.Type == Date {
 		return t.Format(time.DateOnly), ok && exists
 	}
-	return t.Format(DateTimeLayout), ok && exists
+	return t.Format(time.DateTime + ".999999999"), ok && exists
 }

@@ -1,10 +1,10 @@
 package sheet
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -18,7 +18,7 @@ func readHTML(page string) ([]*grid, error) {
 	var grids []*grid
 	book := &workbook{}
 	for node := range root.Descendants() {
-		if node.DataAtom != atom.Table || holdsTableElement(node) { // The outer one only lays the page out.
+		if node.DataAtom != atom.Table || dom.ContainsNode(node, func(inner *html.Node) bool { return inner.DataAtom == atom.Table }) { // The outer one only lays the page out.
 			continue
 		}
 		if len(grids) == maxTables {
@@ -34,15 +34,6 @@ func readHTML(page string) ([]*grid, error) {
 		return nil, refuse("it is a web page with no table in it; open it in Excel and save it as XLSX")
 	}
 	return grids, nil
-}
-
-func holdsTableElement(table *html.Node) bool {
-	for node := range table.Descendants() {
-		if node.DataAtom == atom.Table {
-			return true
-		}
-	}
-	return false
 }
 
 // takeTable places the cells as a browser does. One that spans rows is a merged cell.
@@ -90,11 +81,7 @@ func htmlCell(cell *html.Node) Cell {
 	return Cell{Text: unguard(strings.Join(strings.Fields(text.String()), " "))}
 }
 
-func span(cell *html.Node, name string) (n int) {
-	for _, a := range cell.Attr {
-		if a.Key == name {
-			n, _ = strconv.Atoi(a.Val)
-		}
-	}
-	return cmp.Or(max(0, min(n, maxCells)), 1)
+func span(cell *html.Node, name string) int {
+	n, _ := strconv.Atoi(dom.GetAttributeOr(cell, name, "")) // 0 if absent or malformed
+	return max(1, min(n, maxCells))
 }

@@ -34,7 +34,7 @@ func dump(data string, options Options) (string, error) {
 	for row := range tables[0].All() {
 		var cells []string
 		for _, c := range tables[0].Columns {
-			value, _ := c.Value(row)
+			value := c.Value(row)
 			if n, ok := value.(float64); ok {
 				value = FormatNumber(n)
 			}

@@ -12,14 +12,6 @@ import (
 // telling is the least amount that is seldom a sum by chance.
 const telling = 9
 
-func (t *Table) findSums(p pattern) {
-	search := newSumSearch(p)
-	for row := range t.All() {
-		search.add(row)
-	}
-	t.warnOfSums(search)
-}
-
 func (t *Table) warnOfSums(search *sumSearch) {
 	for _, c := range search.columns {
 		if line := search.lineIn(c); line > 0 {

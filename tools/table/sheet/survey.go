@@ -12,23 +12,18 @@ const ProgressRows = 50_000
 
 // skim surveys a large file in one pass, and only in the columns that are read. It returns nil if the file needs a closer look.
 func (t *Table) skim(p pattern, options Options) []profile {
-	var read []int
-	for i, name := range Distinct(t.names(len(p))) {
-		if t.header.cell(i).Text == "" || len(p) == 1 || options.use(name).Read {
-			read = append(read, i)
-		}
+	names := Distinct(t.names(len(p)))
+	isUnread := func(c *Column) bool {
+		return t.header.cell(c.index).Text != "" && len(p) > 1 && !options.use(names[c.index]).Read
 	}
-	sums, rows := newSumSearch(p), t.body
-	if !options.AllRows { // The core that splits the rows has time to spare.
-		rows = sums.along(rows)
-	}
-	profiles, err := t.survey(rows, len(p), read, options.Progress, func(row Row) bool { return options.AllRows || p.isRoutine(row) })
+	read := slices.DeleteFunc(slices.Clone(p), isUnread)
+	profiles, sums, err := t.survey(p, read, options, func(row Row) bool { return options.AllRows || p.isRoutine(row) })
 	if err != nil || profiles == nil || len(read) < len(p) && slices.ContainsFunc(profiles, profile.isUndecided) {
 		return nil
 	}
 	t.warnOfSums(sums)
-	for i := range profiles {
-		profiles[i].unread = !slices.Contains(read, i)
+	for i, c := range p {
+		profiles[i].unread = isUnread(c)
 	}
 	return profiles
 }
@@ -39,39 +34,41 @@ func (t *Table) study(p pattern, options Options) ([]profile, error) {
 		t.findEnd(p)
 		t.findSummaries(p)
 		t.findSections(p)
-		t.findSums(p)
 	}
-	every := make([]int, len(p))
-	for i := range every {
-		every[i] = i
+	profiles, sums, err := t.survey(p, p, options, func(Row) bool { return true })
+	if err == nil {
+		t.warnOfSums(sums)
 	}
-	return t.survey(t.body, len(p), every, options.Progress, func(Row) bool { return true })
+	return profiles, err
 }
 
-// survey counts the rows and profiles some columns. It returns nil at a row that is not accepted.
-func (t *Table) survey(rows iter.Seq2[Row, error], width int, columns []int, progress func(rows int), accept func(Row) bool) ([]profile, error) {
-	profiles := make([]profile, width)
+// survey counts the rows, profiles the columns that are read, and looks for sums. It returns nil at a row that is not accepted.
+func (t *Table) survey(p, read pattern, options Options, accept func(Row) bool) ([]profile, *sumSearch, error) {
+	profiles, sums, rows := make([]profile, len(p)), newSumSearch(p), t.body
+	if !options.AllRows { // The core that splits the rows has time to spare.
+		rows = sums.along(rows)
+	}
 	t.Rows, t.hidden = 0, 0
 	for row, err := range ahead(rows) {
 		if err != nil || !accept(row) {
-			return nil, err
+			return nil, nil, err
 		}
-		if cells := t.cellsIn(row); cells > width {
-			return nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
-				row.Line, cells, words.Count(width, "column"))
+		if cells := t.cellsIn(row); cells > len(p) {
+			return nil, nil, refuse("line %d has %d cells, and the table has %s; a cell that holds the separator needs quotation marks",
+				row.Line, cells, words.Count(len(p), "column"))
 		}
 		t.noteCut(row)
-		for _, i := range columns {
-			profiles[i].add(row.cell(i), row.Line)
+		for _, c := range read {
+			profiles[c.index].add(row.cell(c.index), row.Line)
 		}
 		if row.hidden {
 			t.hidden++
 		}
-		if t.Rows++; t.Rows%ProgressRows == 0 && progress != nil {
-			progress(t.Rows)
+		if t.Rows++; t.Rows%ProgressRows == 0 && options.Progress != nil {
+			options.Progress(t.Rows)
 		}
 	}
-	return profiles, nil
+	return profiles, sums, nil
 }
 
 const batchCells = 1 << 13
@@ -87,7 +84,11 @@ type batch struct {
 func ahead(rows iter.Seq2[Row, error]) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		full, spare := make(chan *batch, 3), make(chan *batch, 3)
-		defer close(spare)
+		defer func() {
+			close(spare)
+			for range full { //nolint:revive // What the rows depend on may change only once fill has ended.
+			}
+		}()
 		for range cap(spare) {
 			spare <- &batch{}
 		}

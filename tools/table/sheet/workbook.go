@@ -70,18 +70,18 @@ func (w *workbook) read() ([]*grid, error) {
 	if _, err := fs.Stat(w.files, "META-INF/manifest.xml"); err == nil {
 		return nil, refuse("it is an OpenDocument file; save it as XLSX or CSV")
 	}
-	main := w.links("").ofType("officeDocument")
+	main := w.links("").ofType["officeDocument"]
 	if !strings.HasSuffix(main, ".xml") || w.decode(main, &book) != nil || len(book.Sheets) == 0 {
 		return nil, errFormat
 	}
 	links := w.links(main)
 	w.date1904 = book.Properties.Date1904
-	if err := errors.Join(w.readStrings(links.ofType("sharedStrings")), w.readFormats(links.ofType("styles"))); err != nil {
+	if err := errors.Join(w.readStrings(links.ofType["sharedStrings"]), w.readFormats(links.ofType["styles"])); err != nil {
 		return nil, err
 	}
 	var visible, hidden []*grid
 	for _, sheet := range book.Sheets {
-		g, err := w.readSheet(sheet.Name, links.withID(sheet.Link))
+		g, err := w.readSheet(sheet.Name, links.withID[sheet.Link])
 		if err != nil {
 			return nil, err
 		}
@@ -94,14 +94,12 @@ func (w *workbook) read() ([]*grid, error) {
 	return append(visible, hidden...), nil
 }
 
-func (w *workbook) open(part string) (io.ReadCloser, error) { return w.files.Open(part) }
-
 // decode reads a part into a struct. A part with no name is one that the workbook does without.
 func (w *workbook) decode(part string, into any) error {
 	if part == "" {
 		return nil
 	}
-	file, err := w.open(part)
+	file, err := w.files.Open(part)
 	if err != nil {
 		return err
 	}
@@ -109,41 +107,28 @@ func (w *workbook) decode(part string, into any) error {
 	return xml.NewDecoder(file).Decode(into)
 }
 
-type link struct {
-	ID     string `xml:"Id,attr"`
-	Type   string `xml:"Type,attr"`
-	Target string `xml:"Target,attr"`
-}
+// links has the full names of the parts that a part refers to, by id and by type.
+type links struct{ withID, ofType map[string]string }
 
-type links []link
-
-// links lists the parts that a part refers to, by their full names.
 func (w *workbook) links(part string) links {
 	var found struct {
-		Links links `xml:"Relationship"`
+		Links []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
 	}
 	dir, name := path.Split(part)
 	_ = w.decode(dir+"_rels/"+name+".rels", &found) // Most parts have none.
-	for i, l := range found.Links {
-		if !path.IsAbs(l.Target) {
-			l.Target = path.Join(dir, l.Target)
+	all := links{map[string]string{}, map[string]string{}}
+	for _, l := range slices.Backward(found.Links) { // The first of a type counts.
+		target, absolute := strings.CutPrefix(l.Target, "/")
+		if !absolute {
+			target = path.Join(dir, target)
 		}
-		found.Links[i].Target = strings.TrimPrefix(l.Target, "/")
+		all.withID[l.ID], all.ofType[path.Base(l.Type)] = target, target
 	}
-	return found.Links
-}
-
-func (ls links) ofType(name string) string {
-	return ls.target(func(l link) bool { return path.Base(l.Type) == name })
-}
-
-func (ls links) withID(id string) string { return ls.target(func(l link) bool { return l.ID == id }) }
-
-func (ls links) target(matches func(link) bool) string {
-	if i := slices.IndexFunc(ls, matches); i >= 0 {
-		return ls[i].Target
-	}
-	return ""
+	return all
 }
 
 // richText is text, whole or in runs. Phonetic guides are left out.
@@ -229,7 +214,7 @@ func (w *workbook) readComments(part string) (map[place]Comment, error) {
 }
 
 func (w *workbook) readSheet(name, part string) (*grid, error) {
-	file, err := w.open(part)
+	file, err := w.files.Open(part)
 	if err != nil {
 		return nil, err
 	}
@@ -248,6 +233,6 @@ func (w *workbook) readSheet(name, part string) (*grid, error) {
 		return nil, errDamaged
 	}
 	g := s.grid(name)
-	g.comments, err = w.readComments(w.links(part).ofType("comments"))
+	g.comments, err = w.readComments(w.links(part).ofType["comments"])
 	return g, err
 }
