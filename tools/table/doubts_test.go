@@ -38,6 +38,8 @@ func TestJSONStoredByColumnIsReadByColumn(t *testing.T) {
 	wantOutcomes(t, map[string]example{
 		"row numbers":  {`{"name": {"0": "Ann", "1": "Bob"}, "amount": {"0": 1, "1": 2.5}}`, both, "Ann,1|Bob,2.5", ""},
 		"lists":        {`{"name": ["Ann", "Bob"], "amount": [1, null]}`, both, "Ann,1|Bob,", ""},
+		"from Python":  {`{"name": ["NaN \"x\"", "Bob"], "amount": [1, NaN]}`, both, `NaN "x",1|Bob,`, ""},
+		"broken":       {`{"name": ["Ann", "Bob"], "amount": [1, 2],}`, both, "refused", "not valid JSON"},
 		"wrapped":      {`{"ok": true, "data": {"name": ["Ann", "Bob"], "amount": [1, 2]}}`, both, "Ann,1|Bob,2", ""},
 		"row names":    {`{"amount": {"Ann": 1, "Bob": 2}, "city": {"Bob": "Oslo"}}`, "* FROM source", "Ann,1,|Bob,2,Oslo", ""},
 		"by type":      {`{"ort2": {"Ann": "Rome", "Bob": "Oslo"}, "lohn": {"Ann": 1, "Bob": 2}}`, "* FROM source", "Ann,Rome,1|Bob,Oslo,2", "Tell me if it is data"},

@@ -18,7 +18,9 @@ var (
 	preamble    = regexp.MustCompile(`^(\s*(//|` + "```" + `).*\n)*`)
 	listStart   = regexp.MustCompile(`^\[\s*[\[{]`)
 	recordLines = regexp.MustCompile(`^\{.*\}\s*\n\s*\{`)
-	errBadJSON  = refuse("it is not valid JSON, or not a list of records")
+	// textOrNaN finds what Python writes bare, where JSON would need quotation marks, and passes over what has them.
+	textOrNaN  = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|(NaN|-?Infinity)`)
+	errBadJSON = refuse("it is not valid JSON, or not a list of records")
 )
 
 // list is JSON records, and the key that they stand under.
@@ -36,6 +38,9 @@ func IsRecords(text string) bool { return findLists(text) != nil }
 // findLists returns the lists, the largest first.
 func findLists(text string) []list {
 	text = strings.Trim(text[len(preamble.FindString(text)):], "` \t\r\n")
+	if strings.IndexAny(text, "{[") == 0 && (strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")) {
+		text = textOrNaN.ReplaceAllString(text, `"$1$2"`)
+	}
 	lists := listsIn("", text, 3)
 	if 3*sizeOf(lists) <= len(text) {
 		return nil

@@ -218,6 +218,8 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 		grids, err = readLists(lists)
 	case htmlStart.MatchString(start):
 		grids, err = readHTML(content)
+	case objectStart.MatchString(start):
+		err = errBadJSON
 	case otherStart.MatchString(start):
 		err = errFormat
 	default:
@@ -230,7 +232,8 @@ func readGrids(data []byte, separator byte) ([]*grid, error) {
 }
 
 var (
-	errFormat  = refuse("it is not CSV, TSV or XLSX; save it as one of those")
-	htmlStart  = regexp.MustCompile(`^(<\?xml[^>]*>\s*)?<(!--|(!doctype html|html|head|body|meta|style|table|div|h\d|p)\b)`)
-	otherStart = regexp.MustCompile(`^(<\?xml|<!doctype|%pdf-|mime-version:|\{\s*")`)
+	errFormat   = refuse("it is not CSV, TSV or XLSX; save it as one of those")
+	htmlStart   = regexp.MustCompile(`^(<\?xml[^>]*>\s*)?<(!--|(!doctype html|html|head|body|meta|style|table|div|h\d|p)\b)`)
+	otherStart  = regexp.MustCompile(`^(<\?xml|<!doctype|%pdf-|mime-version:)`)
+	objectStart = regexp.MustCompile(`^\{\s*"`)
 )
