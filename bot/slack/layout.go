@@ -106,8 +106,9 @@ func (l *messages) addCard(card ledger.Card) {
 	} else if title != "" {
 		pieces = slices.Insert(pieces, 0, title)
 	}
+	gist := escape(words.Cut(markdown.Defuse(face.Quote), maxPreview)) // A notification is cut short, so this follows the title.
 	for _, piece := range pieces {
-		l.add(section(piece), 1, len(piece), piece)
+		l.add(section(piece), 1, len(piece), words.Lines(title, gist, strings.TrimPrefix(strings.TrimPrefix(piece, title), "\n")))
 	}
 	if len(face.Table) > 0 {
 		table, size := tableBlock(face.Table)
