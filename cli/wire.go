@@ -142,7 +142,7 @@ func (w *wiring) addSlack() error {
 	surface := slack.New(w.cfg.Slack, cmp.Or(w.env.SlackSilence, slack.DefaultSilence), w.Store.Allowances(), w.env.Now, w.log)
 	w.options.Sources[core.Slack], w.options.Senders[core.Slack], w.box.Directory = surface, surface, surface
 	w.services = append(w.services, func(ctx context.Context) error { return surface.Listen(ctx, w.Bot) })
-	w.Slack = surface
+	w.Slack, w.engines.Backlog = surface, surface.Behind
 	w.chores = append(w.chores, chore{"renew the Slack roster", slack.CheckEvery, surface.RenewRoster}, chore{"check the Slack token", slack.CheckEvery, surface.CheckToken})
 	w.checks = append(w.checks, surface.Ready)
 	w.closers = append(w.closers, surface.Close)

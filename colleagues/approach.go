@@ -1,6 +1,7 @@
 package colleagues
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ const (
 	Capped        Fate = "capped"
 	Sending       Fate = "sending"
 	Sent          Fate = "sent"
+	Doubted       Fate = "doubted" // it may have gone out after the backup that chief was restored from
 	Muted         Fate = "muted"
 	Undeliverable Fate = "undeliverable" // the recipient has lost access to chief, or their DM cannot be reached
 )
@@ -61,17 +63,21 @@ type Topic struct {
 	// Card is asked for as an approach goes out, so that it shows the latest words, in the zone that the recipient is in by then.
 	// It must say who asks. The card is the recipient's, and nothing of it enters their history.
 	Card func(r storage.Reader, a Approach, to core.Person) (core.Face, error)
+	// Replies is the kind of run that a written reply becomes. No nudge overtakes one.
+	Replies ledger.RunKind
 	// Changed, if set, follows each change of an approach's Fate, and its lapse at the deadline.
 	Changed func(*storage.Tx, Approach) error
 	// Recurs, if set, reports whether an asker has something that repeats, and that heeds Resting.
 	Recurs func(r storage.Reader, asker string) (bool, error)
+	// Restored, if set, follows a restore, once the approaches that are in doubt have been dealt with.
+	Restored func(*storage.Tx) error
 }
 
 // Send stores an approach. It goes out with all else that is then due for its recipient.
 func Send(tx *storage.Tx, a Approach) error {
 	tx.Needs(a.To)
 	return tx.Exec(`INSERT INTO approaches (asker, recipient, subject, nudge, any_hour, not_before, deadline, fate, waits, due_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, 'waiting', TRUE, $6)`, a.From, a.To, a.Subject, a.Nudge, a.AnyHour, later(a.NotBefore, tx.Now), a.Deadline)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, 'waiting', TRUE, $6)`, a.From, a.To, a.Subject, a.Nudge, a.AnyHour, cmp.Or(a.NotBefore, tx.Now), a.Deadline)
 }
 
 // Withdraw deletes what still waits to go to a person about a subject. An outcome, if given, takes the place of the buttons on what has gone.

@@ -93,7 +93,7 @@ func readMoment(text string, now time.Time, person core.Person) (time.Time, erro
 }
 
 // goAway stores an absence in place of those that it overlaps, and offers to pause the actor's recurring tasks.
-func (all topics) goAway(tx *storage.Tx, actor core.Actor, text string) (string, error) {
+func (c courier) goAway(tx *storage.Tx, actor core.Actor, text string) (string, error) {
 	person := actor.Person
 	switch strings.ToLower(text) {
 	case "":
@@ -111,7 +111,7 @@ func (all topics) goAway(tx *storage.Tx, actor core.Actor, text string) (string,
 	}
 	id, err := storage.One[int64](tx.Reader, `INSERT INTO absences (owner, starts_at, ends_at, from_calendar) VALUES ($1, $2, $3, FALSE) RETURNING id`, person.ID, away.Start, away.End)
 	recurring, failure := scheduler.HasRecurring(tx.Reader, person.ID)
-	for _, topic := range all {
+	for _, topic := range c.topics {
 		if topic.Recurs != nil && !recurring && failure == nil {
 			recurring, failure = topic.Recurs(tx.Reader, person.ID)
 		}

@@ -36,32 +36,32 @@ func command(set setting) bot.Handler {
 }
 
 // Feature returns the feature of approaches. It comes after those whose topics it is given, so that what they send in one tick is gathered.
-func Feature(of ...Topic) bot.Feature {
-	all := topics(of)
+func Feature(backlog Backlog, topics ...Topic) bot.Feature {
+	c := courier{topics, backlog}
 	return bot.Feature{
 		Name: "colleagues",
 		Commands: []bot.Command{
 			{Name: "hours", Help: "/chief hours [9 to 17] [Mon to Thu]: when colleagues' questions and nudges may reach you", Do: command(setHours)},
-			{Name: "away", Help: "/chief away FROM to UNTIL, and /chief back: hold them while you are away", Do: command(all.goAway)},
+			{Name: "away", Help: "/chief away FROM to UNTIL, and /chief back: hold them while you are away", Do: command(c.goAway)},
 			{Name: "back", Do: command(comeBack)},
 			{Name: "mute", Errand: muting(mute), Help: "/chief mute @WHO, and unmute @WHO: no questions, todos or nudges from them; they are told\n" +
 				"!mute, in a channel's thread: I keep quiet there until I am mentioned"},
 			{Name: "unmute", Errand: muting(unmute)},
 		},
 		Due: []storage.Sweep{
-			{Name: "send you a colleague's message", Table: "approaches", Owner: "recipient", Due: `waits AND due_at <= $1`, Order: "due_at", Do: all.sendDue},
+			{Name: "send you a colleague's message", Table: "approaches", Owner: "recipient", Due: `waits AND due_at <= $1`, Order: "due_at", Do: c.sendDue},
 			{
-				Name: "close a colleague's message", Table: "approaches", Owner: "recipient", Order: "delivery_id", Do: all.failed,
+				Name: "close a colleague's message", Table: "approaches", Owner: "recipient", Order: "delivery_id", Do: c.failed,
 				Due: `fate = 'sending' AND NOT EXISTS (SELECT 1 FROM deliveries WHERE deliveries.id = approaches.delivery_id AND ` + queue.IsOpen + `)`,
 			},
 		},
-		Routes:        []bot.Routes{{Tag: "Diary", About: "When colleagues' questions and nudges reach you, and from whom.", Add: all.addRoutes}},
-		Delivered:     all.arrived,
+		Routes:        []bot.Routes{{Tag: "Diary", About: "When colleagues' questions and nudges reach you, and from whom.", Add: c.addRoutes}},
+		Delivered:     c.arrived,
 		PersonChanged: followPerson,
 		Recheck:       `EXISTS (SELECT 1 FROM approaches WHERE recipient = people.id AND waits)`,
 		Tables: []storage.Table{
 			{
-				Name: "approaches", Scoped: true, Theirs: `asker = $1 OR recipient = $1`, BeforeErase: forget, Restored: all.doubt,
+				Name: "approaches", Scoped: true, Theirs: `asker = $1 OR recipient = $1`, BeforeErase: forget, Restored: c.doubt,
 				Prune: storage.Pruning(`DELETE FROM approaches WHERE NOT waits AND fate <> 'sending' AND due_at < $1 AND deadline < $1`),
 			},
 			{Name: "mutes", Scoped: true, Theirs: `owner = $1 OR asker = $1`},

@@ -2,6 +2,7 @@ package colleagues
 
 import (
 	"cmp"
+	"time"
 
 	"chief/bot"
 	"chief/core"
@@ -9,6 +10,25 @@ import (
 	"chief/storage/ledger"
 	"chief/storage/queue"
 )
+
+// Backlog reports whether one of some people may have written something that an outage has kept from chief so far. It may be nil.
+type Backlog func(r storage.Reader, people []string) (bool, error)
+
+// LookAgain is how long what would take someone for silent is put off, each time that they are Unheard.
+const LookAgain = 5 * time.Second
+
+// Unheard reports whether a reply from one of some people may be on its way: in the backlog, or in hand as a click or a run of a kind.
+func (b Backlog) Unheard(r storage.Reader, kind ledger.RunKind, people ...string) (bool, error) {
+	if len(people) == 0 {
+		return false, nil
+	} else if b != nil { // This comes first, since a message leaves the backlog by becoming a run.
+		if behind, err := b(r, people); err != nil || behind {
+			return behind, err
+		}
+	}
+	in, args := storage.List(3, people)
+	return r.Exists(`runs WHERE kind IN ($1, $2) AND `+queue.IsOpen+` AND person IN `+in, append([]any{kind, ledger.ClickRun}, args...)...)
+}
 
 var inThread = storage.Holds("refs", `(' ' || $2 || ' ')`)
 

@@ -36,14 +36,14 @@ type askerInput struct {
 	ID string `path:"id" pattern:"^\\w{1,100}$" doc:"A Slack user's id."`
 }
 
-func (all topics) addRoutes(a api.API, _ *bot.Bot) {
-	api.Read(a, api.Op("GET /diary", "getDiary", "Get your hours, days away and muted askers"), func(r storage.Reader, c api.Caller, _ *struct{}) (DiaryView, error) {
-		return showDiary(r, c.Actor)
+func (c courier) addRoutes(a api.API, _ *bot.Bot) {
+	api.Read(a, api.Op("GET /diary", "getDiary", "Get your hours, days away and muted askers"), func(r storage.Reader, caller api.Caller, _ *struct{}) (DiaryView, error) {
+		return showDiary(r, caller.Actor)
 	})
 	written := func(in *struct{ Body DiaryChange }) string { return in.Body.When }
 	nothing, asker := func(*struct{}) string { return "" }, func(in *askerInput) string { return in.ID }
 	api.Change(a, api.WithExample(api.Op("PUT /diary/hours", "setHours", "Set your working hours"), DiaryChange{"8:30 to 17:00 Mon to Thu"}), route(setHours, written))
-	api.Change(a, api.WithExample(api.Op("POST /diary/away", "goAway", "Add an absence"), DiaryChange{"tomorrow"}), route(all.goAway, written))
+	api.Change(a, api.WithExample(api.Op("POST /diary/away", "goAway", "Add an absence"), DiaryChange{"tomorrow"}), route(c.goAway, written))
 	api.Change(a, api.Op("DELETE /diary/away", "comeBack", "End the present absence, or else call off the next"), route(comeBack, nothing))
 	api.Change(a, api.Op("PUT /diary/muted/{id}", "muteAsker", "Mute an asker, who is told"), route(byID(mute), asker))
 	api.Change(a, api.Op("DELETE /diary/muted/{id}", "unmuteAsker", "Unmute an asker, who is told"), route(byID(unmute), asker))

@@ -2,6 +2,7 @@ package colleagues
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,19 +14,22 @@ import (
 	"chief/words"
 )
 
-// topics are those of all features.
-type topics []Topic
+// courier carries the approaches of all features.
+type courier struct {
+	topics  []Topic
+	backlog Backlog
+}
 
-func (all topics) of(a Approach) (Topic, error) {
-	i := slices.IndexFunc(all, func(t Topic) bool { return strings.HasPrefix(a.Subject, t.Prefix) })
+func (c courier) of(a Approach) (Topic, error) {
+	i := slices.IndexFunc(c.topics, func(t Topic) bool { return strings.HasPrefix(a.Subject, t.Prefix) })
 	if i < 0 {
 		return Topic{}, fmt.Errorf("no feature knows the subject %q", a.Subject)
 	}
-	return all[i], nil
+	return c.topics[i], nil
 }
 
 // sendDue deals with all that is due for an approach's recipient, and sends what may go now as one message.
-func (all topics) sendDue(tx *storage.Tx, id string) error {
+func (c courier) sendDue(tx *storage.Tx, id string) error {
 	due, err := storage.Many[Approach](tx.Reader, `SELECT * FROM approaches WHERE waits AND due_at <= $2
 		AND recipient = (SELECT recipient FROM approaches WHERE id = $1) ORDER BY nudge, deadline = $3, deadline, id`, id, tx.Now, time.Time{})
 	if err != nil || len(due) == 0 { // It has gone with an earlier one.
@@ -36,25 +40,27 @@ func (all topics) sendDue(tx *storage.Tx, id string) error {
 		due[0].To, core.DayStart(tx.Now, diary.Person, 0))
 	var going []Approach
 	for _, a := range due {
-		next, failure := diary.decide(tx.Reader, a, sent+len(going) >= DailyCap)
+		next, failure := c.decide(tx.Reader, diary, a, sent+len(going) >= DailyCap)
 		if err = cmp.Or(diaryErr, err, failure); err != nil {
 			return err
 		} else if next.Fate == Sending {
 			going = append(going, next)
 		} else {
-			err = all.save(tx, a, next)
+			err = c.save(tx, a, next)
 		}
 	}
 	if err != nil || len(going) == 0 {
 		return err
 	}
-	return all.post(tx, diary.Person, going)
+	return c.post(tx, diary.Person, going)
 }
 
 // decide returns a due approach as it is to be from now on: going out, waiting, or ended.
-func (d Diary) decide(r storage.Reader, a Approach, capped bool) (Approach, error) {
-	muted, err := HasMuted(r, a.To, a.From)
-	unasked, failure := r.Exists(`approaches WHERE subject = $1 AND waits AND NOT nudge`, a.Subject)
+func (c courier) decide(r storage.Reader, d Diary, a Approach, capped bool) (Approach, error) {
+	topic, unknown := c.of(a)
+	muted, mutedErr := HasMuted(r, a.To, a.From)
+	unasked, err := r.Exists(`approaches WHERE subject = $1 AND waits AND NOT nudge`, a.Subject)
+	unheard, failure := c.backlog.Unheard(r, topic.Replies, a.To)
 	away := !d.AwayUntil(r.Now).IsZero()
 	at, _ := d.Arrival(r.Now, a.Deadline)
 	if a.AnyHour && a.Fate == Waiting && !away {
@@ -73,10 +79,12 @@ func (d Diary) decide(r storage.Reader, a Approach, capped bool) (Approach, erro
 	case capped:
 		at, _ = d.Arrival(core.DayStart(r.Now, d.Person, 1), a.Deadline)
 		a.hold(Capped, at)
+	case a.Nudge && unheard:
+		a.hold(a.Fate, r.Now.Add(LookAgain))
 	default:
 		a.Fate = Sending
 	}
-	return a, cmp.Or(err, failure)
+	return a, cmp.Or(unknown, mutedErr, err, failure)
 }
 
 // hold keeps an approach until a time, which may be zero, or until its deadline if that comes first.
@@ -85,12 +93,12 @@ func (a *Approach) hold(why Fate, until time.Time) {
 }
 
 // post sends approaches as one message. It is the recipient's own, since it may be from several askers.
-func (all topics) post(tx *storage.Tx, to core.Person, going []Approach) error {
+func (c courier) post(tx *storage.Tx, to core.Person, going []Approach) error {
 	slices.SortFunc(going, func(a, b Approach) int { return cmp.Compare(a.ID, b.ID) })
 	var cards []ledger.Card
 	known := []string{"(A colleague's message about:"} // The history gets none of their words, which could not be erased from it.
 	for _, a := range going {
-		topic, err := all.of(a)
+		topic, err := c.of(a)
 		if err != nil {
 			return err
 		}
@@ -107,45 +115,70 @@ func (all topics) post(tx *storage.Tx, to core.Person, going []Approach) error {
 	err := ledger.Deliver(tx, &d, cards...)
 	for i := 0; err == nil && i < len(going); i++ {
 		going[i].DeliveryID = d.ID
-		err = all.save(tx, Approach{}, going[i])
+		err = c.save(tx, Approach{}, going[i])
 	}
 	return err
 }
 
 // arrived notes the messages that show a delivery's approaches, so that replies find them.
-func (all topics) arrived(tx *storage.Tx, d *ledger.Delivery) error {
+func (c courier) arrived(tx *storage.Tx, d *ledger.Delivery) error {
 	if !d.Body.Quoted { // No query for a plain reminder.
 		return nil
 	}
-	return all.conclude(tx, Sent, " "+strings.Join(d.Progress.Refs, " ")+" ", `fate = 'sending' AND delivery_id = $1`, d.ID)
+	return c.conclude(tx, Sent, " "+strings.Join(d.Progress.Refs, " ")+" ", `fate = 'sending' AND delivery_id = $1`, d.ID)
 }
 
 // failed follows a delivery that has ended without arriving.
-func (all topics) failed(tx *storage.Tx, id string) error {
-	return all.conclude(tx, Undeliverable, "", `id = $1`, id)
+func (c courier) failed(tx *storage.Tx, id string) error {
+	return c.conclude(tx, Undeliverable, "", `id = $1`, id)
 }
 
-// doubt takes the nudges that have fallen due since a backup for sent, so that none comes twice.
-func (all topics) doubt(tx *storage.Tx) error {
-	return cmp.Or(all.conclude(tx, Sending, "", `waits AND nudge AND due_at <= $1`, tx.Now), all.conclude(tx, Sent, "", `fate = 'sending' AND delivery_id = $1`, 0))
+// doubt sends nothing that may have gone out since a backup. A topic may follow one such with the next, which may be in doubt too.
+func (c courier) doubt(tx *storage.Tx) (err error) {
+	const next = `SELECT * FROM approaches WHERE waits AND due_at <= $1 AND id > $2 ORDER BY id LIMIT 1`
+	for a := (Approach{}); err == nil; {
+		if a, err = storage.One[Approach](tx.Reader, next, tx.Now, a.ID); err == nil {
+			err = c.doubtOne(tx, a)
+		}
+	}
+	if errors.Is(err, storage.ErrNotFound) {
+		err = nil
+	}
+	for _, topic := range c.topics {
+		if err == nil && topic.Restored != nil {
+			err = topic.Restored(tx)
+		}
+	}
+	return err
 }
 
-func (all topics) conclude(tx *storage.Tx, fate Fate, refs, which string, value any) error {
+func (c courier) doubtOne(tx *storage.Tx, a Approach) error {
+	diary, err := DiaryFor(tx.Reader, a.To)
+	if at, _ := diary.Arrival(a.DueAt, a.Deadline); !a.AnyHour {
+		a.DueAt = later(a.DueAt, at)
+	}
+	if a.Fate, a.Waits = Doubted, false; err != nil || a.DueAt.After(tx.Now) { // It would still be waiting for working hours.
+		return err
+	}
+	return c.save(tx, Approach{}, a)
+}
+
+func (c courier) conclude(tx *storage.Tx, fate Fate, refs, which string, value any) error {
 	some, err := storage.Many[Approach](tx.Reader, `SELECT * FROM approaches WHERE `+which+` ORDER BY id`, value)
 	for i := 0; err == nil && i < len(some); i++ {
 		a := some[i]
 		a.Fate, a.Waits, a.Refs = fate, false, refs
-		err = all.save(tx, some[i], a)
+		err = c.save(tx, some[i], a)
 	}
 	return err
 }
 
 // save stores an approach, and tells its topic of any news.
-func (all topics) save(tx *storage.Tx, before, a Approach) error {
+func (c courier) save(tx *storage.Tx, before, a Approach) error {
 	tx.Touch(a.To)
 	found, err := tx.Changes(`UPDATE approaches SET fate = $2, waits = $3, due_at = $4, delivery_id = $5, refs = $6 WHERE id = $1`,
 		a.ID, a.Fate, a.Waits, a.DueAt, a.DeliveryID, a.Refs)
-	topic, unknown := all.of(a)
+	topic, unknown := c.of(a)
 	if err = cmp.Or(err, unknown); err != nil || !found || topic.Changed == nil || a.Fate == before.Fate && a.Waits == before.Waits {
 		return err
 	}

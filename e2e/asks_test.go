@@ -93,6 +93,7 @@ func TestAWeeklyAskTravelsThroughZonesAbsenceDeactivationAndALockedChannel(t *te
 	leaver.Deleted = true
 	w.slack.UpdateUser(leaver)
 	w.restart()
+	w.caughtUp(w.clock.Now())
 
 	w.exactly(0, w.travel("2027-01-07 10:57"))
 	nudges := w.exactly(2, w.travel("2027-01-07 11:00"))
@@ -321,7 +322,7 @@ func TestAnAskKeepsItsPromiseAcrossOutagesAndLateApprovals(t *testing.T) {
 		w.stop()
 		w.clock.set(instant(until))
 		w.start()
-		return w.news()
+		return w.readBack(until)
 	}
 	stale := w.propose(`{"people": ["UCY"], "question": "Too late?", "due": "2027-01-05T10:30"}`)
 	slow := w.propose(`{"people": ["UCY"], "question": "Slow?", "within": "2h"}`)
@@ -340,8 +341,7 @@ func TestAnAskKeepsItsPromiseAcrossOutagesAndLateApprovals(t *testing.T) {
 	posts := w.exactly(2, down("2027-01-08 13:00"))
 	has(t, w.to(leadCy, posts).Text, "Daily?", "by Fri 8 Jan 2027, 16:00")
 	has(t, w.to(ana, posts).Text, "I did not ask “By noon?”", "deadline has passed")
-	w.exactly(0, down("2027-01-08 17:00")) // No nudge comes after the deadline.
-	has(t, w.to(ana, w.exactly(1, w.travel("2027-01-08 17:01"))).Text, "Silent: Cy")
+	has(t, w.to(ana, w.exactly(1, down("2027-01-08 17:00"))).Text, "Silent: Cy") // No nudge comes after the deadline.
 }
 
 func TestAnAskersDeactivationEndsTheQuestions(t *testing.T) {

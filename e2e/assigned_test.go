@@ -82,7 +82,7 @@ func (w *world) openLoops(user fakeslack.User) (text string) {
 	r := w.app.Store.Read(w.deadline())
 	person, err := w.app.Bot.Admit(w.deadline(), "slack", user.ID)
 	w.must(err)
-	loops, err := todos.Feature().Loops(r, r.Actor(person))
+	loops, err := todos.Feature(nil).Loops(r, r.Actor(person))
 	w.must(err)
 	for _, loop := range loops {
 		text += fmt.Sprintln("on me:", loop.OnMe, loop.With, loop.Face.Lines)

@@ -34,6 +34,12 @@ func (w *world) awaitRoster() {
 	w.t.Helper()
 	w.eventually("Slack's greeting", func() bool { return w.app.Slack.Ready() == nil })
 	w.must(w.app.Slack.RenewRoster(w.deadline()))
+	w.eventually("the greeting to be on record", func() bool { // Otherwise the test's next leap in time could pass for an outage.
+		r := w.app.Store.Read(w.deadline())
+		r.Now = r.Now.Add(24 * time.Hour)
+		behind, err := w.app.Slack.Behind(r, nil)
+		return err == nil && !behind
+	})
 }
 
 func (w *world) pass(d time.Duration) { w.clock.set(w.clock.Now().Add(d)) }

@@ -28,6 +28,7 @@ type Engines struct {
 	Connected connected.Servers
 	Calendars *calendar.Calendars
 	Mailboxes *inbox.Mailboxes
+	Backlog   colleagues.Backlog
 	// TaskTokens is the most that one task can use in a day.
 	TaskTokens int
 }
@@ -42,14 +43,14 @@ func All(e Engines) []bot.Feature {
 		messages.Feature(),
 		colleagues.Diaries(),
 		scheduler.Feature(scheduler.Options{Pages: e.Web.Pages, DailyTokens: e.TaskTokens, Sources: triggers}),
-		todos.Feature(),
-		asks.Feature(),
+		todos.Feature(e.Backlog),
+		asks.Feature(e.Backlog),
 		waiting.Feature(),
 		notes.Feature(e.Library),
 		e.Mailboxes.Feature(),
 		tables.Feature(),
 		connected.Feature(e.Connected),
-		colleagues.Feature(todos.Topic(), asks.Topic),
+		colleagues.Feature(e.Backlog, todos.Topic, asks.Topic),
 		accounts.Feature(e.Accounts),
 	}
 }

@@ -19,6 +19,8 @@ const (
 	// overlap is read on both sides of an outage, for events that were on their way and for clocks that differ.
 	overlap   = 30 * time.Second
 	markEvery = 20 * time.Second
+	// maxBehind is how long other work waits for what an outage has left unread.
+	maxBehind = time.Hour
 )
 
 // Feature is what the surface keeps. After a restore, nobody knows which messages were answered since the backup.
@@ -58,11 +60,23 @@ func (in intake) attend(ctx context.Context, marked chan<- struct{}) {
 		err := in.inbox.Store.Write(ctx, func(tx *storage.Tx) error { return markHeard(tx, tx.Now.Add(-max(silence, 0)), unbroken) })
 		if err == nil {
 			last = time.Now()
+			in.link.recorded.Store(true)
 			nudge(marked)
 		} else if ctx.Err() == nil {
 			in.log.Warn("cannot record that Slack is connected", "error", storage.Explain(err))
 		}
 	}
+}
+
+// Behind reports whether one of some people may have written something in their DM that an outage has kept from chief so far.
+func (s *Surface) Behind(r storage.Reader, people []string) (bool, error) {
+	if !s.link.up.Load() || !s.link.recorded.Load() || time.Since(*s.link.heard.Load()) > minOutage {
+		if deaf, err := r.Exists(`slack_presence WHERE heard_at < $1`, r.Now.Add(-minOutage)); err != nil || deaf {
+			return deaf, err
+		}
+	}
+	in, args := storage.List(2, append([]string{everywhere}, people...))
+	return r.Exists(`slack_unread WHERE until_at > $1 AND source IN `+in, append([]any{r.Now.Add(-maxBehind)}, args...)...)
 }
 
 func nudge(signal chan<- struct{}) {

@@ -118,6 +118,7 @@ func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmod
 	if request := event.Request; request != nil && request.Type == socketmode.RequestTypeHello {
 		in.roster.begun.Store(true)
 		in.catchUpRoster()
+		in.link.recorded.Store(false)
 		in.link.up.Store(true)
 		nudge(in.link.greeted)
 		in.log.Info("connected to Slack", "connections", request.NumConnections)
@@ -136,6 +137,8 @@ type link struct {
 	heard   atomic.Pointer[time.Time]
 	// greeted is signalled by each new socket.
 	greeted chan struct{}
+	// recorded is set once any outage before this socket is on record.
+	recorded atomic.Bool
 }
 
 // Ready returns why messages cannot arrive or be answered just now, or nil if they can.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"chief/bot"
 	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
@@ -73,13 +72,11 @@ func propose(tx *storage.Tx, actor core.Actor, ask Ask, d draft) (Proposed, erro
 		return Proposed{}, err
 	}
 	approval := ledger.Approval{Kind: proposing, Target: ask.ID, Topic: storage.IndexKey("ask:" + storage.SearchKey(d.Spec.Question)), Title: "the ask " + d.Spec.title()}
-	_, err = ledger.Withdraw(tx, actor.Person.ID, func(a ledger.Approval) bool {
+	id, err := colleagues.Propose(tx, actor, approval, d, face, func(a ledger.Approval) bool {
 		corrected := a.Topic == approval.Topic && a.Conversation == actor.Conversation() && a.RunID != actor.RunID
-		return a.Kind == proposing && a.Target == ask.ID && (ask.ID != "" || corrected)
+		return a.Target == ask.ID && (ask.ID != "" || corrected)
 	})
-	approval.Proposal, _ = json.Marshal(d) // It is plain data.
-	err = cmp.Or(err, ledger.Hold(tx, actor, &approval, face))
-	return Proposed{Status: tools.AwaitingApproval, ApprovalID: approval.ID, Facts: face.Lines}, err
+	return Proposed{Status: tools.AwaitingApproval, ApprovalID: id, Facts: face.Lines}, err
 }
 
 func checkRoom(r storage.Reader, owner string, ask Ask) error {
@@ -157,19 +154,15 @@ func (d *draft) face(r storage.Reader, actor core.Actor, ask Ask) (core.Face, er
 }
 
 // adopt makes an approved draft the ask.
-func adopt(o bot.Request, a ledger.Approval, decision ledger.Decision) (err error) {
-	if decision != ledger.Approved {
-		return nil
+func adopt(tx *storage.Tx, actor core.Actor, target string, d draft) (err error) {
+	ask := Ask{Owner: actor.Person.ID, State: Active}
+	if target != "" {
+		ask, err = findLive(tx.Reader, actor, target)
 	}
-	tx, ask := o.Tx, Ask{Owner: a.Owner, State: Active}
-	if a.Target != "" {
-		ask, err = findLive(tx.Reader, o.Actor, a.Target)
-	}
-	var d draft
-	if err := cmp.Or(err, json.Unmarshal(a.Proposal, &d), checkRoom(tx.Reader, a.Owner, ask)); err != nil {
+	if err := cmp.Or(err, checkRoom(tx.Reader, actor.Person.ID, ask)); err != nil {
 		return err
 	}
-	look, err := d.outlook(tx.Reader, ask, o.Actor.Person.Location())
+	look, err := d.outlook(tx.Reader, ask, actor.Person.Location())
 	if err == nil && ask.ID == "" {
 		ask.ID, err = tx.NewID("asks", 'q')
 	}
@@ -185,5 +178,5 @@ func adopt(o bot.Request, a ledger.Approval, decision ledger.Decision) (err erro
 	case look.next.IsZero():
 		return amend(tx, ask, look.out, look.due)
 	}
-	return supersede(tx, look.out, o.Actor.Person)
+	return supersede(tx, look.out, actor.Person)
 }

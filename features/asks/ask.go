@@ -156,7 +156,7 @@ func peopleOf(r storage.Reader, id string, left bool) ([]string, error) {
 	return storage.Many[string](r, `SELECT person FROM ask_people WHERE ask_id = $1 AND has_left = $2 ORDER BY person`, id, left)
 }
 
-// setPeople replaces an ask's people. It passes over those who have left it, or have been erased since they were proposed.
+// setPeople replaces an ask's people. It passes over those who have left it.
 func setPeople(tx *storage.Tx, id string, people []string) error {
 	if err := tx.Exec(`DELETE FROM ask_people WHERE ask_id = $1 AND NOT has_left`, id); err != nil {
 		return err

@@ -89,7 +89,7 @@ func absentees(all []Entry, limit int) (lines []string) {
 
 // Topic is the feature's part in the questions and nudges that colleagues get.
 var Topic = colleagues.Topic{
-	Prefix: subjectPrefix,
+	Prefix: subjectPrefix, Replies: answerRun,
 	Card: func(r storage.Reader, a colleagues.Approach, to core.Person) (core.Face, error) {
 		q, err := getQuestion(r, to.ID, strings.TrimPrefix(a.Subject, subjectPrefix))
 		face := q.face(to)

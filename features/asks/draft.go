@@ -145,15 +145,9 @@ func (d *draft) revise(f AskFields, now time.Time, zone *time.Location) error {
 	}
 	if spec.Schedule.Recurring() && !spec.Deadline.At.IsZero() {
 		zone = spec.Schedule.Location()
-		spec.Deadline = Deadline{By: onTheClock(spec.Deadline.At, zone).Sub(onTheClock(spec.first(now), zone).Truncate(day))}
+		spec.Deadline = Deadline{By: when.Wall(spec.Deadline.At, zone).Sub(when.Wall(spec.first(now), zone).Truncate(day))}
 	}
 	return nil
-}
-
-// onTheClock returns what a zone's clocks show at a time, as if that were UTC.
-func onTheClock(t time.Time, zone *time.Location) time.Time {
-	_, offset := t.In(zone).Zone()
-	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
 // schedule reads when to ask. Beside a rule, At is its start.

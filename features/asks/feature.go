@@ -4,6 +4,7 @@ package asks
 
 import (
 	"chief/bot"
+	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
@@ -16,7 +17,7 @@ const (
 )
 
 // Feature returns the feature. Its questions and nudges go through package colleagues, which must be given the Topic.
-func Feature() bot.Feature {
+func Feature(backlog colleagues.Backlog) bot.Feature {
 	actions := []bot.Action{
 		{Verb: core.Skip, On: "y", Do: func(o bot.Request, id string) (string, error) { return respond(o.Tx, o.Actor, id, question.skip) }},
 		{Verb: leaveIt, On: "q", Do: func(o bot.Request, id string) (string, error) { return leave(o.Tx, o.Actor.Person, id) }},
@@ -44,13 +45,16 @@ func Feature() bot.Feature {
 		Actions:   actions,
 		Forms:     []bot.Form{editForm, answerForm},
 		Routes:    []bot.Routes{{Tag: "Asks", About: "Your questions to colleagues, and theirs to you.", Add: addRoutes}},
-		Approvals: map[ledger.ApprovalKind]bot.Decider{proposing: adopt},
+		Approvals: map[ledger.ApprovalKind]bot.Decider{proposing: colleagues.Adopting(adopt)},
 		Runs: map[ledger.RunKind]bot.Worker{
 			answerRun:  {Work: takeReply, Unsay: unsay, Anyone: true},
 			summaryRun: {Work: sumUp, Fail: doWithout, Anyone: true},
 		},
 		Due: []storage.Sweep{
-			{Name: "send the digest of round", Table: "ask_rounds", Owner: "owner", Due: isUnderway + ` AND ends_at <= $1`, Order: "ends_at", Do: timeUp},
+			{
+				Name: "send the digest of round", Table: "ask_rounds", Owner: "owner", Due: isUnderway + ` AND ends_at <= $1`, Order: "ends_at",
+				Do: func(tx *storage.Tx, id string) error { return timeUp(tx, backlog, id) },
+			},
 			{Name: "send the ask", Table: "asks", Owner: "owner", Due: isDue, Order: "next_at", Do: begin},
 		},
 		Tables:        tables,

@@ -9,7 +9,6 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
-	"chief/storage/queue"
 )
 
 // Stage is where a round stands.
@@ -184,22 +183,40 @@ func closeIfComplete(tx *storage.Tx, round Round) error {
 	return closeRound(tx, round)
 }
 
-// catchingUp is how long a round stays open past its deadline for answers that were written in time: those in hand, or sent during an outage.
-const catchingUp = 15 * time.Second
-
-// timeUp ends the stage of a round: at its deadline, or when the model has had its time.
-func timeUp(tx *storage.Tx, id string) error {
+// timeUp ends the stage of a round: at its deadline, or when the model has had its time. It waits for answers that may have been written in time.
+func timeUp(tx *storage.Tx, backlog colleagues.Backlog, id string) error {
 	round, err := getRound(tx.Reader, id)
-	inHand, failure := tx.Exists(`runs WHERE person IN (SELECT person FROM ask_answers WHERE round_id = $1) AND kind = $2 AND `+queue.IsOpen, round.ID, answerRun)
-	if err = cmp.Or(err, failure); err != nil {
+	all, failure := entries(tx.Reader, round, `TRUE`)
+	ask, missing := getAsk(tx.Reader, round.AskID)
+	people := make([]string, len(all))
+	for i, e := range all {
+		people[i] = e.Person
+	}
+	unheard, unsure := backlog.Unheard(tx.Reader, answerRun, people...)
+	switch err := cmp.Or(err, failure, missing, unsure); {
+	case err != nil:
 		return err
-	} else if round.Stage == Summing {
+	case round.Stage == Summing:
 		return publish(tx, round, "")
-	} else if round.EndsAt.Equal(round.DueAt) && (inHand || tx.Now.Sub(round.DueAt) > time.Minute) {
-		round.EndsAt = tx.Now.Add(catchingUp)
+	case ask.beginsAnew(all, tx.Now):
+		round.AskedAt = tx.Now
+		return amend(tx, ask, round, tx.Now.Add(ask.Spec.Deadline.Within))
+	case unheard:
+		round.EndsAt = tx.Now.Add(colleagues.LookAgain)
 		return saveRound(tx, round)
 	}
 	return closeRound(tx, round)
+}
+
+// beginsAnew reports whether a round's time to answer has run out before chief, busy or down, has asked anyone.
+// That time counts from when people are asked, so it starts again, unless it would run into the next round.
+func (a Ask) beginsAnew(all []Entry, now time.Time) bool {
+	overlooked := func(e Entry) bool {
+		return slices.ContainsFunc(e.approaches, func(a colleagues.Approach) bool { return !a.Nudge && a.Fate == colleagues.Waiting })
+	}
+	within := a.Spec.Deadline.Within
+	return a.State == Active && within != 0 && (a.NextAt.IsZero() || !a.NextAt.Before(now.Add(within))) &&
+		slices.ContainsFunc(all, overlooked) && !slices.ContainsFunc(all, Entry.asked)
 }
 
 func tell(tx *storage.Tx, person, text string) error {

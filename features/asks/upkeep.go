@@ -15,7 +15,7 @@ const theirRounds = `round_id IN (SELECT id FROM ask_rounds WHERE owner = $1)`
 // An answer is both its writer's and the asker's. Each table comes before those that its condition reads.
 var tables = []storage.Table{
 	{Name: "ask_answers", Scoped: true, Theirs: `person = $1 OR ` + theirRounds, Documents: []string{"parts"}, BeforeErase: eraseCopies},
-	{Name: "ask_people", Scoped: true, Theirs: `person = $1 OR ask_id IN (SELECT id FROM asks WHERE owner = $1)`},
+	{Name: "ask_people", Scoped: true, Theirs: `person = $1 OR ask_id IN (SELECT id FROM asks WHERE owner = $1)`, BeforeErase: colleagues.Unname(proposing)},
 	{Name: "ask_rounds", Scoped: true, Theirs: storage.Owned, Documents: []string{"spec"}, Prune: prune, Restored: doubtRounds},
 	{Name: "asks", Scoped: true, Theirs: storage.Owned, Documents: []string{"spec"}, Hidden: []string{"question_key"}, Restored: doubtAsks},
 }

@@ -2,11 +2,9 @@ package todos
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"time"
 
-	"chief/bot"
 	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
@@ -47,13 +45,11 @@ func assign(tx *storage.Tx, actor core.Actor, name string, fields Fields, to cor
 		Kind: assigning, Target: t.ID, Topic: cmp.Or(t.ID, to.ID+" "+storage.SearchKey(t.Text)),
 		Title: "the todo “" + words.Line(t.Text, 60) + "” for " + to.Name,
 	}
-	if _, err := ledger.Withdraw(tx, t.Owner, func(a ledger.Approval) bool { return a.Kind == assigning && a.Topic == approval.Topic }); err != nil {
+	face, err := approvalFace(tx.Reader, actor, t, to)
+	if err != nil {
 		return "", err
 	}
-	face, failure := approvalFace(tx.Reader, actor, t, to)
-	approval.Proposal, err = json.Marshal(t) // With its date worked out, since "tomorrow" may be today by the click.
-	err = cmp.Or(failure, err, ledger.Hold(tx, actor, &approval, face))
-	return approval.ID, err
+	return colleagues.Propose(tx, actor, approval, t, face, func(a ledger.Approval) bool { return a.Topic == approval.Topic })
 }
 
 func approvalFace(r storage.Reader, actor core.Actor, t Todo, to core.Person) (core.Face, error) {
@@ -80,25 +76,14 @@ func approvalFace(r storage.Reader, actor core.Actor, t Todo, to core.Person) (c
 	return core.Face{Title: "Give this to " + to.Name + "?", Quote: t.Text, Lines: slices.Insert(forecast, 0, words.Capital(joined(lines)))}, cmp.Or(shelfErr, diaryErr, err)
 }
 
-// decideAssignment settles an approval that assign asked for.
-func decideAssignment(o bot.Request, a ledger.Approval, decision ledger.Decision) error {
-	var t Todo
-	if err := json.Unmarshal(a.Proposal, &t); err != nil || decision != ledger.Approved {
-		return err
-	}
-	tx, actor := o.Tx, o.Actor
-	shelf, shelfErr := Lists(tx.Reader, actor)
+// adoptAssignment gives out the todo that assign has proposed. Its assignee may have lost access since.
+func adoptAssignment(tx *storage.Tx, actor core.Actor, target string, t Todo) error {
 	reachable, err := tx.Exists(`people WHERE id = $1 AND active`, t.Assignee)
-	switch {
-	case err != nil || shelfErr != nil:
-		return cmp.Or(err, shelfErr)
-	case !reachable:
-		return core.Refusal("They no longer have access to chief.")
-	case shelf.Name(t.ListID) == "":
-		return core.Refusal("That list is no longer shared with you.")
+	if err := cmp.Or(err, stillShared(tx.Reader, actor, t.ListID)); err != nil || !reachable {
+		return cmp.Or[error](err, core.Refusal("They no longer have access to chief."))
 	}
 	was := t
-	if was.Assignment = (Assignment{}); a.Target == "" {
+	if was.Assignment = (Assignment{}); target == "" {
 		err = create(tx, actor, &t)
 	} else if was, err = getTodo(tx.Reader, actor.Audience(), t.ID); err == nil && was.State != t.State {
 		err = core.Refusef("That todo is %s by now.", was.State)
@@ -171,6 +156,8 @@ func giveBack(tx *storage.Tx, was Todo, t *Todo, news, outcome string) error {
 // forgetAssignments leaves nothing of a person with the other side. What they were given stays with its asker.
 func forgetAssignments(tx *storage.Tx, person string) error {
 	both, err := storage.Many[Todo](tx.Reader, selectTodos+`assignee = $1 OR owner = $1 AND assignee <> ''`, person)
+	// The receipts of a todo that has changed hands since still name whom it was between.
+	err = cmp.Or(err, tx.Exec(`DELETE FROM cards WHERE subject LIKE '`+subject+`%' AND NOT `+storage.Holds("memo", `'"Assignee":""'`)+` AND `+storage.Holds("memo", `'"' || $1 || '"'`), person))
 	for _, t := range both {
 		tx.Touch(t.Assignee)
 		err = cmp.Or(err, tx.Exec(`DELETE FROM cards WHERE subject = $1`, subject+t.ID))

@@ -17,14 +17,13 @@ import (
 
 const (
 	// chased begins the subject of the offer and the nudges of a todo.
-	chased    = "assigned:"
-	maxNudges = 3
+	chased      = "assigned:"
+	maxNudges   = 3
+	reportIsDue = `report_at > '0001-01-01 00:00:00+00:00' AND report_at <= $1`
 )
 
 // Topic is how assigned todos reach their assignees.
-func Topic() colleagues.Topic {
-	return colleagues.Topic{Prefix: chased, Card: chaseCard, Changed: followApproach}
-}
+var Topic = colleagues.Topic{Prefix: chased, Replies: ledger.CommandRun, Card: chaseCard, Changed: followApproach, Restored: doubtReports}
 
 func (t Todo) subject() string { return chased + t.ID + ":" + t.Assignee }
 
@@ -57,7 +56,7 @@ func chaseCard(r storage.Reader, a colleagues.Approach, to core.Person) (core.Fa
 		}
 	}
 	face.Buttons = t.buttons()
-	face.Lines = []string{"“" + t.Text + "”", joined([]string{t.ID, priorityWords(t), dueWords(t, to, r.Now), t.linkFor(to)})} // Unlike a Quote, these are in the notification.
+	face.Lines = []string{"“" + t.Text + "”", joined([]string{t.ID, priorityWords(t), dueWords(t, to, r.Now), t.linkFor(to)})}
 	return face, cmp.Or(err, failure)
 }
 
@@ -77,6 +76,12 @@ func followApproach(tx *storage.Tx, a colleagues.Approach) error {
 		}
 	case a.Fate == colleagues.Sent:
 		err = plan(tx, &t, tx.Now)
+	case a.Fate == colleagues.Doubted && a.Nudge:
+		t.Nudges++
+		err = plan(tx, &t, a.DueAt)
+	case a.Fate == colleagues.Doubted:
+		err = cmp.Or(plan(tx, &t, a.DueAt), tellAsker(tx, t, "may not have been offered", ledger.InDoubt+"the offer has gone out, so I am not sending it. "+
+			"It is among what waits for them, and they can accept it there or at my next nudge."))
 	case lost == "": // It could not be on time.
 		err = colleagues.Send(tx, colleagues.Approach{From: a.From, To: a.To, Subject: a.Subject, Nudge: true})
 	case t.Accepted:
@@ -100,12 +105,12 @@ func explainDelay(tx *storage.Tx, t Todo, a colleagues.Approach) error {
 	return tellAsker(tx, t, why, "I will write to them on "+colleagues.Moment(a.DueAt, asker)+".")
 }
 
-// plan arranges the next step: a nudge when the todo is due, unless that was before since; then one on each working day; then the report.
+// plan arranges the step after one that was taken at since: a nudge when the todo is due, unless that was before; then one on each working day; then the report.
 func plan(tx *storage.Tx, t *Todo, since time.Time) error {
 	const rest = 4 * time.Hour // A nudge late in the evening is not followed by one just after midnight.
 	diary, err := colleagues.DiaryFor(tx.Reader, t.Assignee)
 	to := diary.Person
-	next := colleagues.Approach{From: t.Owner, To: to.ID, Subject: t.subject(), Nudge: true, NotBefore: core.DayStart(tx.Now.Add(rest), to, 1)}
+	next := colleagues.Approach{From: t.Owner, To: to.ID, Subject: t.subject(), Nudge: true, NotBefore: core.DayStart(since.Add(rest), to, 1)}
 	switch due := t.due(to); {
 	case err != nil || t.Nudges > maxNudges || t.Accepted && t.DueAt.IsZero():
 		return err
@@ -125,17 +130,31 @@ func replan(tx *storage.Tx, t *Todo, since time.Time) error {
 }
 
 // report tells the asker, once, that the nudges have not helped.
-func report(tx *storage.Tx, id string) error {
+func report(tx *storage.Tx, backlog colleagues.Backlog, id string) error {
 	t, err := loadTodo(tx.Reader, id)
 	asker, failure := ledger.GetPerson(tx.Reader, t.Owner)
-	if err = cmp.Or(err, failure); err != nil {
+	unheard, unsure := backlog.Unheard(tx.Reader, ledger.CommandRun, t.Assignee)
+	if err = cmp.Or(err, failure, unsure); err != nil {
 		return err
+	} else if unheard {
+		t.ReportAt = tx.Now.Add(colleagues.LookAgain)
+		return updateTodo(tx, t)
 	}
 	news := "has not finished"
 	if t.Nudges, t.ReportAt = maxNudges+1, (time.Time{}); !t.Accepted {
 		news = "has not answered"
 	}
 	return cmp.Or(updateTodo(tx, t), tellAsker(tx, t, news, words.Capital(dueWords(t, asker, tx.Now)), "I have nudged them "+words.Count(maxNudges, "time")+", and will not again."))
+}
+
+// doubtReports ends the chases that may have ended since a backup, whether by their report or because the todo was done.
+func doubtReports(tx *storage.Tx) error {
+	due, err := storage.Many[Todo](tx.Reader, selectTodos+reportIsDue+` ORDER BY id`, tx.Now)
+	for _, t := range due {
+		t.Nudges, t.ReportAt = maxNudges+1, time.Time{}
+		err = cmp.Or(err, updateTodo(tx, t), tellAsker(tx, t, "may still have", ledger.InDoubt+"they have finished it since. I will not nudge them again."))
+	}
+	return err
 }
 
 // followPerson moves a person's nudges to their new zone. If they have lost access, what they were given goes back, and what they offered lapses.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
@@ -31,7 +32,7 @@ func withheld(s *tools.Session) []string {
 }
 
 // Feature returns the feature.
-func Feature() bot.Feature {
+func Feature(backlog colleagues.Backlog) bot.Feature {
 	return bot.Feature{
 		Name:  "todos",
 		Tools: []tools.Spec{{Name: "todo", Doing: "Todos", Needs: core.AnyGrant, Inside: true, Act: act, State: state, Withholds: withheld, Bind: tools.Typed(call)}},
@@ -48,10 +49,15 @@ func Feature() bot.Feature {
 		},
 		Forms:          []bot.Form{moveForm},
 		MessageActions: []bot.MessageAction{addMessage},
-		Approvals:      map[ledger.ApprovalKind]bot.Decider{listing: decideProposal, Sharing: decideShare, assigning: decideAssignment},
+		Approvals: map[ledger.ApprovalKind]bot.Decider{
+			listing: colleagues.Adopting(adoptTodo), Sharing: colleagues.Adopting(adoptReaders), assigning: colleagues.Adopting(adoptAssignment),
+		},
 		Due: []storage.Sweep{
 			{Name: "nudge you about", Table: "todos", Owner: "owner", Due: `nudge AND state = 'open' AND due_at <= $1`, Order: "due_at", Do: nudge},
-			{Name: "report to you on", Table: "todos", Owner: "owner", Due: `report_at > '0001-01-01 00:00:00+00:00' AND report_at <= $1`, Order: "report_at", Do: report},
+			{
+				Name: "report to you on", Table: "todos", Owner: "owner", Due: reportIsDue, Order: "report_at",
+				Do: func(tx *storage.Tx, id string) error { return report(tx, backlog, id) },
+			},
 		},
 		Routes:        []bot.Routes{{Tag: "Todos", About: "Your own, those that you have accepted, and those on lists that are shared with you.", Add: addRoutes}},
 		Overview:      overview,
@@ -61,7 +67,7 @@ func Feature() bot.Feature {
 		PersonChanged: followPerson,
 		Tables: []storage.Table{
 			{Name: "todos", Scoped: true, Theirs: `owner = $1 OR assignee = $1`, Hidden: []string{"text_key"}, BeforeErase: forgetAssignments},
-			{Name: "shares", Scoped: true, Theirs: `reader = $1 OR list_id IN (SELECT id FROM lists WHERE owner = $1)`},
+			{Name: "shares", Scoped: true, Theirs: `reader = $1 OR list_id IN (SELECT id FROM lists WHERE owner = $1)`, BeforeErase: colleagues.Unname(Sharing, assigning)},
 			{Name: "lists", Scoped: true, Theirs: storage.Owned, BeforeErase: handOverLists},
 		},
 	}

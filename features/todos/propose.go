@@ -2,11 +2,11 @@ package todos
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
-	"chief/bot"
+	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
@@ -44,32 +44,29 @@ func propose(tx *storage.Tx, actor core.Actor, id string, fields Fields) (held s
 	if err := apply(tx, actor, &t, fields); err != nil { // Only to check them.
 		return "", err
 	}
-	if approval.Proposal, err = json.Marshal(fields); err != nil {
-		return "", err
+	if fields.Due != "" && !t.DueAt.IsZero() { // "Tomorrow" may be today by the click.
+		fields.Due = cmp.Or(t.DueDay, t.DueAt.Format(time.RFC3339))
 	}
-	err = ledger.Hold(tx, actor, &approval, core.Face{Title: "Put this on " + shelf.Describe(list.ID) + "?", Lines: Details(actor, t, tx.Now), Quote: t.Text})
-	return approval.ID, err
+	face := core.Face{Title: "Put this on " + shelf.Describe(list.ID) + "?", Lines: Details(actor, t, tx.Now), Quote: t.Text}
+	return colleagues.Propose(tx, actor, approval, fields, face, nil)
 }
 
-// decideProposal settles an approval that propose asked for.
-func decideProposal(o bot.Request, a ledger.Approval, decision ledger.Decision) (err error) {
-	if decision != ledger.Approved {
-		return nil
-	}
-	var fields Fields
-	if err := json.Unmarshal(a.Proposal, &fields); err != nil {
-		return err
-	}
-	tx, actor := o.Tx, o.Actor
-	if shelf, err := Lists(tx.Reader, actor); err != nil {
-		return err
-	} else if shelf.Name(fields.List) == "" {
-		return core.Refusal("That list is no longer shared with you.")
-	}
-	if a.Target == "" {
+// adoptTodo makes the change that propose has asked about.
+func adoptTodo(tx *storage.Tx, actor core.Actor, target string, fields Fields) error {
+	err := stillShared(tx.Reader, actor, fields.List)
+	if err == nil && target == "" {
 		_, err = Add(tx, actor, fields)
-	} else {
-		_, err = Edit(tx, actor, a.Target, fields)
+	} else if err == nil {
+		_, err = Edit(tx, actor, target, fields)
+	}
+	return err
+}
+
+// stillShared refuses a list that the actor has lost sight of since they proposed something for it.
+func stillShared(r storage.Reader, actor core.Actor, listID string) error {
+	shelf, err := Lists(r, actor)
+	if err == nil && shelf.Name(listID) == "" {
+		return core.Refusal("That list is no longer shared with you.")
 	}
 	return err
 }

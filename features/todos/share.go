@@ -2,12 +2,11 @@ package todos
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 
-	"chief/bot"
+	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
@@ -35,18 +34,6 @@ func share(tx *storage.Tx, actor core.Actor, name string, with []ListReader) err
 	if err != nil {
 		return err
 	}
-	proposal, err := json.Marshal(with)
-	if err != nil {
-		return err
-	}
-	if _, err := ledger.Withdraw(tx, list.Owner, func(a ledger.Approval) bool { return a.Target == list.ID && a.Topic == names(with) }); err != nil {
-		return err
-	}
-	approval := ledger.Approval{
-		Kind: Sharing, Target: list.ID, Proposal: proposal, Topic: names(with),
-		Title: "sharing the list “" + list.Name + "”",
-	}
-
 	var items []string
 	for _, state := range []State{Open, Done} {
 		todos, err := Read(tx.Reader, actor.Audience(), Filter{State: state, ListID: list.ID, Limit: MaxOpen})
@@ -61,11 +48,14 @@ func share(tx *storage.Tx, actor core.Actor, name string, with []ListReader) err
 	for _, reader := range with {
 		secrets = words.Lines(secrets, core.Secrets(reader.place))
 	}
-	return ledger.Hold(tx, actor, &approval, core.Face{
+	face := core.Face{
 		Title: "Share this list? " + list.Name,
 		Lines: []string{"With " + names(with) + ", who will see and can change all that is on it, now and later."},
 		Quote: words.Lines(items...), Details: secrets,
-	})
+	}
+	approval := ledger.Approval{Kind: Sharing, Target: list.ID, Topic: names(with), Title: "sharing the list “" + list.Name + "”"}
+	_, err = colleagues.Propose(tx, actor, approval, with, face, func(a ledger.Approval) bool { return a.Target == list.ID && a.Topic == approval.Topic })
+	return err
 }
 
 func names(readers []ListReader) string {
@@ -76,22 +66,14 @@ func names(readers []ListReader) string {
 	return strings.Join(all, ", ")
 }
 
-// decideShare settles an approval to share a list.
-func decideShare(o bot.Request, a ledger.Approval, decision ledger.Decision) error {
-	if decision != ledger.Approved {
-		return nil
-	}
-	var added []ListReader
-	if err := json.Unmarshal(a.Proposal, &added); err != nil {
-		return err
-	}
-	tx, owner := o.Tx, o.Actor.Person
-	list, err := ownList(tx.Reader, o.Actor, a.Target)
+// adoptReaders shares a list as share has proposed.
+func adoptReaders(tx *storage.Tx, actor core.Actor, listID string, added []ListReader) error {
+	list, err := ownList(tx.Reader, actor, listID)
 	if err != nil {
 		return err
 	}
 	for _, reader := range added {
-		err := ledger.Tell(tx, reader.ID, ledger.Body{Plain: owner.Name + " shared the list “" + list.Name + "” with you. /chief todo shows it."})
+		err := ledger.Tell(tx, reader.ID, ledger.Body{Plain: actor.Person.Name + " shared the list “" + list.Name + "” with you. /chief todo shows it."})
 		if err != nil && !errors.Is(err, storage.ErrNotFound) { // A channel, or someone who has never used chief.
 			return err
 		}
