@@ -67,7 +67,7 @@ func (b *Bot) runCommand(ctx context.Context, run *ledger.Run, person core.Perso
 // obey runs a handler in the transaction that ends its run, so that it takes effect once.
 func (b *Bot) obey(ctx context.Context, run *ledger.Run, person core.Person, handle Handler, argument string) error {
 	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) (err error) {
-		if err := ledger.CheckStop(tx.Reader, run); err != nil {
+		if err := ledger.CheckStop(tx, run); err != nil {
 			return err
 		}
 		var body ledger.Body

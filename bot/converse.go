@@ -45,7 +45,7 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 		return err
 	}
 	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
-		if err := ledger.CheckStop(tx.Reader, run); err != nil {
+		if err := ledger.CheckStop(tx, run); err != nil {
 			return err
 		}
 		return b.conclude(tx, run, queue.Done, body)

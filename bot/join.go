@@ -90,9 +90,11 @@ func (b *Bot) storeJoined(ctx context.Context, run *ledger.Run, next ledger.Run,
 	exposed := run.Exposed || len(attachments) > 0 || len(reading.Earlier) > 0
 	next.Host = run.ID
 	err := b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
-		if err := ledger.CheckStop(tx.Reader, run); err != nil {
+		if err := ledger.CheckStop(tx, run); err != nil {
 			return err
-		} else if err := ledger.CheckStop(tx.Reader, &next); err != nil { // It has been deleted.
+		} else if deleted, err := tx.Exists(`runs WHERE id = $1 AND stop`, next.ID); err != nil {
+			return err
+		} else if deleted {
 			return passOver(tx, run)
 		}
 		actor := run.Actor(tx.Reader, person)

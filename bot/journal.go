@@ -29,7 +29,7 @@ func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
 
 func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*storage.Tx) (agent.Result, error)) error {
 	return j.Store.WriteIn(ctx, j.Run.Scope(), func(tx *storage.Tx) error {
-		if err := ledger.CheckStop(tx.Reader, j.Run); err != nil {
+		if err := ledger.CheckStop(tx, j.Run); err != nil {
 			return err
 		}
 		result, err := produce(tx)

@@ -41,7 +41,7 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 	}
 	plain := shortcut != nil
 	err = b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) (err error) {
-		if err := cmp.Or(ledger.CheckStop(tx.Reader, run), store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
+		if err := cmp.Or(ledger.CheckStop(tx, run), store(tx, actor, attachments), ledger.DropContent(tx, run)); err != nil {
 			return err
 		}
 		if opened.Prompt, err = b.prompt(actor, run, reading, attachments); err != nil {

@@ -1,24 +1,21 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
 	"slices"
 	"sync"
-
-	"github.com/jmoiron/sqlx"
 )
 
-// takeTurnAt shares the write lock, and takes those of a scope. Without arguments, the statements travel together.
-func (c *cluster) takeTurnAt(ctx context.Context, sqlTx *sqlx.Tx, locks []int64) error {
-	statements := fmt.Appendf(nil, `SET LOCAL idle_in_transaction_session_timeout = '%s'; SELECT pg_advisory_xact_lock_shared(%d, %d)`,
-		maxIdleInTransaction, c.scope, writeLock)
+// takeTurnAt shares the write lock, and takes those of a scope.
+func (c *cluster) takeTurnAt(tx *Tx, locks []int64) error {
+	err := tx.Exec(`SELECT pg_advisory_xact_lock_shared($1, $2)`, c.scope, writeLock)
 	for _, lock := range locks {
-		statements = fmt.Appendf(statements, `; SELECT pg_advisory_xact_lock(%d)`, lock)
+		err = cmp.Or(err, tx.Exec(`SELECT pg_advisory_xact_lock($1)`, lock))
 	}
-	_, err := sqlTx.ExecContext(ctx, string(statements))
-	return queryError(err)
+	return err
 }
 
 // locksOf returns the locks of keys in the order in which all take them, so that no two writes wait for each other.

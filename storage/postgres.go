@@ -3,6 +3,8 @@ package storage
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"sync/atomic"
 	"time"
@@ -16,10 +18,11 @@ import (
 
 const (
 	postgresDriver = "pgx"
-	// postgresPool is shared by reads, the queue and writes with a Scope. A replica has four more connections.
-	postgresPool = 20
-	// postgresWriters is how many of those writes can go on at once. They leave some over, since they may wait for a read.
-	postgresWriters = 17
+	// postgresReaders are for reads and the queue, and postgresWriters for writes with a Scope. A replica has four more connections.
+	postgresReaders = 8
+	postgresWriters = 12
+	// pingAfter is how long a connection lies unused before it is tried first. An idle chief uses its own more often than that.
+	pingAfter = lookAhead + heartbeat
 	// A replica that freezes inside a transaction would hold up all the others, so the server ends it after this.
 	maxIdleInTransaction = "3s"
 )
@@ -35,19 +38,24 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	writing.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed" // A write must see what it waited for.
-	s := newStore(at, o, connectPostgres(writing, 1), connectPostgres(config, postgresPool))
+	s := newStore(at, o, pool(connector(writing), 1), pool(connector(config), postgresReaders))
 	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1)}
-	s.cluster.writers, s.cluster.held.locks = make(chan struct{}, postgresWriters), map[int64]*heldLock{}
-	s.cluster.pulse = connectPostgres(config, 1)
-	s.closers = append(s.closers, s.cluster.pulse.Close)
+	s.cluster.writers, s.cluster.held.locks = pool(pipelines{connector(writing)}, postgresWriters), map[int64]*heldLock{}
+	s.cluster.pulse, s.cluster.shared = pool(connector(config), 1), share(s.readers)
+	s.closers = append(s.closers, s.cluster.writers.Close, s.cluster.pulse.Close, s.cluster.shared.replays.Close)
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
 	}
 	return s, nil
 }
 
-func connectPostgres(config *pgxpool.Config, connections int) *sqlx.DB {
-	db := sqlx.NewDb(stdlib.OpenDB(*config.ConnConfig), postgresDriver)
+func connector(config *pgxpool.Config) driver.Connector {
+	unused := func(_ context.Context, conn stdlib.ShouldPingParams) bool { return conn.IdleDuration > pingAfter }
+	return stdlib.GetConnector(*config.ConnConfig, stdlib.OptionShouldPing(unused))
+}
+
+func pool(connector driver.Connector, connections int) *sqlx.DB {
+	db := sqlx.NewDb(sql.OpenDB(connector), postgresDriver)
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	return db
@@ -57,8 +65,9 @@ func connectPostgres(config *pgxpool.Config, connections int) *sqlx.DB {
 type cluster struct {
 	*Store
 	config *pgxpool.Config
-	// writers has an entry for each write with a Scope that is under way.
-	writers chan struct{}
+	// writers are pipelines, and shared is the store's readers.
+	writers *sqlx.DB
+	shared  *sharing
 	held    heldLocks
 	// pulse is for the heartbeat and leases, which must not queue behind a burst of reads.
 	pulse *sqlx.DB
@@ -105,7 +114,7 @@ func (c *cluster) takeTurn(tx *Tx) error {
 }
 
 // outside is for statements that need neither a transaction nor a turn.
-func (c *cluster) outside(ctx context.Context) *Tx { return &Tx{Reader: c.Read(ctx)} }
+func (c *cluster) outside(ctx context.Context) *Tx { return &Tx{Reader: c.reader(ctx, c.readers)} }
 
 // promptly is the same for those that show this replica to be alive.
 func (c *cluster) promptly(ctx context.Context) *Tx { return &Tx{Reader: c.reader(ctx, c.pulse)} }

@@ -61,17 +61,20 @@ func Many[T any](r Reader, query string, args ...any) ([]T, error) {
 }
 
 // Exec runs a statement.
-func (tx *Tx) Exec(query string, args ...any) error {
-	_, err := tx.Changes(query, args...)
-	return err
+func (tx *Tx) Exec(query string, args ...any) (err error) {
+	tx.last, err = tx.db.ExecContext(tx.ctx, tx.dialect(query), storable(args)...)
+	return queryError(err)
 }
 
 // Changes runs a statement and reports whether it changed a row.
 func (tx *Tx) Changes(query string, args ...any) (bool, error) {
-	result, err := tx.db.ExecContext(tx.ctx, tx.dialect(query), storable(args)...)
-	if err != nil {
-		return false, queryError(err)
+	if err := tx.Exec(query, args...); err != nil {
+		return false, err
 	}
+	return anyRows(tx.last)
+}
+
+func anyRows(result sql.Result) (bool, error) {
 	n, err := result.RowsAffected()
 	return n > 0, queryError(err)
 }

@@ -1,8 +1,8 @@
 package storage
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,7 +20,8 @@ type Scope []string
 var errStrayed = errors.New("the write left its scope")
 
 // WriteIn is Write for fn that normally keeps to a scope. If it does not,
-// it is rolled back and run by Write, so it must bear being run again.
+// it is rolled back and run by Write, so it must bear being run again. It has its turn from its first answer on:
+// on PostgreSQL, what needs no answer leaves with the next statement that does, and an error may show only there.
 func (s *Store) WriteIn(ctx context.Context, scope Scope, fn func(*Tx) error) error {
 	if s.cluster != nil {
 		if err := s.cluster.writeIn(ctx, scope, fn); !errors.Is(err, errStrayed) {
@@ -86,24 +87,23 @@ func (c *cluster) writeIn(ctx context.Context, scope Scope, fn func(*Tx) error) 
 		return err
 	}
 	defer release()
-	c.writers <- struct{}{}
-	defer func() { <-c.writers }()
-	sqlTx, err := c.readers.BeginTxx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	sqlTx, err := c.writers.BeginTxx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("storage: begin: %w", err)
 	}
 	defer sqlTx.Rollback() //nolint:errcheck // A no-op after the commit; before it, the first error is the one to report.
-	if err := c.takeTurnAt(ctx, sqlTx, locks); err != nil {
-		return err
-	}
 	fenced, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	tx := c.newTx(fenced, sqlTx)
+	tx.pipelined = true
+	if err := c.takeTurnAt(tx, locks); err != nil {
+		return err
+	}
 	tx.fence = &fence{scope, c.Scoped, stop}
 	err = core.Contain(func() error { return fn(tx) })
 	if errors.Is(context.Cause(fenced), errStrayed) { // Whatever fn made of that.
 		return errStrayed
-	} else if err != nil {
+	} else if err := cmp.Or(tx.checkAll(), err); err != nil { // Without a pipeline, fn would have ended at a check.
 		return err
 	}
 	tx.fence = nil

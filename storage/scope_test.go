@@ -1,6 +1,7 @@
 package storage_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -30,7 +31,7 @@ func holdOpen(t *testing.T, s *storage.Store, fn func(*storage.Tx) error) (commi
 		ended <- s.WriteIn(t.Context(), storage.Scope{"UANA"}, func(tx *storage.Tx) error {
 			err := tx.Exec(`SET LOCAL idle_in_transaction_session_timeout = 0`)
 			if err == nil {
-				err = fn(tx)
+				err = cmp.Or(fn(tx), tx.Flush())
 			}
 			close(written)
 			<-release

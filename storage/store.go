@@ -107,10 +107,10 @@ func (s *Store) Now() time.Time { return s.Clock().UTC().Truncate(time.Microseco
 
 // Read returns a Reader that sees what has been committed.
 func (s *Store) Read(ctx context.Context) Reader {
-	if s.cluster == nil {
-		ctx = context.WithoutCancel(ctx) // The driver would start a goroutine for each row, and these reads are short.
+	if s.cluster != nil {
+		return s.reader(ctx, s.cluster.shared)
 	}
-	return s.reader(ctx, s.readers)
+	return s.reader(context.WithoutCancel(ctx), s.readers) // The driver would start a goroutine for each row, and these reads are short.
 }
 
 // Changed returns a channel that is closed by this process's next commit.

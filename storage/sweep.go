@@ -169,7 +169,7 @@ func (s *Store) sweepTogether(ctx context.Context, w Sweep, rows []DueRow) (fail
 		for i := 0; err == nil && i < len(rows); i++ {
 			if slices.Contains(due, rows[i].ID) {
 				failed = rows[i] // Noted first, in case of a panic.
-				if err = w.Do(tx, failed.ID); err == nil {
+				if err = cmp.Or(w.Do(tx, failed.ID), tx.Flush()); err == nil {
 					failed = DueRow{}
 				}
 			}

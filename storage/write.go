@@ -21,6 +21,10 @@ type Tx struct {
 	jobs []Job
 	// touched are the people whose things the transaction changed.
 	touched map[string]bool
+	// pipelined is set if statements may be kept back. Of those given to Exec, last is the latest, and some have checks.
+	pipelined bool
+	last      sql.Result
+	checks    []check
 }
 
 // Touch notes that a person's things have changed, so that every view of them is brought up to date.

@@ -66,7 +66,7 @@ func takeReply(ctx context.Context, b *bot.Bot, run *ledger.Run, writer core.Per
 		return err
 	}
 	return b.Store.WriteIn(ctx, append(run.Scope(), about[0].asker.ID), func(tx *storage.Tx) error {
-		if err := ledger.CheckStop(tx.Reader, run); err != nil {
+		if err := ledger.CheckStop(tx, run); err != nil {
 			return err
 		}
 		said, cards, err := reply(tx, run, text)

@@ -64,7 +64,7 @@ func draft(ctx context.Context, s *tools.Session, box mailbox, original mail, in
 	var first bool
 	if err := s.Store.WriteIn(ctx, s.Run.Scope(), func(tx *storage.Tx) (err error) {
 		first, err = tx.Once(key)
-		return cmp.Or(err, ledger.CheckStop(tx.Reader, s.Run))
+		return cmp.Or(err, ledger.CheckStop(tx, s.Run))
 	}); err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func LoadContent(r storage.Reader, runID int64, attachments []Attachment) (err e
 		if a.Position == 0 {
 			continue
 		}
-		if attachments[i].Data, err = storage.One[[]byte](r, `SELECT data FROM attachments WHERE run_id = $1 AND position = $2`, runID, a.Position); err != nil {
+		if attachments[i].Data, err = storage.One[[]byte](r.Apart(), `SELECT data FROM attachments WHERE run_id = $1 AND position = $2`, runID, a.Position); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func Deliver(tx *storage.Tx, d *Delivery, cards ...Card) error {
 }
 
 func insertDelivery(tx *storage.Tx, d *Delivery, cards ...Card) (err error) {
-	d.Token, d.State, d.Lane, d.Queue = rand.Text(), queue.Waiting, d.Place.Key(), queue.Outbox
+	d.Token, d.State, d.Lane, d.Queue = rand.Text(), "", d.Place.Key(), queue.Outbox
 	d.Progress.WholeCards = true
 	switch {
 	case tx.Surfaces.Of(d.Place).Letters:
@@ -91,9 +91,9 @@ func insertDelivery(tx *storage.Tx, d *Delivery, cards ...Card) (err error) {
 	if d.ApprovalID != "" {
 		d.State = queue.Held
 	}
-	d.ID, err = storage.One[int64](tx.Reader, `INSERT INTO deliveries
+	d.ID, err = queue.Deliveries.Insert(tx, `INSERT INTO deliveries
 		(token, purpose, owner, run_id, approval_id, revises, place, body, progress, lane, queue, state, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, `+queue.Deliveries.Entering("$10", "$12")+`, $13)`,
 		d.Token, d.Purpose, d.Owner, d.RunID, d.ApprovalID, d.Revises, storage.AsJSON(d.Place), storage.AsJSON(d.Body), storage.AsJSON(d.Progress),
 		d.Lane, d.Queue, d.State, tx.Now)
 	if err != nil {
@@ -105,7 +105,8 @@ func insertDelivery(tx *storage.Tx, d *Delivery, cards ...Card) (err error) {
 			return err
 		}
 	}
-	return d.advance(tx)
+	d.needs(tx)
+	return nil
 }
 
 // Tell sends a notice to a person's home.

@@ -96,7 +96,7 @@ func FindFile(r storage.Reader, a core.Audience, id string) (FileInfo, error) {
 
 // GetFile returns the revision that a reference pins.
 func GetFile(r storage.Reader, ref FileRef) (File, error) {
-	return storage.One[File](r, `SELECT `+fileColumns+`, markdown, data FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
+	return storage.One[File](r.Apart(), `SELECT `+fileColumns+`, markdown, data FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
 }
 
 // GetFileInfo is GetFile for those who need none of the content.
@@ -106,7 +106,7 @@ func GetFileInfo(r storage.Reader, ref FileRef) (FileInfo, error) {
 
 // GetText is GetFile without the Data, which may be large. A chart, which is small, keeps it.
 func GetText(r storage.Reader, ref FileRef) (File, error) {
-	return storage.One[File](r, `SELECT `+fileColumns+`, markdown, CASE WHEN kind = 'chart' THEN data END AS data
+	return storage.One[File](r.Apart(), `SELECT `+fileColumns+`, markdown, CASE WHEN kind = 'chart' THEN data END AS data
 		FROM files WHERE id = $1 AND revision = $2`, ref.ID, ref.Revision)
 }
 

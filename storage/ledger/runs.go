@@ -174,24 +174,22 @@ func AddRun(tx *storage.Tx, run *Run) (bool, error) {
 	if run.CreatedAt = tx.Now; run.State != "" {
 		run.StartedAt, run.EndedAt = tx.Now, tx.Now
 	}
-	id, err := storage.One[int64](tx.Reader, `INSERT INTO runs
+	id, err := queue.Runs.Insert(tx, `INSERT INTO runs
 		(key, alias, kind, person, place, input, prompt, task_id, firing, granted, exposed, lane, queue, state, reason, created_at, started_at, ended_at,
 		follows, origin, by_app)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $17, $18, $19, $20) ON CONFLICT DO NOTHING RETURNING id`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, `+queue.Runs.Entering("$12", "$14")+`,
+		$15, $16, $17, $17, $18, $19, $20) ON CONFLICT DO NOTHING`,
 		run.Key, cmp.Or(run.Alias, run.Key), run.Kind, run.Person, storage.AsJSON(run.Place), storage.AsJSON(run.Input.withoutContent()), run.Prompt,
 		run.TaskID, storage.AsJSON(run.Firing), storage.AsJSON(run.Grant), run.Exposed,
-		run.Lane, cmp.Or(run.Queue, queue.Live), cmp.Or(run.State, queue.Waiting), run.Reason, tx.Now, run.EndedAt, run.Follows, run.Origin, run.ByApp)
+		run.Lane, cmp.Or(run.Queue, queue.Live), run.State, run.Reason, tx.Now, run.EndedAt, run.Follows, run.Origin, run.ByApp)
 	if run.ID = id; errors.Is(err, storage.ErrNotFound) {
 		return false, nil
 	} else if err != nil || run.State != "" {
 		return err == nil, err
 	}
-	if err := addContent(tx, run); err != nil {
-		return false, err
-	}
 	tx.Needs(run.Person)
 	tx.Needs(cmp.Or(run.Place.Readers(), run.Person))
-	return true, queue.Runs.Advance(tx, run.Lane)
+	return true, addContent(tx, run)
 }
 
 // GetRun returns a run, or ErrNotFound.
@@ -244,13 +242,9 @@ func RequestStop(tx *storage.Tx, id int64) error {
 // ErrStopped means that a run's person has asked for it to stop.
 var ErrStopped = errors.New("the person stopped the run")
 
-// CheckStop returns ErrStopped for such a run, which must change nothing more.
-func CheckStop(r storage.Reader, run *Run) error {
-	stopped, err := r.Exists(`runs WHERE id = $1 AND stop`, run.ID)
-	if stopped {
-		return ErrStopped
-	}
-	return err
+// CheckStop fails a write of such a run with ErrStopped, since it must change nothing more.
+func CheckStop(tx *storage.Tx, run *Run) error {
+	return tx.MustNotFind(ErrStopped, `runs WHERE id = $1 AND stop`, run.ID)
 }
 
 // StoppingRuns lists the runs that have been asked to stop and are still at work.

@@ -32,7 +32,9 @@ func (q *Queue) Dispatch(ctx context.Context, tx *storage.Tx, sqlTx *sql.Tx, job
 		}
 	}
 	if err == nil && len(later) > 0 {
-		_, err = q.river.InsertManyTx(ctx, sqlTx, later)
+		if err = tx.Flush(); err == nil { // River's rows need the whole driver, not what a pipeline makes of them.
+			_, err = q.river.InsertManyTx(ctx, sqlTx, later)
+		}
 	}
 	return func() {
 		if len(later) > 0 {

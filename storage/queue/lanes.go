@@ -73,6 +73,22 @@ const (
 	Deliveries Worklist = "deliveries"
 )
 
+// Entering is the SQL for a new row's state, given that for its lane and for the state that it has if it is not to enter one.
+func (l Worklist) Entering(lane, otherwise string) string {
+	return `coalesce(nullif(` + otherwise + `, ''),
+		CASE WHEN EXISTS (SELECT 1 FROM ` + string(l) + ` WHERE lane = ` + lane + ` AND ` + IsOpen + `) THEN 'waiting' ELSE 'queued' END)`
+}
+
+// Insert runs a statement that adds a row as Entering says, and gives the row a job if it is first in its lane.
+// The write's scope must cover the lane.
+func (l Worklist) Insert(tx *storage.Tx, statement string, args ...any) (int64, error) {
+	t, err := storage.One[Ticket](tx.Reader, statement+` RETURNING id, queue, state`, args...)
+	if t.State == Queued {
+		tx.AddJobs(storage.Job{Table: string(l), ID: t.ID, Queue: t.Queue})
+	}
+	return t.ID, err
+}
+
 // Advance queues the oldest waiting row of a lane, unless another is ahead of it. The write's scope must cover the lane.
 func (l Worklist) Advance(tx *storage.Tx, lane string) error {
 	return l.enqueue(tx, `id = (SELECT min(id) FROM `+string(l)+` WHERE lane = $1 AND `+IsOpen+`)
@@ -91,15 +107,10 @@ func (l Worklist) enqueue(tx *storage.Tx, where string, args ...any) error {
 	return err
 }
 
-// Update is the compare-and-set that every write of a worker goes through. In
-// set, $1 and $2 are taken.
+// Update is the compare-and-set that every write of a worker goes through. In set, $1 and $2 are taken.
 func (l Worklist) Update(tx *storage.Tx, t *Ticket, set string, args ...any) error {
-	changed, err := tx.Changes(`UPDATE `+string(l)+` SET `+set+` WHERE id = $1 AND attempt = $2 AND state = 'running'`,
+	return tx.MustChange(storage.ErrStale, `UPDATE `+string(l)+` SET `+set+` WHERE id = $1 AND attempt = $2 AND state = 'running'`,
 		append([]any{t.ID, t.Attempt}, args...)...)
-	if err == nil && !changed {
-		return storage.ErrStale
-	}
-	return err
 }
 
 // Delay sets a row aside until a time. It keeps its place in the lane. A reason marks the delay as a fault.
