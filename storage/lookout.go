@@ -45,7 +45,7 @@ func (l *Lookout) Quiet(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	r := l.store.Read(ctx)
+	r := l.store.looking(ctx)
 	if l.holds(r.Now, foreign) {
 		return true, nil
 	}
@@ -98,4 +98,12 @@ func (s *Store) foreignChanges(ctx context.Context) (int64, error) {
 	}
 	// SQLite counts the commits of all connections but the one that asks.
 	return One[int64](s.reader(context.WithoutCancel(ctx), s.writer), `PRAGMA data_version`)
+}
+
+// looking is Read for the queries that are made of all sweeps.
+func (s *Store) looking(ctx context.Context) Reader {
+	if s.cluster == nil {
+		return s.Read(ctx)
+	}
+	return s.reader(ctx, s.cluster.lookout)
 }

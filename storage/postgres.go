@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 
 const (
 	postgresDriver = "pgx"
-	// postgresReaders are for reads and the queue, and postgresWriters for writes with a Scope. A replica has four more connections.
-	postgresReaders = 8
+	// postgresReaders are for reads and the queue, and postgresWriters for writes with a Scope. A replica has five more connections.
+	postgresReaders = 7
 	postgresWriters = 12
 	// pingAfter is how long a connection lies unused before it is tried first. An idle chief uses its own more often than that.
 	pingAfter = lookAhead + heartbeat
@@ -38,11 +39,14 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	writing.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed" // A write must see what it waited for.
+	looking := config.Copy()
+	// Planning the query for all that is due takes many times as long as running it, and an index answers each of its parts.
+	maps.Copy(looking.ConnConfig.RuntimeParams, map[string]string{"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "jit": "off"})
 	s := newStore(at, o, pool(connector(writing), 1), pool(connector(config), postgresReaders))
 	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1)}
 	s.cluster.writers, s.cluster.held.locks = pool(pipelines{connector(writing)}, postgresWriters), map[int64]*heldLock{}
-	s.cluster.pulse, s.cluster.shared = pool(connector(config), 1), share(s.readers)
-	s.closers = append(s.closers, s.cluster.writers.Close, s.cluster.pulse.Close, s.cluster.shared.replays.Close)
+	s.cluster.pulse, s.cluster.lookout, s.cluster.shared = pool(connector(config), 1), pool(connector(looking), 1), share(s.readers)
+	s.closers = append(s.closers, s.cluster.writers.Close, s.cluster.pulse.Close, s.cluster.lookout.Close, s.cluster.shared.replays.Close)
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
 	}
@@ -71,6 +75,8 @@ type cluster struct {
 	held    heldLocks
 	// pulse is for the heartbeat and leases, which must not queue behind a burst of reads.
 	pulse *sqlx.DB
+	// lookout is for the queries that look for all that is due.
+	lookout *sqlx.DB
 	// scope keeps the locks and notices of installations apart that use different schemas of one database.
 	scope int32
 	// outgoing has the notices that wait to be sent, while forwarding is set.

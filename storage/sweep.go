@@ -70,7 +70,7 @@ func (s *Store) SweepAll(ctx context.Context, sweeps []Sweep, report func(*Tx, S
 	var unknown error // Then each is tried, so that a broken one stops no other.
 	changed := true
 	for i, w := range sweeps {
-		if r := s.Read(ctx); changed && unknown == nil {
+		if r := s.looking(ctx); changed && unknown == nil {
 			due, unknown = Many[int](r, query, append([]any{r.Now}, names...)...)
 		}
 		if changed = unknown != nil || slices.Contains(due, i); changed {

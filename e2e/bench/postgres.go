@@ -121,17 +121,17 @@ func statements(r *rig) []figure {
 	proxy, _ := r.moveAway(0)
 	defer proxy.Close()
 	r.start()
-	during := func(work func()) (statements, commits, seconds float64) {
-		began, sent, committed := time.Now(), proxy.Statements.Load(), proxy.Commits.Load()
+	during := func(work func()) (statements, trips, seconds float64) {
+		began, sent, waited := time.Now(), proxy.Statements.Load(), proxy.RoundTrips.Load()
 		work()
-		return float64(proxy.Statements.Load() - sent), float64(proxy.Commits.Load() - committed), time.Since(began).Seconds()
+		return float64(proxy.Statements.Load() - sent), float64(proxy.RoundTrips.Load() - waited), time.Since(began).Seconds()
 	}
-	idleStatements, idleCommits, idleSeconds := during(func() { time.Sleep(time.Until(due.Add(-100 * time.Millisecond))) })
+	idleStatements, idleTrips, idleSeconds := during(func() { time.Sleep(time.Until(due.Add(-100 * time.Millisecond))) })
 	each := func(what string, work func()) []figure {
-		sent, committed, seconds := during(func() { work(); time.Sleep(time.Second) }) // For the outcomes to be recorded.
+		sent, waited, seconds := during(func() { work(); time.Sleep(time.Second) }) // For the outcomes to be recorded.
 		return []figure{
 			{what, "statements", noTarget, (sent - idleStatements*seconds/idleSeconds) / n},
-			{"Of those", "commits", noTarget, (committed - idleCommits*seconds/idleSeconds) / n},
+			{"They travel in", "round trips", noTarget, (waited - idleTrips*seconds/idleSeconds) / n},
 		}
 	}
 	figures := each("One reminder of 50 that are due together", func() { r.posts(n, "stretch", due) })

@@ -16,8 +16,8 @@ import (
 type Proxy struct {
 	// URL is the database's address by way of the proxy. TLS is off, since the proxy reads along.
 	URL string
-	// Statements counts all that were sent, BEGIN and COMMIT among them, and Commits the latter.
-	Statements, Commits atomic.Int64
+	// Statements counts all that were sent, BEGIN and COMMIT among them, and RoundTrips the waits for an answer.
+	Statements, RoundTrips atomic.Int64
 
 	listener net.Listener
 	server   string
@@ -84,7 +84,7 @@ func (p *Proxy) relayLate(to io.Writer, from io.Reader) {
 
 // count reads a client's messages to their end. Each has a kind, except the first, and then its length.
 func (p *Proxy) count(messages *bufio.Reader) {
-	const simpleQuery, execute, commit = 'Q', 'E', "commit\x00"
+	const simpleQuery, execute, sync = 'Q', 'E', 'S'
 	var err error
 	for kind := byte(0); err == nil; kind, err = messages.ReadByte() {
 		var length int32
@@ -95,10 +95,8 @@ func (p *Proxy) count(messages *bufio.Reader) {
 		if kind == simpleQuery || kind == execute {
 			p.Statements.Add(1)
 		}
-		if kind == simpleQuery && size == len(commit) {
-			if text, _ := messages.Peek(size); string(text) == commit {
-				p.Commits.Add(1)
-			}
+		if kind == simpleQuery || kind == sync {
+			p.RoundTrips.Add(1)
 		}
 		if _, err := messages.Discard(size); err != nil {
 			return
