@@ -39,7 +39,7 @@ func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, co
 			Tools:       s.Tools(model.frame, true),
 			Assess:      s.Assess,
 			Stop:        agent.Any(agent.MaxSteps(maxHelperSteps), agent.MaxTokens(maxHelperTokens), agent.Repeated(maxRepeats)),
-			Journal:     scratch{b.Store},
+			Journal:     scratch{s},
 			Wording:     b.wording,
 			ToolTimeout: maxHelperTime,
 		}
@@ -64,12 +64,12 @@ func (b *Bot) helper(s *tools.Session) func(context.Context, string) (string, co
 
 // scratch is the journal of a sub-agent. It keeps no steps: a sub-agent only
 // reads, so after a crash it can start again. What its tools learn about addresses is stored.
-type scratch struct{ store *storage.Store }
+type scratch struct{ *tools.Session }
 
 func (scratch) SaveStep(context.Context, int, agent.Step) error { return nil }
 
 func (s scratch) SaveResult(ctx context.Context, _, _ int, produce func(*storage.Tx) (agent.Result, error)) error {
-	return s.store.Write(ctx, func(tx *storage.Tx) error {
+	return s.Store.WriteIn(ctx, s.Run.Scope(), func(tx *storage.Tx) error {
 		_, err := produce(tx)
 		return err
 	})

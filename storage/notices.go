@@ -69,23 +69,24 @@ func (c *cluster) post(n notice) bool {
 	}
 }
 
-func (c *cluster) forward(ctx context.Context) error {
+// forward sends the notices that are posted, including those that are left when ctx ends.
+func (c *cluster) forward(ctx context.Context) (err error) {
 	c.forwarding.Store(true)
 	defer c.forwarding.Store(false)
-	for {
+	for err == nil && (ctx.Err() == nil || len(c.outgoing) > 0) {
 		select {
 		case <-ctx.Done():
-			return nil
 		case n := <-c.outgoing:
 			notices := []notice{n}
 			for range len(c.outgoing) {
 				notices = append(notices, <-c.outgoing)
 			}
-			if err := c.send(ctx, notices...); err != nil {
-				return err
-			}
+			sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*heartbeat)
+			err = c.send(sending, notices...)
+			cancel()
 		}
 	}
+	return err
 }
 
 func (c *cluster) listen(ctx context.Context) error {

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"chief/agent"
 	"chief/core"
 	"chief/prompts"
@@ -205,15 +207,9 @@ func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {
 		Private                  bool
 		Sections                 []string
 	}{local(r.Now), local(s.Actor.Asked(r.Now)), person.Zone, person.Name, s.Actor.Audience().Private(), nil}
-	for _, spec := range offered {
-		if spec.State == nil {
-			continue
-		}
-		if section, err := spec.State(s, r); err != nil {
-			return "", err
-		} else if section != "" {
-			data.Sections = append(data.Sections, section)
-		}
+	var err error
+	if data.Sections, err = s.sections(r, offered); err != nil {
+		return "", err
 	}
 	// Asked last, so that it covers all that has been read.
 	if exposed, err := ledger.Exposed(r, person.ID); err != nil {
@@ -222,6 +218,21 @@ func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {
 		s.Expose()
 	}
 	return s.Prompts.Render("situation", data)
+}
+
+// sections are read side by side, so that a distant database is waited for once and not for each.
+func (s *Session) sections(r storage.Reader, offered []Spec) ([]string, error) {
+	sections := make([]string, len(offered))
+	var reading errgroup.Group
+	for i, spec := range offered {
+		if spec.State != nil {
+			reading.Go(func() error {
+				return core.Contain(func() (err error) { sections[i], err = spec.State(s, r); return err })
+			})
+		}
+	}
+	err := reading.Wait()
+	return slices.DeleteFunc(sections, func(section string) bool { return section == "" }), err
 }
 
 // Assess works out a call's core.Effect from its tool's Spec and from what the tool added. It is for agent.Agent.

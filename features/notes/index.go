@@ -122,7 +122,7 @@ func (h shelf) rank(r storage.Reader, s *tools.Session, terms []string) ([]strin
 		args = append(args, storage.Containing(sought(term)))
 		has += fmt.Sprintf(` + CASE WHEN terms LIKE $%d ESCAPE '\' THEN %d ELSE 0 END`, len(args), 1<<i)
 	}
-	all, err := storage.Many[match](r, `SELECT `+h.key+` AS key, `+has+` AS has`+from+` ORDER BY 1 DESC`, args...)
+	all, err := storage.Many[match](r.Apart(), `SELECT `+h.key+` AS key, `+has+` AS has`+from+` ORDER BY 1 DESC`, args...)
 	for i := range terms {
 		var with []*match
 		for j := range all {
