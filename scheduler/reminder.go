@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"chief/bot"
 	"chief/core"
@@ -102,8 +103,8 @@ func withChannelNames(ctx context.Context, s *tools.Session, text string, mentio
 var (
 	onlyPointing = regexp.MustCompile(`(?i)^(?:this|that|it)(?: (?:message|thread|post|one))?\W*$`)
 	pointing     = regexp.MustCompile(`(?i)\bthis\b|` + onlyPointing.String())
-	// mereName keeps out of a title, which the model reads, what an app may choose to call itself.
-	mereName = regexp.MustCompile(`^\pL[\pL'’-]{0,19}(?: [\pL'’-]{1,20}){0,2}$`)
+	// mereName keeps out of a title, which the model reads, what an app may choose to call itself. Compiled, it takes a megabyte.
+	mereName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL'’-]{0,19}(?: [\pL'’-]{1,20}){0,2}$`) })
 )
 
 const maxQuoted = 600
@@ -118,7 +119,7 @@ func ReminderSpec(r when.Reminder, about bot.Remark, to ...core.Place) Spec {
 			spec.About.Text = words.Cut(about.Author+": "+about.Text, maxQuoted)
 		}
 		if onlyPointing.MatchString(r.What) {
-			if spec.Instructions = "a message"; mereName.MatchString(about.Author) {
+			if spec.Instructions = "a message"; mereName().MatchString(about.Author) {
 				spec.Instructions += " from " + about.Author
 			}
 		}
