@@ -44,6 +44,7 @@ type Server struct {
 	codes         map[string]consent
 	access        map[string]*grant
 	refresh       map[string]*grant
+	inherited     *grant
 	secrets       []string
 	calls         []string
 	faults        []int

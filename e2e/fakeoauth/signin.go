@@ -133,7 +133,10 @@ func (s *Server) redeem(form url.Values) *grant {
 		if s.dialect.Rotates {
 			defer delete(s.refresh, form.Get("refresh_token"))
 		}
-		return s.refresh[form.Get("refresh_token")]
+		if token := form.Get("refresh_token"); s.refresh[token] != nil || !strings.HasPrefix(token, "refresh-") {
+			return s.refresh[token]
+		}
+		return s.inherited
 	case "authorization_code":
 		c := s.codes[form.Get("code")]
 		delete(s.codes, form.Get("code"))
@@ -194,6 +197,13 @@ func (s *Server) Revoke(person string) {
 	for _, g := range s.refresh {
 		g.revoked = g.revoked || g.person == person
 	}
+}
+
+// Inherit takes the refresh tokens that an earlier Server issued as person's, for tests that open an old database.
+func (s *Server) Inherit(person string, scopes ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inherited = &grant{person: person, scopes: scopes, offline: true}
 }
 
 // Holder returns the person to whom a refresh token was issued, or "".
