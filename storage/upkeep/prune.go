@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -44,7 +43,7 @@ type pruning struct {
 	table string
 	// due is the condition for a row to go, where $1 is the time that it must be older than.
 	due string
-	// statements remove the rows whose ids stand in for "?".
+	// statements remove the rows whose list of ids stands in for "?".
 	statements []string
 }
 
@@ -55,18 +54,18 @@ const neededDelivery = `(d.state NOT IN ('done', 'failed', 'cancelled') OR d.end
 
 const (
 	endedRun       = `NOT (` + queue.IsOpen + `) AND ended_at < $1`
-	deleteRunPlans = `DELETE FROM plans WHERE scope IN (SELECT 'run:' || id FROM runs WHERE id IN (?))`
+	deleteRunPlans = `DELETE FROM plans WHERE scope IN (SELECT 'run:' || id FROM runs WHERE id IN ?)`
 )
 
 var (
-	oldTurns = pruning{"turns", `created_at < $1`, []string{`DELETE FROM turns WHERE id IN (?)`}}
+	oldTurns = pruning{"turns", `created_at < $1`, []string{`DELETE FROM turns WHERE id IN ?`}}
 
 	// Even a run that is kept loses what the model read and wrote.
 	oldDetails = pruning{"runs", endedRun + ` AND prompt IS NOT NULL`, []string{
-		`DELETE FROM steps WHERE run_id IN (?)`,
-		`DELETE FROM results WHERE run_id IN (?)`,
+		`DELETE FROM steps WHERE run_id IN ?`,
+		`DELETE FROM results WHERE run_id IN ?`,
 		deleteRunPlans,
-		`UPDATE runs SET prompt = NULL WHERE id IN (?)`,
+		`UPDATE runs SET prompt = NULL WHERE id IN ?`,
 	}}
 
 	// A run goes together with its deliveries and cards, so a button finds all that it needs or nothing.
@@ -75,20 +74,20 @@ var (
 		AND NOT EXISTS (SELECT 1 FROM deliveries AS d WHERE d.run_id = runs.id AND ` + neededDelivery + `)
 		AND id NOT IN (SELECT run_id FROM approvals WHERE state = 'pending')`,
 		[]string{
-			`DELETE FROM cards WHERE delivery_id IN (SELECT id FROM deliveries WHERE run_id IN (?))`,
-			`DELETE FROM cards WHERE delivery_id = 0 AND run_id IN (?)`,
-			`DELETE FROM deliveries WHERE run_id IN (?)`,
-			`DELETE FROM usage WHERE run_id IN (?)`,
-			`DELETE FROM addresses WHERE scope IN (SELECT 'run:' || id FROM runs WHERE id IN (?))`,
+			`DELETE FROM cards WHERE delivery_id IN (SELECT id FROM deliveries WHERE run_id IN ?)`,
+			`DELETE FROM cards WHERE delivery_id = 0 AND run_id IN ?`,
+			`DELETE FROM deliveries WHERE run_id IN ?`,
+			`DELETE FROM usage WHERE run_id IN ?`,
+			`DELETE FROM addresses WHERE scope IN (SELECT 'run:' || id FROM runs WHERE id IN ?)`,
 			deleteRunPlans,
-			`DELETE FROM runs WHERE id IN (?)`,
+			`DELETE FROM runs WHERE id IN ?`,
 		},
 	}
 
 	// These are the deliveries that belong to no run.
 	oldNotices = pruning{
 		"deliveries AS d", `NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = d.run_id) AND NOT ` + neededDelivery,
-		[]string{`DELETE FROM cards WHERE delivery_id IN (?)`, `DELETE FROM deliveries WHERE id IN (?)`},
+		[]string{`DELETE FROM cards WHERE delivery_id IN ?`, `DELETE FROM deliveries WHERE id IN ?`},
 	}
 )
 
@@ -124,7 +123,8 @@ func (w pruning) remove(ctx context.Context, s *storage.Store, due func(storage.
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		marks, args := batchOf(ids)
+		// Statements are cached by their text, so every batch is filled up to one length.
+		marks, args := storage.List(1, append(ids, slices.Repeat(ids[:1], pruneBatch-len(ids))...))
 		for _, statement := range w.statements {
 			if err := tx.Exec(strings.Replace(statement, "?", marks, 1), args...); err != nil {
 				return err
@@ -132,15 +132,6 @@ func (w pruning) remove(ctx context.Context, s *storage.Store, due func(storage.
 		}
 		return nil
 	})
-}
-
-// batchOf fills up a batch with its last id. Statements are cached by their text, so that must not vary.
-func batchOf(ids []int64) (marks string, args []any) {
-	for i := range pruneBatch {
-		marks += ", $" + strconv.Itoa(i+1)
-		args = append(args, ids[min(i, len(ids)-1)])
-	}
-	return marks[2:], args
 }
 
 func pruneAddresses(ctx context.Context, s *storage.Store, before time.Time) error {
@@ -181,8 +172,8 @@ func pruneOddments(ctx context.Context, s *storage.Store, before time.Time) erro
 	return errors.Join(
 		s.WriteUntilDone(ctx, `DELETE FROM once WHERE key IN (SELECT key FROM once WHERE created_at < $1 LIMIT $2)`, before, pruneBatch),
 		s.WriteUntilDone(ctx, `DELETE FROM threads WHERE place IN (SELECT place FROM threads WHERE updated_at < $1 LIMIT $2)`, before, pruneBatch),
-		// Only whole months go, so that no total falls. The day to spare is for the team's zone.
-		s.WriteUntilDone(ctx, `DELETE FROM spending WHERE day < $1`, before.AddDate(0, 0, -1).Format("2006-01")+"-01"),
+		// Only whole months go, so that no total falls. The day to spare is for the team's zone. The team's own sums name nobody, and stay.
+		s.WriteUntilDone(ctx, `DELETE FROM spending WHERE person <> '' AND day < $1`, before.AddDate(0, 0, -1).Format("2006-01")+"-01"),
 		s.WriteUntilDone(ctx, `DELETE FROM set_aside WHERE retry_at < $1`, before),
 		s.WriteUntilDone(ctx, `DELETE FROM allowances WHERE key IN (SELECT key FROM allowances WHERE clear_at < $1 LIMIT $2)`, before.UnixMicro(), pruneBatch),
 		s.WriteUntilDone(ctx, `UPDATE approvals SET proposal = NULL WHERE id IN

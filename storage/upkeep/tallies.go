@@ -13,7 +13,7 @@ import (
 	"chief/storage/queue"
 )
 
-// Measure is something that is counted for as long as the installation lasts.
+// Measure is something that is counted, as a rule for as long as the installation lasts.
 type Measure string
 
 // The measures, with what the Kind and the Outcome of their Series are.
@@ -24,6 +24,9 @@ const (
 	// The durations have a series for each of the Bounds, and one of the kind Sum, in milliseconds.
 	TaskLateness Measure = "lateness"
 	AnswerTime   Measure = "answers"
+	// These two are of the present, and are not stored.
+	OpenWork         Measure = "open" // the queue; the State
+	PendingApprovals Measure = "approvals"
 
 	reached Measure = "reached" // the line; its value is the last id that has been looked at
 )
@@ -34,7 +37,7 @@ type Series struct {
 	Kind, Outcome string
 }
 
-// Tallies are counts of the work that has ended. A missing one is zero.
+// Tallies are counts of work. A missing one is zero.
 type Tallies map[Series]int64
 
 // Bounds divide durations. Each is counted under the first that it does not exceed.
@@ -61,12 +64,14 @@ func (t Tallies) observe(m Measure, d time.Duration) {
 	t[Series{Measure: m, Kind: Sum}] += d.Milliseconds()
 }
 
-// ReadTallies returns the counts as of the last Tally.
+// ReadTallies returns the counts as of the last Tally, and those of the present, for which it reads only open rows.
 func ReadTallies(r storage.Reader) (Tallies, error) {
+	const open, byQueue = ` UNION ALL SELECT '` + OpenWork + `', queue, state, count(*) FROM `, ` WHERE ` + queue.IsOpen + ` GROUP BY queue, state`
 	rows, err := storage.Many[struct {
 		Series
 		Value int64
-	}](r, `SELECT measure, kind, outcome, value FROM tallies`)
+	}](r, string(`SELECT measure, kind, outcome, value FROM tallies`+open+`runs`+byQueue+open+`deliveries`+byQueue+
+		` UNION ALL SELECT '`+PendingApprovals+`', '', '', count(*) FROM approvals WHERE state = 'pending'`))
 	tallies := Tallies{}
 	for _, row := range rows {
 		tallies[row.Series] = row.Value
@@ -80,8 +85,7 @@ const tallyBatch = 200
 // Tally counts the runs, deliveries and model calls that have ended since it was last called,
 // by any replica. It reads no row that has been counted, and with nothing to count it writes nothing.
 func (db Database) Tally(ctx context.Context) error {
-	s := db.Store
-	return errors.Join(tally[talliedRun](ctx, s, queue.Runs), tally[talliedDelivery](ctx, s, queue.Deliveries), countUsage(ctx, s))
+	return errors.Join(runTally.run(ctx, db.Store), deliveryTally.run(ctx, db.Store), countUsage(ctx, db.Store))
 }
 
 func countUsage(ctx context.Context, s *storage.Store) error {
@@ -94,27 +98,40 @@ func countUsage(ctx context.Context, s *storage.Store) error {
 	}
 }
 
-// tallied is what is counted of a row.
-type tallied interface {
-	// query selects it from its line, which is called l.
-	query() string
-	ticket() queue.Ticket
-	addTo(Tallies)
+// tallied is what is counted of a run or a delivery.
+type tallied struct {
+	queue.Ticket
+	Kind                  ledger.RunKind
+	Firing                ledger.Firing
+	Input, Output, Cached int64
+	Purpose               ledger.Purpose
+	Place                 core.Place
+	ApprovalID            string `db:"approval_id"`
 }
 
-func tally[Row tallied](ctx context.Context, s *storage.Store, l queue.Worklist) error {
+// tally counts the rows of a list, which its query calls l.
+type tally struct {
+	list  queue.Worklist
+	query string
+	add   func(Tallies, tallied)
+}
+
+var (
+	runTally = tally{queue.Runs, `SELECT id, state, kind, firing, attempt, created_at, started_at, ended_at` +
+		tokens("input") + tokens("output") + tokens("cached") + ` FROM runs AS l`, Tallies.addRun}
+	deliveryTally = tally{queue.Deliveries, `SELECT id, state, purpose, place, approval_id, ended_at,
+		coalesce((SELECT firing FROM runs WHERE runs.id = l.run_id AND runs.attempt = 0), '{}') AS firing FROM deliveries AS l`, Tallies.addDelivery}
+)
+
+func tokens(column string) string {
+	return `, (SELECT coalesce(sum(u.` + column + `), 0) FROM usage AS u WHERE u.run_id = l.id) AS ` + column
+}
+
+func (t tally) run(ctx context.Context, s *storage.Store) error {
 	for {
-		if rows, err := untallied[Row](s.Read(ctx), l, 1); err != nil || len(rows) == 0 {
+		if rows, err := t.untallied(s.Read(ctx), 1); err != nil || len(rows) == 0 {
 			return err
-		}
-		err := s.Write(ctx, func(tx *storage.Tx) error {
-			rows, err := untallied[Row](tx.Reader, l, tallyBatch)
-			if err != nil {
-				return err
-			}
-			return count(tx, l, rows)
-		})
-		if err != nil {
+		} else if err := s.Write(ctx, t.count); err != nil {
 			return err
 		}
 	}
@@ -122,28 +139,31 @@ func tally[Row tallied](ctx context.Context, s *storage.Store, l queue.Worklist)
 
 // untallied lists rows that are new or, if there are none, that have ended since they were passed.
 // Ids are committed in order, so none can appear behind the last that was reached.
-func untallied[Row tallied](r storage.Reader, l queue.Worklist, limit int) ([]Row, error) {
-	var row Row
-	rows, err := storage.Many[Row](r, row.query()+` WHERE l.id > coalesce((SELECT value FROM tallies WHERE measure = $1 AND kind = $2), 0)
-		ORDER BY l.id LIMIT $3`, reached, l, limit)
+func (t tally) untallied(r storage.Reader, limit int) ([]tallied, error) {
+	rows, err := storage.Many[tallied](r, t.query+` WHERE l.id > coalesce((SELECT value FROM tallies WHERE measure = $1 AND kind = $2), 0)
+		ORDER BY l.id LIMIT $3`, reached, t.list, limit)
 	if err != nil || len(rows) > 0 {
 		return rows, err
 	}
-	return storage.Many[Row](r, row.query()+` WHERE l.id IN (SELECT id FROM untallied WHERE line = $1) AND l.state IN ('done', 'failed', 'cancelled') LIMIT $2`, l, limit)
+	return storage.Many[tallied](r, t.query+` WHERE l.id IN (SELECT id FROM untallied WHERE line = $1) AND l.state IN ('done', 'failed', 'cancelled') LIMIT $2`, t.list, limit)
 }
 
-func count[Row tallied](tx *storage.Tx, l queue.Worklist, rows []Row) error {
+func (t tally) count(tx *storage.Tx) error {
+	rows, err := t.untallied(tx.Reader, tallyBatch)
+	if err != nil {
+		return err
+	}
 	more, last := Tallies{}, int64(0)
 	for _, row := range rows {
-		t, note := row.ticket(), `INSERT INTO untallied (line, id) VALUES ($1, $2)`
-		if !t.State.Open() && t.State != queue.Held {
-			row.addTo(more)
+		note := `INSERT INTO untallied (line, id) VALUES ($1, $2)`
+		if !row.State.Open() && row.State != queue.Held {
+			t.add(more, row)
 			note = `DELETE FROM untallied WHERE line = $1 AND id = $2`
 		}
-		if err := tx.Exec(note, l, t.ID); err != nil {
+		if err := tx.Exec(note, t.list, row.ID); err != nil {
 			return err
 		}
-		last = max(last, t.ID)
+		last = max(last, row.ID)
 	}
 	const upsert = `INSERT INTO tallies (measure, kind, outcome, value) VALUES ($1, $2, $3, $4) ON CONFLICT (measure, kind, outcome) DO UPDATE SET value = `
 	for series, n := range more {
@@ -151,26 +171,10 @@ func count[Row tallied](tx *storage.Tx, l queue.Worklist, rows []Row) error {
 			return err
 		}
 	}
-	return tx.Exec(upsert+`$4 WHERE tallies.value < $4`, reached, l, "", last)
+	return tx.Exec(upsert+`$4 WHERE tallies.value < $4`, reached, t.list, "", last)
 }
 
-type talliedRun struct {
-	queue.Ticket
-	Kind                  ledger.RunKind
-	Firing                ledger.Firing
-	Input, Output, Cached int64
-}
-
-func (r talliedRun) ticket() queue.Ticket { return r.Ticket }
-
-func (talliedRun) query() string {
-	sum := func(column string) string {
-		return `, (SELECT coalesce(sum(u.` + column + `), 0) FROM usage AS u WHERE u.run_id = l.id) AS ` + column
-	}
-	return `SELECT id, state, kind, firing, attempt, created_at, started_at, ended_at` + sum("input") + sum("output") + sum("cached") + ` FROM runs AS l`
-}
-
-func (r talliedRun) addTo(t Tallies) {
+func (t Tallies) addRun(r tallied) {
 	t[Series{RunsEnded, string(r.Kind), string(r.State)}]++
 	for kind, n := range map[string]int64{"input": r.Input, "output": r.Output, "cached": r.Cached} {
 		t[Series{Measure: TokensUsed, Kind: kind}] += n
@@ -183,22 +187,7 @@ func (r talliedRun) addTo(t Tallies) {
 	}
 }
 
-type talliedDelivery struct {
-	queue.Ticket
-	Purpose    ledger.Purpose
-	Place      core.Place
-	ApprovalID string `db:"approval_id"`
-	Firing     ledger.Firing
-}
-
-func (d talliedDelivery) ticket() queue.Ticket { return d.Ticket }
-
-func (talliedDelivery) query() string {
-	return `SELECT id, state, purpose, place, approval_id, ended_at,
-		coalesce((SELECT firing FROM runs WHERE runs.id = l.run_id AND runs.attempt = 0), '{}') AS firing FROM deliveries AS l`
-}
-
-func (d talliedDelivery) addTo(t Tallies) {
+func (t Tallies) addDelivery(d tallied) {
 	t[Series{DeliveriesEnded, d.Place.Surface, string(d.State)}]++
 	if !d.Firing.Due.IsZero() && !d.Firing.Manual && d.Purpose == ledger.Result && d.State == queue.Done && d.ApprovalID == "" {
 		t.observe(TaskLateness, d.EndedAt.Sub(d.Firing.Due))
