@@ -101,3 +101,22 @@ Steps and tokens are means per request. The requests are model-written, and the 
 		t.Errorf("%v\n%s", err, &out)
 	}
 }
+
+func TestARequestThatIsTooLongIsAnOutageOnlyUntilAShorterOneIsAnswered(t *testing.T) {
+	tooLong := &agent.Error{Kind: agent.TooLong}
+	m := &meter{model: modelFunc(func(req agent.Request) (agent.Reply, error) {
+		if req.System == "long" {
+			return agent.Reply{}, tooLong
+		}
+		return agent.Reply{}, nil
+	})}
+	for _, c := range []struct {
+		request string
+		want    error
+	}{{"long", tooLong}, {"short", nil}} {
+		_, err := m.Generate(t.Context(), agent.Request{System: c.request}, nil)
+		if _, outage := m.read(); !errors.Is(err, c.want) || !errors.Is(outage, c.want) {
+			t.Errorf("%s: got %v, and the outage %v", c.request, err, outage)
+		}
+	}
+}

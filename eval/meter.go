@@ -47,8 +47,12 @@ func (m *meter) Generate(ctx context.Context, req agent.Request, onText func(str
 		if !ok || failure.Kind == agent.Garbled || failure.Kind == agent.Blocked {
 			return reply, err
 		}
-		if failure.Kind != agent.Passing || attempt == maxAttempts {
-			return reply, m.giveUp(failure)
+		if failure.Kind == agent.TooLong { // The bot shortens the request, as it would at work. It is an outage only if that does not help.
+			m.note(failure)
+			return reply, err
+		} else if failure.Kind != agent.Passing || attempt == maxAttempts {
+			m.note(failure)
+			return reply, &agent.Error{Kind: agent.Lasting, Message: failure.Message}
 		}
 		select {
 		case <-time.After(max(failure.RetryAfter, time.Second<<(attempt-1))):
@@ -91,17 +95,19 @@ func (m *meter) count(reply agent.Reply, answered bool) {
 	m.cost.Usage = m.cost.Usage.Add(reply.Usage)
 	if answered {
 		m.cost.Steps++
+		if failure, ok := errors.AsType[*agent.Error](m.outage); ok && failure.Kind == agent.TooLong {
+			m.outage = nil
+		}
 	}
 	if reply.Model != "" && !slices.Contains(m.cost.Models, reply.Model) {
 		m.cost.Models = append(m.cost.Models, reply.Model)
 	}
 }
 
-func (m *meter) giveUp(failure *agent.Error) error {
+func (m *meter) note(failure *agent.Error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.outage = failure
-	return &agent.Error{Kind: agent.Lasting, Message: failure.Message}
 }
 
 func (m *meter) read() (Cost, error) {
