@@ -135,6 +135,15 @@ func (a *App) run(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
+// workers are the bot's, within the budget.
+func (a *App) workers() queue.Workers {
+	w := a.Bot.Workers()
+	return queue.Workers{
+		Run:     func(ctx context.Context, id int64) error { return w.Run(memory.With(ctx, a.Memory), id) },
+		Deliver: func(ctx context.Context, id int64) error { return w.Deliver(memory.With(ctx, a.Memory), id) },
+	}
+}
+
 // Wait returns once chief has stopped. Work in hand gets a few seconds to
 // finish, and what does not is resumed by the next start.
 func (a *App) Wait() error {

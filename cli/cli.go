@@ -76,10 +76,12 @@ func (serveCommand) Run(c console) error {
 	return operate(func(ctx context.Context, cfg config.Config) error {
 		log := NewLog(cfg, c.err)
 		slog.SetDefault(log)
-		app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out, LimitHeap: heapLimiter()})
+		ceiling := debug.SetMemoryLimit(-1) // A lower GOMEMLIMIT stays in force.
+		app, err := Start(ctx, cfg, Environment{Log: log, Out: c.out, LimitHeap: func(limit int64) { debug.SetMemoryLimit(min(limit, ceiling)) }})
 		if err != nil {
 			return err
 		}
+		debug.FreeOSMemory() // A start leaves megabytes of garbage, which an idle chief would keep for minutes.
 		return app.Wait()
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"slices"
 	"strings"
@@ -55,9 +54,10 @@ func (e evalCommand) score(ctx context.Context, cfg config.Config, cases []eval.
 	if err != nil {
 		return nil, err
 	}
+	cfg.LogLevel = slog.LevelWarn // What a healthy run logs would bury the progress.
 	done, total := 0, len(cases)*e.Repeat
 	return eval.Run(ctx, cases, eval.Options{
-		Model: model, Prompts: words, Log: quietLog(c.err), Repeat: e.Repeat, Parallel: e.Parallel,
+		Model: model, Prompts: words, Log: NewLog(cfg, c.err), Repeat: e.Repeat, Parallel: e.Parallel,
 		OnResult: func(r eval.Result) {
 			done++
 			fmt.Fprintf(c.err, "[%d/%d] %s\n", done, total, r.Line())
@@ -66,11 +66,6 @@ func (e evalCommand) score(ctx context.Context, cfg config.Config, cases []eval.
 			}
 		},
 	})
-}
-
-// quietLog leaves out what a healthy run logs, which would bury the progress.
-func quietLog(w io.Writer) *slog.Logger {
-	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelWarn}))
 }
 
 // cases checks the flags, and returns the requests that they pick.
