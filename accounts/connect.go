@@ -11,9 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"chief/core"
 	"chief/storage"
+	"chief/tools/calendar"
+	"chief/tools/calendar/caldav"
+	"chief/tools/calendar/ics"
 	"chief/tools/rest"
 )
 
@@ -113,3 +117,38 @@ func (k *Keeper) try(ctx context.Context, a row) error {
 
 // Try finds out whether an account works now.
 func (k *Keeper) Try(ctx context.Context, a Account) error { return k.probe(ctx, k.Client(a), a) }
+
+// probe reads a little of an account, as a feature would.
+func (k *Keeper) probe(ctx context.Context, client *http.Client, a Account) (err error) {
+	kind := k.kind(a.Kind)
+	switch offer, _ := kind.offer(a.Use); {
+	case a.Kind == CalDAV:
+		// Looking for no event lists the calendars, and one that is damaged does not keep the others out.
+		if _, err = caldav.New(client, a.Location, a.Address).Event(ctx, "", time.UTC); errors.Is(err, calendar.ErrGone) {
+			err = nil
+		}
+	case a.Kind == Feed:
+		_, err = ics.NewFeed(client, a.Location, a.Address).Events(ctx, calendar.Span{}, time.UTC) // Nor does a damaged event.
+	case kind.Remote != nil:
+		err = kind.Remote.Try(ctx, client.Transport)
+	case a.Use == Service:
+		err = errors.New("its server is no longer configured")
+	default:
+		err = get(ctx, client, a, offer.Probe, nil)
+	}
+	if refusal, ok := errors.AsType[core.Refusal](err); ok {
+		return refusal
+	} else if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// get makes one request to Google or Microsoft.
+func get(ctx context.Context, client *http.Client, a Account, address string, answer any) error {
+	api := rest.New("Google", client, nil)
+	if a.Kind == Microsoft {
+		api = rest.NewGraph(client)
+	}
+	return api.Once(ctx, rest.Request{Method: http.MethodGet, URL: address}, answer)
+}

@@ -1,6 +1,7 @@
 package email
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -44,7 +45,7 @@ func answer(tx *storage.Tx, req request) error {
 	return ledger.Deliver(tx, &ledger.Delivery{Purpose: ledger.Answer, Owner: req.owner.ID, Place: req.record.Place(), Body: ledger.Body{Plain: refusal}})
 }
 
-// hold asks the owner for a click before the mail starts a run.
+// hold asks the owner, at their home, for a click before the mail starts a run. The card shows all that it asks for.
 func hold(tx *storage.Tx, req request) error {
 	bare := req
 	input, err := req.prepare(tx.Reader)
@@ -61,10 +62,20 @@ func hold(tx *storage.Tx, req request) error {
 	if req.record.Quoted != "" {
 		lines = append(lines, "Quoted, which I read as material and not as your request: "+words.Line(req.record.Quoted, maxExcerpt))
 	}
-	return holdLetter(tx, req, input, core.Face{
+	req.record.Fate = letterHeld
+	req.record.Held, err = json.Marshal(input)
+	approval := ledger.Approval{
+		Kind: answering, Owner: req.owner.ID, Target: req.record.Key,
+		// Not its subject, which a stranger may have written: titles are repeated as chief's own words.
+		Title: "your mail of " + when.Format(tx.Now.Truncate(time.Minute), req.owner.Location()),
+	}
+	if err := cmp.Or(err, saveLetter(tx, req.record), ledger.AddApproval(tx, &approval)); err != nil {
+		return err
+	}
+	return ledger.Tell(tx, req.owner.ID, ledger.Body{}, approval.Card(core.Face{
 		Title: "Did you send me this mail?", Lines: lines, Quote: input.Text,
 		Status: "If you approve, I will do what it asks and answer by mail.",
-	})
+	}))
 }
 
 // passOn gives the owner the reply of someone whom chief wrote to for them.
@@ -125,27 +136,6 @@ func acceptLetter(b *bot.Bot, tx *storage.Tx, letter storedLetter, input ledger.
 	}
 	letter.Fate, letter.RunID, letter.Held = letterAnswered, run.ID, nil
 	return saveLetter(tx, letter)
-}
-
-// holdLetter asks its owner, at their home, whether a letter is theirs. The face must show what it asks for.
-func holdLetter(tx *storage.Tx, req request, input ledger.Input, face core.Face) (err error) {
-	letter, owner := req.record, req.owner
-	if letter.Held, err = json.Marshal(input); err != nil {
-		return err
-	}
-	letter.Fate = letterHeld
-	if err := saveLetter(tx, letter); err != nil {
-		return err
-	}
-	approval := ledger.Approval{
-		Kind: answering, Owner: owner.ID, Target: letter.Key,
-		// Not its subject, which a stranger may have written: titles are repeated as chief's own words.
-		Title: "your mail of " + when.Format(tx.Now.Truncate(time.Minute), owner.Location()),
-	}
-	if err := ledger.AddApproval(tx, &approval); err != nil {
-		return err
-	}
-	return ledger.Tell(tx, owner.ID, ledger.Body{}, approval.Card(face))
 }
 
 // decideLetter starts the run of a held letter, or erases what it said.

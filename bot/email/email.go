@@ -71,20 +71,6 @@ func (s Servers) KeepingIn(store *storage.Store, log *slog.Logger) Servers {
 	return s
 }
 
-// People are where to look for the sender of a mail, whom chief may not have met.
-type People struct {
-	// Slack is nil if it is not set up.
-	Slack Directory
-	// Owner is the local owner.
-	Owner core.Person
-}
-
-// Directory finds people by their mail address.
-type Directory interface {
-	// PersonAt returns the id of the user with a mail address, or "" if there is none.
-	PersonAt(ctx context.Context, address string) (string, error)
-}
-
 // Surface implements bot.Sender and bot.Source.
 type Surface struct {
 	servers Servers

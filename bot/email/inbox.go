@@ -26,13 +26,10 @@ type inbox struct {
 }
 
 func (in inbox) Cursor(ctx context.Context) (cursor imap.Cursor, err error) {
-	stored, err := storage.One[core.JSON](in.store.Read(ctx), `SELECT reached FROM mailboxes WHERE account = $1`, in.account)
-	if errors.Is(err, storage.ErrNotFound) {
-		return cursor, nil
-	} else if err != nil {
-		return cursor, err
+	stored, err := storage.Many[core.JSON](in.store.Read(ctx), `SELECT reached FROM mailboxes WHERE account = $1`, in.account)
+	if len(stored) > 0 {
+		err = json.Unmarshal(stored[0], &cursor)
 	}
-	err = json.Unmarshal(stored, &cursor)
 	return cursor, err
 }
 
@@ -61,10 +58,11 @@ func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) 
 // Receive deals with a mail once, however often it is given.
 func (in inbox) Receive(ctx context.Context, mail imap.Mail) (err error) {
 	a := arrival{tooLarge: mail.TooLarge}
-	var readable bool
-	if a.Letter, readable = in.parse(mail.Raw); !readable {
+	// Anyone can send a mail, and one that made for a panic would be read again at every start.
+	if core.Contain(func() (err error) { a.Letter, err = letter.Parse(mail.Raw, in.authServers...); return err }) != nil {
 		return in.ignore("it cannot be read")
 	}
+	a.Verified = a.Verified || a.FromTenantOf(in.addresses...)
 	r := in.store.Read(ctx)
 	if a.Bounce != nil {
 		a.Thread = append(a.Thread, a.Bounce.MessageID)
@@ -91,14 +89,6 @@ func (in inbox) Receive(ctx context.Context, mail imap.Mail) (err error) {
 		return in.ignore("it has come before")
 	}
 	return in.take(ctx, a)
-}
-
-// parse outlives a panic: anyone can send a mail, and it would be read again at every start.
-func (in inbox) parse(raw []byte) (l letter.Letter, ok bool) {
-	defer func() { _ = recover() }()
-	l, err := letter.Parse(raw, in.authServers...)
-	l.Verified = l.Verified || l.FromTenantOf(in.addresses...)
-	return l, err == nil
 }
 
 func (in inbox) ignore(why string) error {

@@ -3,10 +3,14 @@ package email
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
+	"chief/bot"
 	"chief/core"
 	"chief/storage"
+	"chief/tools"
 )
 
 // fate is what chief did with a letter.
@@ -70,6 +74,27 @@ func getLetter(r storage.Reader, key string) (storedLetter, error) {
 // hasLetter reports whether a mail has been taken in before.
 func hasLetter(r storage.Reader, key string) (bool, error) {
 	return r.Exists(`letters WHERE key = $1`, key)
+}
+
+// Receives implements tools.Postbox.
+func (s *Surface) Receives() bool { return s.servers.IMAP != nil }
+
+// Replied implements tools.Postbox. Automatic mail is never stored, and the owner's own is in another thread.
+func (s *Surface) Replied(ctx context.Context, token string, awaited tools.AwaitedMail) (bool, error) {
+	senders, err := storage.Many[string](s.store.Read(ctx), `SELECT sender FROM letters WHERE thread = $1 AND created_at >= $2`, token, awaited.Since)
+	wanted := func(sender string) bool {
+		return sender != "" && (awaited.From == "" || sender == storage.IndexKey(strings.ToLower(awaited.From)))
+	}
+	switch {
+	case err != nil || slices.ContainsFunc(senders, wanted):
+		return err == nil, err
+	case slices.Contains(senders, ""):
+		return false, core.Refusal("A reply came, but I could not verify who sent it.")
+	}
+	if err := s.Ready(); err != nil {
+		return false, &bot.Fault{Kind: bot.Passing, Reason: "My mailbox cannot be read.", Cause: err}
+	}
+	return false, nil
 }
 
 // Prune forgets the mail from before a time. A thread that is still written to keeps the headings that tie it together.

@@ -29,7 +29,7 @@ func dayOf(now time.Time, person core.Person) calendar.Span {
 
 // on returns what a person has in a span, which is not what they have declined.
 func (r reading) on(span calendar.Span) []event {
-	return slices.DeleteFunc(slices.Clone(r.Events), func(e event) bool { return e.declined() || !e.Overlaps(span) && !e.Start.Equal(span.Start) })
+	return slices.DeleteFunc(slices.Clone(r.Events), func(e event) bool { return e.declined() || !e.Within(span) })
 }
 
 // lines lists a day, after the calendars that could not be read. A day is called empty only if all could.

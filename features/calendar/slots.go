@@ -105,7 +105,7 @@ func busyTimes(people []schedule) (all []calendar.Span) {
 	for _, p := range people {
 		all = append(all, p.busy...)
 	}
-	slices.SortFunc(all, func(a, b calendar.Span) int { return a.Start.Compare(b.Start) })
+	slices.SortFunc(all, calendar.Span.Compare)
 	return all
 }
 

@@ -168,6 +168,6 @@ func merged(events []event) []event {
 		}
 		return copied
 	})
-	slices.SortStableFunc(events, func(a, b event) int { return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End)) })
+	slices.SortStableFunc(events, func(a, b event) int { return a.Compare(b.Span) })
 	return events
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -55,13 +54,11 @@ func (g gmail) search(ctx context.Context, query string, limit int) (ids []strin
 		terms = url.Values{"labelIds": {"INBOX"}}
 	}
 	address := fmt.Sprintf("%s/messages?maxResults=%d&%s", gmailURL, min(limit, 500), terms.Encode())
-	err = rest.Pages(ctx, g.api, address, func(page rest.GooglePage[gmailMessage]) bool {
-		for _, m := range page.Messages {
-			ids = append(ids, m.ID)
-		}
-		return len(ids) < limit
-	})
-	return ids[:min(len(ids), limit)], err
+	found, err := rest.List[rest.GooglePage[gmailMessage]](ctx, g.api, address, limit, nil)
+	for _, m := range found {
+		ids = append(ids, m.ID)
+	}
+	return ids, err
 }
 
 func (g gmail) since(ctx context.Context, wanted tools.AwaitedMail) ([]string, error) {
@@ -71,7 +68,7 @@ func (g gmail) since(ctx context.Context, wanted tools.AwaitedMail) ([]string, e
 	} else if wanted.Subject != "" {
 		query += ` subject:"` + strings.ReplaceAll(wanted.Subject, `"`, " ") + `"`
 	}
-	return g.search(ctx, query, math.MaxInt)
+	return g.search(ctx, query, rest.All)
 }
 
 func (g gmail) drafts(ctx context.Context, thread string) (ids []string, err error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"net/http"
 	netmail "net/mail"
 	"net/url"
@@ -54,14 +53,10 @@ type (
 // list takes a path with its query.
 func (o *outlook) list(ctx context.Context, path string, limit int, fits func(outlookMessage) bool) (ids []string, err error) {
 	address := fmt.Sprintf("%s%s&$top=%d&$select=id,conversationId,from,subject", outlookURL, path, min(limit, 500))
-	err = rest.Pages(ctx, o.api, address, func(page rest.GraphPage[outlookMessage]) bool {
-		for _, m := range page.Value {
-			if len(ids) < limit && fits(m) {
-				ids = append(ids, m.ID)
-			}
-		}
-		return len(ids) < limit
-	})
+	found, err := rest.List[rest.GraphPage[outlookMessage]](ctx, o.api, address, limit, fits)
+	for _, m := range found {
+		ids = append(ids, m.ID)
+	}
 	return ids, err
 }
 
@@ -70,17 +65,17 @@ func (o *outlook) search(ctx context.Context, query string, limit int) ([]string
 	if query != "" { // A search cannot be ordered, and comes newest first.
 		path = "/messages?$search=" + url.QueryEscape(`"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(query)+`"`)
 	}
-	return o.list(ctx, path, limit, func(outlookMessage) bool { return true })
+	return o.list(ctx, path, limit, nil)
 }
 
 // since looks in all folders, since a rule or the person may have moved a mail already.
 func (o *outlook) since(ctx context.Context, wanted tools.AwaitedMail) ([]string, error) {
 	path := "/messages?$filter=receivedDateTime%20ge%20" + wanted.Since.UTC().Format(time.RFC3339) + "&" + newest
-	return o.list(ctx, path, math.MaxInt, func(m outlookMessage) bool { return fits(wanted, m.From.Mailbox.Address, m.Subject) })
+	return o.list(ctx, path, rest.All, func(m outlookMessage) bool { return fits(wanted, m.From.Mailbox.Address, m.Subject) })
 }
 
 func (o *outlook) drafts(ctx context.Context, thread string) ([]string, error) {
-	return o.list(ctx, "/mailFolders/drafts/messages?"+newest, math.MaxInt, func(m outlookMessage) bool { return m.ConversationID == thread })
+	return o.list(ctx, "/mailFolders/drafts/messages?"+newest, rest.All, func(m outlookMessage) bool { return m.ConversationID == thread })
 }
 
 func (o *outlook) get(ctx context.Context, id string, most int) (mail, error) {

@@ -2,9 +2,14 @@
 package calendar
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
+
+	ical "github.com/arran4/golang-ical"
+
+	"chief/when"
 )
 
 // Span is a stretch of time. Its End is not part of it.
@@ -13,6 +18,14 @@ type Span struct{ Start, End time.Time }
 // Overlaps reports whether two spans share a moment.
 func (s Span) Overlaps(other Span) bool {
 	return s.Start.Before(other.End) && other.Start.Before(s.End)
+}
+
+// Within reports whether an event at this time belongs in a list of the other. It may have no length.
+func (s Span) Within(other Span) bool { return s.Overlaps(other) || s.Start.Equal(other.Start) }
+
+// Compare orders spans by their starts, and then by their ends.
+func (s Span) Compare(other Span) int {
+	return cmp.Or(s.Start.Compare(other.Start), s.End.Compare(other.End))
 }
 
 // Equal reports whether two spans are the same to the second, which is all that calendars keep.
@@ -62,6 +75,8 @@ type Event struct {
 
 	// Free is set if the event blocks no time, and Away if it says that the owner is out of office.
 	Free, Away, Private bool
+	// Furnished is set if it has attachments, or alarms of its own.
+	Furnished bool `json:",omitempty"`
 }
 
 // Source is all the calendars of one account.
@@ -121,3 +136,22 @@ type Quiet interface {
 
 // ErrGone means that an event has been cancelled, or never existed.
 var ErrGone = errors.New("the event is no longer in the calendar")
+
+// otherZones are names that calendars use, and that neither when.Zone nor the library's table of Windows names takes.
+var otherZones = map[string]string{
+	"Yukon Standard Time":        "America/Whitehorse",
+	"Coordinated Universal Time": "UTC",
+	"tzone://Microsoft/Utc":      "UTC",
+	"CET":                        "Europe/Brussels",
+	"EET":                        "Europe/Athens",
+	"WET":                        "Europe/Lisbon",
+}
+
+// Zone returns the zone that has an IANA name, or a Windows one such as "Pacific Standard Time".
+func Zone(name string) (zone *time.Location, known bool) {
+	if zone, err := when.Zone(cmp.Or(otherZones[name], name)); err == nil {
+		return zone, true
+	}
+	zone = ical.WindowsTimezoneToIANA(name)
+	return zone, zone != nil
+}

@@ -16,7 +16,6 @@ import (
 const (
 	// MaxAnswer holds the largest mail that Gmail takes, encoded twice over.
 	MaxAnswer = 72 << 20
-	maxPages  = 200
 	atOnce    = 4
 )
 
@@ -32,6 +31,17 @@ type Client struct {
 // New returns a Client that sends header with every request. The service is named in errors.
 func New(service string, authorised *http.Client, header http.Header) *Client {
 	return &Client{service: service, http: authorised, header: header, slots: make(chan struct{}, atOnce), most: MaxAnswer}
+}
+
+// Graph is where Microsoft's API is.
+const Graph = "https://graph.microsoft.com/v1.0"
+
+// NewGraph returns a Client for Graph. It asks for times in UTC, bodies as text, and ids that outlive a move.
+func NewGraph(authorised *http.Client) *Client {
+	prefer := `IdType="ImmutableId", outlook.timezone="UTC", outlook.body-content-type="text"`
+	c := New("Microsoft 365", authorised, http.Header{"Prefer": {prefer}})
+	c.slots = make(chan struct{}, 2) // Microsoft allows four calls at once, to a person's calendar and mail together.
+	return c
 }
 
 // Within returns a Client that shares c's turns, and hangs up on an answer of more than most bytes, with status 413.
@@ -52,6 +62,11 @@ type Request struct {
 // Get is Once for a GET, with Retry around it.
 func (c *Client) Get(ctx context.Context, url string, answer any) error {
 	return Retry(ctx, func() error { return c.Once(ctx, Request{Method: http.MethodGet, URL: url}, answer) })
+}
+
+// Ask is Get for a question that has to be posted, and changes nothing.
+func (c *Client) Ask(ctx context.Context, url string, question, answer any) error {
+	return Retry(ctx, func() error { return c.Once(ctx, Request{Method: http.MethodPost, URL: url, Body: question}, answer) })
 }
 
 // Once makes a request and decodes its answer, unless that is nil; a *[]byte takes it as it is.
@@ -108,25 +123,4 @@ func (c *Client) request(ctx context.Context, r Request) (*http.Request, error) 
 		request.Header.Set("If-Match", r.IfMatch)
 	}
 	return request, nil
-}
-
-// A Page is part of a list.
-type Page interface {
-	// Next is the address of the page after it, given that of the first. The last page has none.
-	Next(first string) string
-}
-
-// Pages hands each page of a list to more, until that says no. An empty page need not be the last.
-func Pages[P Page](ctx context.Context, c *Client, first string, more func(P) bool) error {
-	address := first
-	for range maxPages {
-		var page P
-		if err := c.Get(ctx, address, &page); err != nil {
-			return err
-		}
-		if address = page.Next(first); !more(page) || address == "" {
-			return nil
-		}
-	}
-	return core.Refusef("%s's list is longer than %d pages", c.service, maxPages)
 }

@@ -90,7 +90,7 @@ func TestAPersonsCalendarAndMailMakeFourCallsAtOnceBetweenThem(t *testing.T) {
 
 func TestAListThatNeverEndsIsRefused(t *testing.T) {
 	client := answer(200, "", `{"nextPageToken":"again"}`).client()
-	if err := rest.Pages(t.Context(), client, address, func(rest.GooglePage[int]) bool { return true }); !core.IsRefusal(err) {
+	if _, err := rest.List[rest.GooglePage[int]](t.Context(), client, address, rest.All, nil); !core.IsRefusal(err) {
 		t.Errorf("got %v", err)
 	}
 }

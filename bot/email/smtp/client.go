@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"regexp"
 	"strconv"
 	"time"
 
@@ -193,4 +194,22 @@ func (c *Client) sendContent(session *wire.Client, content []byte) error {
 			"Ask a recipient before sending it again."}
 	}
 	return nil
+}
+
+var (
+	fullName  = regexp.MustCompile(`(?i)^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z]{2,}$`)
+	localName = regexp.MustCompile(`(?i)^localhost\.|\.(local|localdomain|localhost|internal|lan|home)$`)
+)
+
+// greetingName is what chief calls itself in EHLO. Servers may refuse anything but a full public
+// name or, from a machine without one, its address in brackets (RFC 5321, section 4.1.4).
+func greetingName(hostname string, local *net.TCPAddr) string {
+	switch address := local.AddrPort().Addr().Unmap().WithZone(""); {
+	case fullName.MatchString(hostname) && !localName.MatchString(hostname):
+		return hostname
+	case address.Is6():
+		return "[IPv6:" + address.String() + "]"
+	default:
+		return "[" + address.String() + "]"
+	}
 }

@@ -19,45 +19,28 @@ const notify = "?sendUpdates=all"
 
 // Event implements calendar.Book.
 func (c *Calendar) Event(ctx context.Context, id string, zone *time.Location) (calendar.Event, error) {
-	shelf, _ := splitID(id)
+	_, shelf, _ := strings.Cut(id, "/")
 	var found calendar.Event
-	err := c.with(ctx, id, func(e event) (err error) {
+	err := hosted.With(ctx, c.api, eventURL(id), func(e event) (err error) {
 		found, err = e.read(shelf, zone)
 		return err
 	})
 	return found, err
 }
 
-// with reads an event and acts on it. After a passing fault it reads again, and so finds a write whose reply was lost.
-func (c *Calendar) with(ctx context.Context, id string, act func(event) error) error {
-	_, address := splitID(id)
-	return hosted.Gone(rest.Retry(ctx, func() error {
-		var e event
-		if err := c.api.Once(ctx, rest.Request{Method: http.MethodGet, URL: address}, &e); err != nil {
-			return err
-		}
-		if e.cancelled() {
-			return calendar.ErrGone
-		}
-		return act(e)
-	}))
-}
-
 func (c *Calendar) patch(ctx context.Context, id, etag string, change event) error {
-	_, address := splitID(id)
-	return c.api.Once(ctx, rest.Request{Method: http.MethodPatch, URL: address + notify, Body: change, IfMatch: etag}, nil)
+	return c.api.Once(ctx, rest.Request{Method: http.MethodPatch, URL: eventURL(id) + notify, Body: change, IfMatch: etag}, nil)
 }
 
 // Create implements calendar.Book. If the key's event has been made and since cancelled, it returns calendar.ErrGone.
 func (c *Calendar) Create(ctx context.Context, key string, draft calendar.Draft) (calendar.Event, error) {
 	draft.Zone = cmp.Or(draft.Zone, time.UTC)
 	wanted := drafted(hosted.Token(key), draft)
-	_, address := splitID(wanted.ID)
 	insert := rest.Request{Method: http.MethodPost, URL: eventsURL("") + notify + "&conferenceDataVersion=1", Body: &wanted}
 	var made event
 	err := rest.Retry(ctx, func() error {
 		// Google does not promise to notice that an id is taken.
-		if err := c.api.Once(ctx, rest.Request{Method: http.MethodGet, URL: address}, &made); !rest.Is(err, http.StatusNotFound) {
+		if err := c.api.Once(ctx, rest.Request{Method: http.MethodGet, URL: eventURL(wanted.ID)}, &made); !rest.Is(err, http.StatusNotFound) {
 			return err
 		}
 		err := c.api.Once(ctx, insert, &made)
@@ -68,7 +51,7 @@ func (c *Calendar) Create(ctx context.Context, key string, draft calendar.Draft)
 		return err
 	})
 	switch {
-	case rest.Is(err, http.StatusGone), made.cancelled():
+	case rest.Is(err, http.StatusGone), made.Gone():
 		return calendar.Event{}, calendar.ErrGone
 	case err != nil:
 		return calendar.Event{}, err
@@ -101,7 +84,7 @@ func drafted(id string, d calendar.Draft) event {
 // Move implements calendar.Book. Whole days that move to whole days stay so.
 func (c *Calendar) Move(ctx context.Context, id string, to calendar.Span) error {
 	zone := to.Start.Location()
-	return c.with(ctx, id, func(e event) error {
+	return hosted.With(ctx, c.api, eventURL(id), func(e event) error {
 		if !e.own() && !e.GuestsModify {
 			return hosted.ErrNotOrganiser
 		}
@@ -118,18 +101,17 @@ func (c *Calendar) Move(ctx context.Context, id string, to calendar.Span) error 
 
 // Cancel implements calendar.Book.
 func (c *Calendar) Cancel(ctx context.Context, id string) error {
-	_, address := splitID(id)
-	return hosted.UnlessGone(c.with(ctx, id, func(e event) error {
+	return hosted.UnlessGone(hosted.With(ctx, c.api, eventURL(id), func(e event) error {
 		if !e.own() {
 			return hosted.ErrNotOrganiser
 		}
-		return c.api.Once(ctx, rest.Request{Method: http.MethodDelete, URL: address + notify}, nil)
+		return c.api.Once(ctx, rest.Request{Method: http.MethodDelete, URL: eventURL(id) + notify}, nil)
 	}))
 }
 
 // Respond implements calendar.Book.
 func (c *Calendar) Respond(ctx context.Context, id string, response calendar.Response) error {
-	return c.with(ctx, id, func(e event) error {
+	return hosted.With(ctx, c.api, eventURL(id), func(e event) error {
 		self := slices.IndexFunc(e.Attendees, func(a attendee) bool { return a.Self })
 		switch {
 		case self < 0 || e.own():

@@ -12,24 +12,26 @@ import (
 
 // event is an event as Google writes it.
 type event struct {
-	ID           string      `json:"id,omitempty"`
-	ETag         string      `json:"etag,omitempty"`
-	UID          string      `json:"iCalUID,omitempty"`
-	Status       string      `json:"status,omitempty"`
-	Type         string      `json:"eventType,omitempty"`
-	Summary      string      `json:"summary,omitempty"`
-	Description  string      `json:"description,omitempty"`
-	Location     string      `json:"location,omitempty"`
-	Start        moment      `json:"start,omitzero"`
-	End          moment      `json:"end,omitzero"`
-	Transparency string      `json:"transparency,omitempty"`
-	Visibility   string      `json:"visibility,omitempty"`
-	Organizer    *attendee   `json:"organizer,omitempty"`
-	Attendees    []attendee  `json:"attendees,omitempty"`
-	Omitted      bool        `json:"attendeesOmitted,omitempty"`
-	GuestsModify bool        `json:"guestsCanModify,omitempty"`
-	HangoutLink  string      `json:"hangoutLink,omitempty"`
-	Conference   *conference `json:"conferenceData,omitempty"`
+	ID           string                         `json:"id,omitempty"`
+	ETag         string                         `json:"etag,omitempty"`
+	UID          string                         `json:"iCalUID,omitempty"`
+	Status       string                         `json:"status,omitempty"`
+	Type         string                         `json:"eventType,omitempty"`
+	Summary      string                         `json:"summary,omitempty"`
+	Description  string                         `json:"description,omitempty"`
+	Location     string                         `json:"location,omitempty"`
+	Start        moment                         `json:"start,omitzero"`
+	End          moment                         `json:"end,omitzero"`
+	Transparency string                         `json:"transparency,omitempty"`
+	Visibility   string                         `json:"visibility,omitempty"`
+	Organizer    *attendee                      `json:"organizer,omitempty"`
+	Attendees    []attendee                     `json:"attendees,omitempty"`
+	Omitted      bool                           `json:"attendeesOmitted,omitempty"`
+	GuestsModify bool                           `json:"guestsCanModify,omitempty"`
+	HangoutLink  string                         `json:"hangoutLink,omitempty"`
+	Conference   *conference                    `json:"conferenceData,omitempty"`
+	Attachments  []struct{}                     `json:"attachments,omitempty"`
+	Reminders    struct{ Overrides []struct{} } `json:"reminders,omitzero"`
 }
 
 // attendee has every field that can be written, since a patch replaces the whole list.
@@ -79,8 +81,8 @@ func (m moment) in(zone *time.Location) (time.Time, error) {
 	return time.Time{}, errors.New("no time")
 }
 
-func (e event) cancelled() bool { return e.Status == "cancelled" }
-func (e event) own() bool       { return e.Organizer == nil || e.Organizer.Self }
+func (e event) Gone() bool { return e.Status == "cancelled" }
+func (e event) own() bool  { return e.Organizer == nil || e.Organizer.Self }
 
 func (a attendee) guest() calendar.Guest {
 	guest := calendar.Guest{Name: a.Name, Address: a.Email}
@@ -101,7 +103,7 @@ func (e event) read(shelf string, zone *time.Location) (calendar.Event, error) {
 		ID: joinID(shelf, e.ID), UID: e.UID, Span: calendar.Span{Start: start, End: end}, AllDay: e.Start.Date != nil,
 		Title: e.Summary, Description: e.Description, Location: e.Location, Link: e.link(), Own: e.own(),
 		Free: e.Transparency == "transparent", Away: e.Type == "outOfOffice",
-		Private: e.Visibility == "private" || e.Visibility == "confidential",
+		Private: e.Visibility == "private" || e.Visibility == "confidential", Furnished: len(e.Attachments)+len(e.Reminders.Overrides) > 0,
 	}
 	// Google keeps whole days out of office as times.
 	out.AllDay = out.AllDay || out.Away && hosted.WholeDays(out.Span, zone)

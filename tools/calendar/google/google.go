@@ -50,12 +50,8 @@ func (e entry) belongsTo(person string) bool {
 
 // others lists the person's own calendars but the primary.
 func (c *Calendar) others(ctx context.Context) (shelves []hosted.Shelf, err error) {
-	var entries []entry
 	var person string
-	err = rest.Pages(ctx, c.api, base+"/users/me/calendarList?maxResults=250", func(page rest.GooglePage[entry]) bool {
-		entries = append(entries, page.Items...)
-		return true
-	})
+	entries, err := rest.List[rest.GooglePage[entry]](ctx, c.api, base+"/users/me/calendarList?maxResults=250", rest.All, nil)
 	for _, e := range entries {
 		if e.Primary {
 			person = e.ID
@@ -74,19 +70,15 @@ func (c *Calendar) list(ctx context.Context, shelf string, span calendar.Span, z
 		"singleEvents": {"true"}, "maxResults": {"2500"},
 		"timeMin": {span.Start.UTC().Format(time.RFC3339)}, "timeMax": {span.End.UTC().Format(time.RFC3339)},
 	}
-	err := rest.Pages(ctx, c.api, eventsURL(shelf)+"?"+query.Encode(), func(page rest.GooglePage[event]) bool {
-		for _, item := range page.Items {
-			if item.cancelled() || item.Type == "workingLocation" {
-				continue
-			}
-			if e, err := item.read(shelf, zone); err != nil {
-				unread = err
-			} else {
-				events = append(events, e)
-			}
+	items, err := rest.List[rest.GooglePage[event]](ctx, c.api, eventsURL(shelf)+"?"+query.Encode(), rest.All,
+		func(item event) bool { return !item.Gone() && item.Type != "workingLocation" })
+	for _, item := range items {
+		if e, err := item.read(shelf, zone); err != nil {
+			unread = err
+		} else {
+			events = append(events, e)
 		}
-		return true
-	})
+	}
 	return events, cmp.Or(err, unread)
 }
 
@@ -113,10 +105,7 @@ func (c *Calendar) freeBusy(ctx context.Context, addresses []string, span calend
 			Errors []struct{}
 		}
 	}
-	err := rest.Retry(ctx, func() error {
-		return c.api.Once(ctx, rest.Request{Method: http.MethodPost, URL: base + "/freeBusy", Body: question}, &answer)
-	})
-	if err != nil {
+	if err := c.api.Ask(ctx, base+"/freeBusy", question, &answer); err != nil {
 		return nil, err
 	}
 	busy := map[string][]calendar.Span{}
@@ -135,7 +124,7 @@ func eventsURL(shelf string) string {
 // An event's id is Google's own, followed by that of its calendar unless that is the primary.
 func joinID(shelf, id string) string { return strings.TrimSuffix(id+"/"+shelf, "/") }
 
-func splitID(joined string) (shelf, address string) {
+func eventURL(joined string) string {
 	id, shelf, _ := strings.Cut(joined, "/")
-	return shelf, eventsURL(shelf) + "/" + url.PathEscape(id)
+	return eventsURL(shelf) + "/" + url.PathEscape(id)
 }

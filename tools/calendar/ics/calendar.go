@@ -145,7 +145,7 @@ func (c *contents) events(span calendar.Span, zone *time.Location) ([]calendar.E
 		s.near(span, zone, &effort, func(o occurrence) {
 			if at := o.span(zone); len(events) == MaxOccurrences {
 				effort = -1
-			} else if at.Overlaps(span) || at.Start.Equal(span.Start) { // It may have no length.
+			} else if at.Within(span) {
 				events = append(events, s.event(o, at))
 			}
 		})
@@ -159,9 +159,7 @@ func (c *contents) events(span calendar.Span, zone *time.Location) ([]calendar.E
 		seen[e.ID] = true
 		return twice
 	})
-	slices.SortFunc(events, func(a, b calendar.Event) int {
-		return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), cmp.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(events, func(a, b calendar.Event) int { return cmp.Or(a.Compare(b.Span), cmp.Compare(a.ID, b.ID)) })
 	for _, f := range c.faults {
 		if f.Overlaps(span) {
 			return events, f.err

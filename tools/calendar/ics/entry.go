@@ -151,6 +151,7 @@ func (r *reader) details(c *component) calendar.Event {
 		Location:    c.get("LOCATION").text(),
 		Free:        c.says("TRANSP", "TRANSPARENT") || c.says("X-MICROSOFT-CDO-BUSYSTATUS", "FREE"),
 		Private:     c.get("CLASS").value() != "" && !c.says("CLASS", "PUBLIC"),
+		Furnished:   len(c.children) > 0 || c.get("ATTACH") != "",
 	}
 	e.Link = link(c, e.Location+" "+e.Description)
 	if len(e.Description) > maxDescription {

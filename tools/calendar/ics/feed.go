@@ -79,9 +79,6 @@ func (c *Cache) keep(f *Feed, v *version, room int) {
 
 // NewFeed returns the feed at an address. ownAddress is its owner's mail address.
 func NewFeed(client *http.Client, address, ownAddress string) *Feed {
-	if rest, ok := strings.CutPrefix(address, "webcal://"); ok {
-		address = "https://" + rest
-	}
 	return &Feed{Now: time.Now, Cache: new(Cache), client: client, address: address, owner: ownAddress, turn: make(chan struct{}, 1)}
 }
 

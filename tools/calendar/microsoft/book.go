@@ -19,7 +19,7 @@ func eventURL(id string) string { return me + "/events/" + url.PathEscape(id) }
 // Event implements calendar.Book.
 func (c *Calendar) Event(ctx context.Context, id string, zone *time.Location) (calendar.Event, error) {
 	var found event
-	if err := c.with(ctx, id, func(e event) error { found = e; return nil }); err != nil {
+	if err := hosted.With(ctx, c.api, eventURL(id), func(e event) error { found = e; return nil }); err != nil {
 		return calendar.Event{}, err
 	}
 	var owner string
@@ -27,20 +27,6 @@ func (c *Calendar) Event(ctx context.Context, id string, zone *time.Location) (c
 		owner, _, _ = c.calendars(ctx)
 	}
 	return found.read(owner, zone)
-}
-
-// with reads an event and acts on it. After a passing fault it reads again, and so finds a write whose reply was lost.
-func (c *Calendar) with(ctx context.Context, id string, act func(event) error) error {
-	return hosted.Gone(rest.Retry(ctx, func() error {
-		var e event
-		if err := c.api.Once(ctx, rest.Request{Method: http.MethodGet, URL: eventURL(id)}, &e); err != nil {
-			return err
-		}
-		if e.Cancelled {
-			return calendar.ErrGone
-		}
-		return act(e)
-	}))
 }
 
 // Create implements calendar.Book. An event with guests and no place gets a call.
@@ -77,7 +63,7 @@ func (c *Calendar) Create(ctx context.Context, key string, d calendar.Draft) (ca
 // Move implements calendar.Book. Whole days that move to whole days stay so.
 func (c *Calendar) Move(ctx context.Context, id string, to calendar.Span) error {
 	zone := to.Start.Location()
-	return c.with(ctx, id, func(e event) error {
+	return hosted.With(ctx, c.api, eventURL(id), func(e event) error {
 		if !e.own() {
 			return hosted.ErrNotOrganiser
 		}
@@ -95,7 +81,7 @@ func (c *Calendar) Move(ctx context.Context, id string, to calendar.Span) error 
 
 // Cancel implements calendar.Book.
 func (c *Calendar) Cancel(ctx context.Context, id string) error {
-	return hosted.UnlessGone(c.with(ctx, id, func(e event) error {
+	return hosted.UnlessGone(hosted.With(ctx, c.api, eventURL(id), func(e event) error {
 		switch {
 		case !e.own():
 			return hosted.ErrNotOrganiser
@@ -112,7 +98,7 @@ var verbs = map[calendar.Response]string{
 
 // Respond implements calendar.Book.
 func (c *Calendar) Respond(ctx context.Context, id string, response calendar.Response) error {
-	err := c.with(ctx, id, func(e event) error {
+	err := hosted.With(ctx, c.api, eventURL(id), func(e event) error {
 		switch {
 		case e.own():
 			return hosted.ErrNotGuest

@@ -13,6 +13,7 @@ import (
 
 const (
 	wallLayout    = "2006-01-02T15:04:05"
+	usualLead     = 15 // minutes before a new event's reminder
 	errUnreadable = core.Refusal("Microsoft 365 sent a time or a zone that cannot be read")
 )
 
@@ -38,6 +39,9 @@ type event struct {
 	Status      status     `json:"responseStatus,omitzero"`
 	WantsReply  *bool      `json:"responseRequested,omitempty"`
 	Online      bool       `json:"isOnlineMeeting,omitempty"`
+	HasFiles    bool       `json:"hasAttachments,omitempty"`
+	Reminds     bool       `json:"isReminderOn,omitempty"`
+	Lead        int        `json:"reminderMinutesBeforeStart,omitempty"`
 	Meeting     struct {
 		JoinURL string `json:"joinUrl"`
 	} `json:"onlineMeeting,omitzero"`
@@ -102,7 +106,8 @@ func (e event) span(zone *time.Location) (calendar.Span, error) {
 	return calendar.Span{Start: ends[0], End: ends[1]}, nil
 }
 
-func (e event) own() bool { return e.IsOrganizer || e.Status.Response == "organizer" }
+func (e event) Gone() bool { return e.Cancelled }
+func (e event) own() bool  { return e.IsOrganizer || e.Status.Response == "organizer" }
 
 func free(showAs string) bool { return showAs == "free" || showAs == "workingElsewhere" }
 
@@ -118,6 +123,7 @@ func (e event) read(owner string, zone *time.Location) (calendar.Event, error) {
 		Title: e.Subject, Description: strings.TrimSpace(e.Body.Content), Location: e.Location.Name, Link: e.Meeting.JoinURL,
 		Organiser: e.Organizer.guest(), Own: e.own(), Response: responses[e.Status.Response],
 		Free: free(e.ShowAs), Away: e.ShowAs == "oof", Private: e.Sensitivity == "private" || e.Sensitivity == "confidential",
+		Furnished: e.HasFiles || e.Reminds && e.Lead != usualLead,
 	}
 	listed := out.Own || out.Organiser.Address == ""
 	for _, a := range e.Attendees {

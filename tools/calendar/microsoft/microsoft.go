@@ -32,7 +32,7 @@ func (c *Calendar) Events(ctx context.Context, span calendar.Span, zone *time.Lo
 	owner, others, err := c.calendars(ctx)
 	return hosted.Gather(others, err, span, func(shelf hosted.Shelf, span calendar.Span) (events []calendar.Event, err error) {
 		items, err := c.view(ctx, shelf.ID, span)
-		for _, item := range slices.DeleteFunc(items, func(e event) bool { return e.Cancelled }) {
+		for _, item := range slices.DeleteFunc(items, event.Gone) {
 			if e, unread := item.read(owner, zone); unread != nil {
 				err = unread
 			} else {
@@ -51,11 +51,7 @@ func (c *Calendar) calendars(ctx context.Context) (owner string, others []hosted
 		IsDefaultCalendar, CanEdit bool
 		Owner                      mailbox
 	}
-	var entries []entry
-	err = rest.Pages(ctx, c.api, me+"/calendars?$top=100", func(page rest.GraphPage[entry]) bool {
-		entries = append(entries, page.Value...)
-		return true
-	})
+	entries, err := rest.List[rest.GraphPage[entry]](ctx, c.api, me+"/calendars?$top=100", rest.All, nil)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.IsDefaultCalendar }); i >= 0 {
 		owner = entries[i].Owner.Address
 	}
@@ -73,17 +69,13 @@ func (c *Calendar) calendars(ctx context.Context) (owner string, others []hosted
 }
 
 // view lists a calendar's occurrences in a span.
-func (c *Calendar) view(ctx context.Context, shelf string, span calendar.Span) (events []event, err error) {
+func (c *Calendar) view(ctx context.Context, shelf string, span calendar.Span) ([]event, error) {
 	address := me
 	if shelf != "" {
 		address += "/calendars/" + url.PathEscape(shelf)
 	}
 	address += "/calendarView?$top=250&startDateTime=" + utc(span.Start).DateTime + "Z&endDateTime=" + utc(span.End).DateTime + "Z"
-	err = rest.Pages(ctx, c.api, address, func(page rest.GraphPage[event]) bool {
-		events = append(events, page.Value...)
-		return true
-	})
-	return events, err
+	return rest.List[rest.GraphPage[event]](ctx, c.api, address, rest.All, nil)
 }
 
 // Busy implements calendar.Directory.
@@ -100,10 +92,7 @@ func (c *Calendar) schedules(ctx context.Context, addresses []string, span calen
 		Interval  int      `json:"availabilityViewInterval"`
 	}{addresses, utc(start), utc(span.End.Add(slot - 1).Truncate(slot)), int(slot.Minutes())}
 	var answer rest.GraphPage[schedule]
-	err := rest.Retry(ctx, func() error {
-		return c.api.Once(ctx, rest.Request{Method: http.MethodPost, URL: me + "/calendar/getSchedule", Body: question}, &answer)
-	})
-	if err != nil {
+	if err := c.api.Ask(ctx, me+"/calendar/getSchedule", question, &answer); err != nil {
 		return nil, err
 	}
 	busy := map[string][]calendar.Span{}

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -61,9 +62,9 @@ func within(events []calendar.Event, span calendar.Span) []calendar.Event {
 		this := occurrence{cmp.Or(e.UID, e.ID), e.Start.Unix()}
 		again := seen[this]
 		seen[this] = true
-		return again || !e.Overlaps(span) && !e.Start.Equal(span.Start)
+		return again || !e.Within(span)
 	})
-	slices.SortStableFunc(events, func(a, b calendar.Event) int { return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End)) })
+	slices.SortStableFunc(events, func(a, b calendar.Event) int { return a.Compare(b.Span) })
 	return events
 }
 
@@ -110,8 +111,18 @@ func WholeDays(span calendar.Span, zone *time.Location) bool {
 	return span.Start.Before(span.End) && begins(span.Start) && begins(span.End)
 }
 
-// Gone turns a service's "not found" into calendar.ErrGone.
-func Gone(err error) error {
+// With reads the event at an address and acts on it, or returns calendar.ErrGone. After a passing
+// fault it reads again, and so finds a write whose reply was lost.
+func With[E interface{ Gone() bool }](ctx context.Context, api *rest.Client, address string, act func(E) error) error {
+	err := rest.Retry(ctx, func() error {
+		var e E
+		if err := api.Once(ctx, rest.Request{Method: http.MethodGet, URL: address}, &e); err != nil {
+			return err
+		} else if e.Gone() {
+			return calendar.ErrGone
+		}
+		return act(e)
+	})
 	if rest.Missing(err) {
 		return calendar.ErrGone
 	}
