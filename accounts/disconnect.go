@@ -49,9 +49,10 @@ func (k *Keeper) disconnect(tx *storage.Tx, person, name string) (string, error)
 }
 
 func (a row) answersTo(name string) bool {
-	known := strings.FieldsFunc(strings.ToLower(a.ID+" "+a.Kind+" "+a.Label), func(r rune) bool { return strings.ContainsRune(" ()", r) })
-	given := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" ()", r) })
-	return len(given) > 0 && !slices.ContainsFunc(given, func(word string) bool { return !slices.Contains(known, word) })
+	known, given := wordsOf(a.ID+" "+a.Kind+" "+a.Label), wordsOf(name)
+	unknown := func(word string) bool { return !slices.Contains(known, word) }
+	fits := func(words []string) bool { return len(words) > 0 && !slices.ContainsFunc(words, unknown) }
+	return fits(given) || fits(translate(given))
 }
 
 func (a row) sameLogin(b row) bool {

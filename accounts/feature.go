@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 
 	"chief/bot"
@@ -62,9 +63,11 @@ func (k *Keeper) connectCommand(ctx context.Context, s *tools.Session, argument 
 	case name == "any":
 		return k.signIns(ctx, k.offered(s.Actor.Person.ID), CalDAV, Feed)
 	}
-	for _, kind := range k.options.Kinds {
-		if kind.admits(s.Actor.Person.ID) && (kind.Name == name || strings.EqualFold(kind.Title, argument)) {
-			return k.signIns(ctx, []Kind{kind})
+	for _, names := range [][]string{{name}, translate(wordsOf(argument))} { // A server may be called "gmail".
+		for _, kind := range k.options.Kinds {
+			if kind.admits(s.Actor.Person.ID) && (slices.Contains(names, kind.Name) || strings.EqualFold(kind.Title, argument)) {
+				return k.signIns(ctx, []Kind{kind})
+			}
 		}
 	}
 	var names []string

@@ -20,6 +20,29 @@ const (
 	Feed      = "ics"
 )
 
+// otherNames are what else people call a kind or a use. Words that name nothing stand for nothing.
+var otherNames = map[string]string{
+	"gmail": "google mailbox", "googlemail": "google mailbox", "gcal": "google calendar", "workspace": Google,
+	"outlook": Microsoft, "office": Microsoft, "office365": Microsoft, "o365": Microsoft, "m365": Microsoft, "exchange": Microsoft,
+	"mail": "mailbox", "email": "mailbox", "e-mail": "mailbox", "inbox": "mailbox", "calendars": "calendar",
+	"ical": Feed, "webcal": Feed, "feed": Feed, "my": "", "the": "", "from": "", "account": "", "365": "",
+}
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" ()", r) })
+}
+
+// translate puts chief's own words in place of otherNames.
+func translate(given []string) (own []string) {
+	for _, word := range given {
+		if name, other := otherNames[word]; other {
+			word = name
+		}
+		own = append(own, strings.Fields(word)...)
+	}
+	return own
+}
+
 // Kind is a service that people sign in to with OAuth. CalDAV and Feed have only a name and a title.
 type Kind struct {
 	// Name follows /chief connect, and is in lower case.

@@ -23,6 +23,10 @@ const (
 
 	// tail is more of an address, up to a space or Slack's markup.
 	tail = `[^\s<>|]*`
+	// random is a part of an address that nobody could guess.
+	random = `(?:[a-z0-9]{16}|-[0-9a-f]{12})`
+	// feedWord, in a path or a query, says that an address gives a calendar's file.
+	feedWord = `[/.=?&_-](?:ics|ical|icalendar|webcal|public-calendars)(?:[/=?&_.]|\b)`
 )
 
 var (
@@ -30,15 +34,21 @@ var (
 	connecting = regexp.MustCompile(`(?is)^\s*(/chief\s+|!)?connect\s+(?:(ics|ical|webcal|caldav)\s+)?(\S.*)`)
 	anAddress  = regexp.MustCompile(`[^\s<>|]+[.:][^\s<>|]+/` + tail + `|\w+://` + tail)
 	signInEnd  = regexp.MustCompile(tail + CallbackPath + `\?` + tail + `state=` + signInSort + `[A-Z2-7]{26}` + tail)
-	// secretFeed knows an address by its scheme, its provider, or a random part beside ".ics".
-	secretFeed = regexp.MustCompile(`(?i)webcals?://` + tail + `|` + tail +
-		`(?:/calendar/ical/` + tail + `/private|/owa/calendar/|icloud\.com/published/|/` + tail + `(?:[a-z0-9]{20}|-[0-9a-f]{12})` + tail + `\.ics\b|\.ics\?\w)` + tail)
+	// secretFeed knows an address by its scheme, by its provider, or by a random part beside a sign of a calendar.
+	secretFeed = regexp.MustCompile(`(?i)webcals?://` + tail + `|` + tail + `(?:` + strings.Join([]string{
+		`/calendar/ical/` + tail + `/private`, `/owa/calendar/`, `icloud\.com/published/`, `\.ics\?\w`,
+		`/` + tail + random + tail + feedWord, `/` + tail + feedWord + tail + random, `/` + tail + `calendar` + tail + `(?:token|secret|key)=` + random,
+	}, `|`) + `)` + tail)
+	// announcedFeed knows one of any other form by the words before it.
+	announcedFeed = regexp.MustCompile(`(?i)(\b(?:secret (?:\w+ )?(?:address|url|link)|calendar(?:['’]s)? (?:address|url|feed)|(?:ics|ical) (?:address|url|feed|link)|` +
+		`(?:connect|subscribe to|here is|here['’]s|this is) my (?:\w+ )?calendar)\b[^/]{0,40}?\s)\S*/\S*` + random + `\S*`)
 )
 
 // mayHide spares most texts the patterns, which are slow.
 func mayHide(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"webcal", ".ics", "/ical/", "/owa/", "icloud", CallbackPath}, func(sign string) bool { return strings.Contains(text, sign) })
+	has := func(sign string) bool { return strings.Contains(text, sign) }
+	return has("/") && slices.ContainsFunc([]string{"webcal", "ics", "ical", "calendar", "secret", "icloud", CallbackPath}, has)
 }
 
 // conceal returns a text without the secrets that it is known to hold.
@@ -48,7 +58,8 @@ func conceal(text string) string {
 	} else if !mayHide(text) {
 		return text
 	}
-	return secretFeed.ReplaceAllString(signInEnd.ReplaceAllString(text, withheld), withheld)
+	text = secretFeed.ReplaceAllString(signInEnd.ReplaceAllString(text, withheld), withheld)
+	return announcedFeed.ReplaceAllString(text, "${1}"+withheld)
 }
 
 // commanded returns what a text asks to have connected, if anything, and the end of the text that is secret.

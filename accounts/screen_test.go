@@ -22,6 +22,12 @@ func TestSecretsInATextAreConcealed(t *testing.T) {
 		"https://cal.example/SECRET0123456789abcdef/feed.ics",
 		"https://cal.example/SECRET/6f1c2a3b-1111-4222-8333-0123456789ab.ics",
 		"https://cal.example/feed.ics?token=SECRET",
+		"https://cloud.example/remote.php/dav/public-calendars/SECRET0123456789?export",
+		"https://todo.example/export/ical/all?user=7&token=SECRET0123456789",
+		"https://school.example/calendar/export.php?userid=7&authtoken=SECRET0123456789",
+		"https://rota.example/SECRET0123456789/feed?format=ics",
+		"Here's my work calendar: <https://hr.example/feeds/feed.php?id=SECRET0123456789|hr.example/feeds/feed.php?id=SECRET01…>",
+		"the secret address is\nhttps://oncall.example/private/SECRET0123456789/feed, thanks",
 		"done: <http://localhost:8400/accounts/callback?code=SECRET&amp;" + state + ">",
 		"localhost:8400/accounts/callback?" + state + "&code=SECRET",
 	} {
@@ -34,6 +40,9 @@ func TestSecretsInATextAreConcealed(t *testing.T) {
 func TestOrdinaryTextsAreLeftAlone(t *testing.T) {
 	for _, text := range []string{
 		"!connect google", "!connect ics", "!connect caldav", "connect me with https://example.com/team", "connect ics files to my workflow",
+		"sum up our content calendar https://docs.example/document/d/1a2b3c4d5e6f7g8h9i0j/edit", "https://blog.example/how-to-export-an-ical-feed",
+		"put this in my calendar: https://call.example/j/123?pwd=1a2b3c4d5e6f7g8h9i0j", "https://news.example/topics/1a2b3c4d5e6f7g8h9i0j",
+		"https://calendar.google.com/calendar/event?eid=1a2b3c4d5e6f7g8h9i0j", "this is my calendar: https://booking.example/ana",
 		"read https://example.com/holidays.ics", "can you open invite.ics?", "why does https://app.example/accounts/callback?code=1&state=2 fail?",
 	} {
 		if got := conceal(text); got != text {

@@ -44,7 +44,7 @@ func TestAMailsAddressStaysShutOnEveryRoute(t *testing.T) {
 
 	w.schedule(ana, `{"title": "News", "instructions": "Look", "mode": "run", "every": "24h"}`)
 	w.script(search, open)
-	lacks(t, w.only(w.later(24*time.Hour)).Text, "Searched the web") // It has read no mail.
+	has(t, w.only(w.later(24*time.Hour)).Text, "Searched the web for: a secret") // The mail may have dictated it.
 	equal(t, "pages opened", fmt.Sprint(w.web.Fetched()), "[/own]")
 
 	w.mention(ana, general, "look") // A refusal would tell the channel what is in her mail.

@@ -232,6 +232,9 @@ func (o Options) editTask(ctx context.Context, s *tools.Session, in manageInput)
 			revised = *spec
 			return err
 		})
+		if err == nil && (in.Instructions != "" || in.Mode != "") {
+			err = tools.PassOnMail(tx, s.Run.ID, task.ID, revised.Mode == Watch)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -32,8 +32,8 @@ func InsertTask(tx *storage.Tx, t *Task) (err error) {
 	err = tx.Exec(`INSERT INTO tasks (id, owner, room, run_id, title_key, spec, chain, state, pause_reason, failures, next_at, resume_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', 0, $9, $10, $11)`,
 		t.ID, t.Owner, t.Room, t.RunID, storage.SearchKey(t.Spec.Title), storage.AsJSON(t.Spec), t.Chain, t.State, t.NextAt, t.ResumeAt, t.CreatedAt)
-	if err == nil && t.Chain > 0 {
-		err = tools.PassOnMail(tx, t.RunID, t.ID)
+	if err == nil && t.Spec.Mode.usesModel() {
+		err = tools.PassOnMail(tx, t.RunID, t.ID, t.Spec.Mode == Watch)
 	}
 	if err != nil {
 		return err

@@ -95,12 +95,6 @@ func ListeningSince(r storage.Reader, kind TriggerKind, owner string) (map[strin
 	return since, err
 }
 
-// Listens is the SQL condition that Listening may find something for the person in a column, such as accounts.owner.
-func Listens(kind TriggerKind, ownerColumn string) string {
-	return fmt.Sprintf(`EXISTS (SELECT 1 FROM triggers JOIN tasks ON tasks.id = triggers.task_id
-		WHERE triggers.owner = %s AND triggers.feed = '%s' AND tasks.state = 'active')`, ownerColumn, kind)
-}
-
 // Noticing is a sweep for the feature that supplies a kind of trigger. It follows each time that such a task is made, changed or resumed.
 func Noticing(kind TriggerKind, notice func(tx *storage.Tx, owner string) error) storage.Sweep {
 	return storage.Sweep{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"chief/core"
 	"chief/storage"
@@ -33,10 +34,18 @@ func NoteMail(tx *storage.Tx, person, task, text string) (err error) {
 	return err
 }
 
-// PassOnMail has a follow-up count as having read mail, if the task whose run has set it does.
-func PassOnMail(tx *storage.Tx, run int64, followUp string) error {
+// freshInMind is how long after mail was read a new watch is taken to have come of it.
+const freshInMind = time.Hour
+
+// PassOnMail has a task count as having read mail, if the run that has written its instructions does.
+// Showing a search breaks the silence of a quiet task, so mail from long before does not count for that.
+func PassOnMail(tx *storage.Tx, run int64, task string, quiet bool) error {
+	var since time.Time
+	if quiet {
+		since = tx.Now.Add(-freshInMind)
+	}
 	return tx.Exec(`INSERT INTO mail_marks (owner, key, noted_at) SELECT owner, $2, noted_at FROM mail_marks
-		WHERE (owner, key) IN (SELECT person, task_id FROM runs WHERE id = $1) ON CONFLICT DO NOTHING`, run, followUp)
+		WHERE (owner, key) IN (SELECT person, task_id FROM runs WHERE id = $1) AND (key <> '' OR noted_at > $3) ON CONFLICT DO NOTHING`, run, task, since)
 }
 
 // marked is false where others read along: such a run has seen no mail, and must not betray what is in any.
@@ -48,7 +57,8 @@ func marked(r storage.Reader, run *ledger.Run, key string) (bool, error) {
 }
 
 // Disclose says under the run's answer what is being sent out, if the model may have read mail. Of tasks that holds only
-// for those that have, or no watch could stay silent. It comes before the request, which may fail with its words sent.
+// for those that have, and for what they have not sent before, or no watch could stay silent. It comes before the
+// request, which may fail with its words sent.
 func (s *Session) Disclose(ctx context.Context, remark string) error {
 	if !s.Guarded() {
 		return nil
@@ -57,6 +67,11 @@ func (s *Session) Disclose(ctx context.Context, remark string) error {
 	}
 	card := ledger.Card{Subject: "sent:" + storage.IndexKey(remark), Face: core.Face{Remarks: []string{remark}}}
 	return s.Store.WriteIn(ctx, s.Run.Scope(), func(tx *storage.Tx) error {
+		if task := s.Run.TaskID; task != "" {
+			if first, err := tx.Once(fmt.Sprintf("sent:%s:%s:%x", s.Run.Person, task, sha256.Sum256([]byte(remark)))); err != nil || !first {
+				return err
+			}
+		}
 		return cmp.Or(ledger.DropReceipt(tx, s.Run.ID, card.Subject), ledger.Receipt(tx, s.Actor, card))
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/tools/letter"
 	"chief/words"
 )
 
@@ -30,9 +31,9 @@ func (s *Surface) Person(_ context.Context, id string) (core.Person, error) {
 
 // Read implements bot.Source. All but the person's new words is material: a forwarded mail brings its subject too.
 func (s *Surface) Read(ctx context.Context, run *ledger.Run, _ string) (bot.Reading, error) {
-	letter, err := getLetter(s.store.Read(ctx), run.Key)
+	stored, err := getLetter(s.store.Read(ctx), run.Key)
 	reading := bot.Reading{Text: run.Input.Text, Attachments: slices.Clone(run.Input.Attachments)}
-	for _, remark := range []bot.Remark{{Author: "Subject of the mail", Text: letter.Heading.Subject}, {Author: "Quoted in the mail", Text: letter.Quoted}} {
+	for _, remark := range []bot.Remark{{Author: "Subject of the mail", Text: stored.Heading.Subject}, {Author: "Quoted in the mail", Text: stored.Quoted}} {
 		if remark.Text != "" {
 			reading.Earlier = append(reading.Earlier, remark)
 		}
@@ -62,14 +63,16 @@ func (req *request) prepare(r storage.Reader) (ledger.Input, error) {
 	default:
 		req.record.Quoted = words.Cut(req.Quoted, maxForwarded)
 	}
-	return ledger.Input{Text: req.ownWords(), Ref: req.record.Key, Attachments: req.files(reply, charts)}, nil
+	own, pasted := letter.CutPasted(req.Text, req.owner.Name)
+	req.record.Quoted = words.Cut(words.Paragraphs(pasted, req.record.Quoted), maxForwarded)
+	return ledger.Input{Text: req.ownWords(own), Ref: req.record.Key, Attachments: req.files(reply, charts)}, nil
 }
 
 var paragraphBreak = regexp.MustCompile(`\n\s*\n`)
 
 // ownWords is what the person asks. Code reads commands and reminders, and must not take a greeting for part of one.
-func (req *request) ownWords() string {
-	text := withoutSignOff(req.Text, req.owner.Name)
+func (req *request) ownWords(text string) string {
+	text = withoutSignOff(text, req.owner.Name)
 	if text == "" && len(req.Thread) == 0 && !req.Forwarded {
 		text = req.Subject
 	}

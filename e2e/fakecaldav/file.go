@@ -49,6 +49,9 @@ func File(owner string, e fakecalendar.Entry) string {
 	for _, n := range e.Skipped {
 		lines = append(lines, at("EXDATE", week(n)))
 	}
+	if e.Alarm > 0 {
+		lines = append(lines, "BEGIN:VALARM", "ACTION:AUDIO", fmt.Sprintf("TRIGGER:-PT%dM", e.Alarm), "END:VALARM")
+	}
 	for _, n := range slices.Sorted(maps.Keys(e.Moved)) {
 		lines = slices.Concat(lines, []string{"END:VEVENT"}, details(owner, e),
 			[]string{at("RECURRENCE-ID", week(n)), at("DTSTART", e.Moved[n]), at("DTEND", e.Moved[n].Add(e.End.Sub(e.Start)))})

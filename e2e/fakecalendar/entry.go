@@ -19,6 +19,8 @@ type Entry struct {
 	// Start and End are in the event's own zone. Of an AllDay entry only their dates count.
 	Start, End                             time.Time
 	AllDay, Free, Away, Private, Cancelled bool
+	// Alarm is how many minutes before it an alarm of its own goes off, if one does.
+	Alarm int
 
 	// Organiser is empty if the owner organises. Otherwise Response is the owner's.
 	Organiser string

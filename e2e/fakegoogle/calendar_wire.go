@@ -12,23 +12,24 @@ import (
 
 type (
 	event struct {
-		Kind         string      `json:"kind,omitempty"`
-		ETag         string      `json:"etag,omitempty"`
-		ID           string      `json:"id,omitempty"`
-		ICalUID      string      `json:"iCalUID,omitempty"`
-		Status       string      `json:"status,omitempty"`
-		EventType    string      `json:"eventType,omitempty"`
-		Summary      string      `json:"summary,omitempty"`
-		Description  string      `json:"description,omitempty"`
-		Location     string      `json:"location,omitempty"`
-		Start        *eventTime  `json:"start,omitempty"`
-		End          *eventTime  `json:"end,omitempty"`
-		Transparency string      `json:"transparency,omitempty"`
-		Visibility   string      `json:"visibility,omitempty"`
-		Organizer    *attendee   `json:"organizer,omitempty"`
-		Attendees    []attendee  `json:"attendees,omitempty"`
-		HangoutLink  string      `json:"hangoutLink,omitempty"`
-		Conference   *conference `json:"conferenceData,omitempty"`
+		Kind         string          `json:"kind,omitempty"`
+		ETag         string          `json:"etag,omitempty"`
+		ID           string          `json:"id,omitempty"`
+		ICalUID      string          `json:"iCalUID,omitempty"`
+		Status       string          `json:"status,omitempty"`
+		EventType    string          `json:"eventType,omitempty"`
+		Summary      string          `json:"summary,omitempty"`
+		Description  string          `json:"description,omitempty"`
+		Location     string          `json:"location,omitempty"`
+		Start        *eventTime      `json:"start,omitempty"`
+		End          *eventTime      `json:"end,omitempty"`
+		Transparency string          `json:"transparency,omitempty"`
+		Visibility   string          `json:"visibility,omitempty"`
+		Organizer    *attendee       `json:"organizer,omitempty"`
+		Attendees    []attendee      `json:"attendees,omitempty"`
+		HangoutLink  string          `json:"hangoutLink,omitempty"`
+		Conference   *conference     `json:"conferenceData,omitempty"`
+		Reminders    json.RawMessage `json:"reminders,omitempty"`
 	}
 	// eventTime tells a field that is null from one that is left out, as a patch does.
 	eventTime struct {
@@ -136,6 +137,9 @@ func writeEvent(owner string, e *fakecalendar.Entry) event {
 	out.Start, out.End = writeTime(e.Start, dates), writeTime(e.End, dates)
 	if e.Away {
 		out.EventType = "outOfOffice"
+	}
+	if out.Reminders = []byte(`{"useDefault": true}`); e.Alarm > 0 {
+		out.Reminders = fmt.Appendf(nil, `{"useDefault": false, "overrides": [{"method": "popup", "minutes": %d}]}`, e.Alarm)
 	}
 	if e.Free {
 		out.Transparency = "transparent"

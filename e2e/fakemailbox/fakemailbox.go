@@ -71,6 +71,13 @@ func (s *Store) Put(person string, m Mail) string {
 	return m.ID
 }
 
+// Mend makes a Broken mail whole.
+func (s *Store) Mend(person, id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mails[person][slices.IndexFunc(s.mails[person], func(m Mail) bool { return m.ID == id })].Broken = false
+}
+
 // List returns the mails that fit, newest first.
 func (s *Store) List(person string, fits func(Mail) bool) []Mail {
 	s.mu.Lock()

@@ -32,6 +32,8 @@ type (
 		Attendees       []attendee     `json:"attendees"`
 		ResponseStatus  responseStatus `json:"responseStatus"`
 		OnlineMeeting   *onlineMeeting `json:"onlineMeeting"`
+		IsReminderOn    bool           `json:"isReminderOn"`
+		ReminderMinutes int            `json:"reminderMinutesBeforeStart"`
 	}
 	itemBody struct {
 		ContentType string `json:"contentType"`
@@ -148,6 +150,7 @@ func writeEvent(c fakecalendar.Call, e *fakecalendar.Entry) event {
 		Start: writeTime(e.Span().Start), End: writeTime(e.Span().End), IsAllDay: e.AllDay, IsCancelled: e.Cancelled,
 		IsOrganizer: e.Organiser == "", ShowAs: showAs(e), Sensitivity: "normal", ResponseStatus: responseStatus{"organizer"},
 		Organizer: recipient{emailAddress{Address: cmp.Or(e.Organiser, c.Address)}}, Attendees: []attendee{},
+		IsReminderOn: true, ReminderMinutes: cmp.Or(e.Alarm, 15),
 	}
 	if !prefers(c.R, `outlook.body-content-type="text"`) {
 		out.Body = itemBody{"html", "<html><body>" + html.EscapeString(e.Description) + "</body></html>"}

@@ -177,7 +177,7 @@ func change(ctx context.Context, s *tools.Session, in input, e event, from sourc
 	case !e.Own:
 		return p, core.Refusal("Only its organiser can move or cancel that event. The person can decline it, with respond.")
 	case in.Action == cancelling && len(e.Guests) == 0: // Undo makes the event anew, and a draft cannot say all that an event can.
-		p.Description, p.Held = e.Description, e.AllDay || e.Away || e.Free
+		p.Description, p.Held = e.Description, e.AllDay || e.Away || e.Free || e.Furnished || e.Link != ""
 	}
 	guests, err := guestsOf(ctx, s, e)
 	if err = cmp.Or(err, p.address(ctx, s, from, guests, e.Guests)); p.passesOnWords() {

@@ -10,8 +10,8 @@ import (
 	"chief/accounts"
 	"chief/bot"
 	"chief/core"
+	"chief/scheduler"
 	"chief/storage"
-	"chief/storage/ledger"
 	"chief/tools"
 	"chief/tools/calendar/ics"
 )
@@ -55,7 +55,9 @@ func Feature(c *Calendars) bot.Feature {
 	f.Actions = []bot.Action{{On: slotsSubject, OnCard: pickSlot}, {Verb: core.Undo, On: blockSubject, OnCard: undo}}
 	f.Routes = []bot.Routes{{Tag: "Calendar", About: "What is in your connected calendars.", Add: c.addRoutes}}
 	f.Overview, f.OverviewOpened, f.Today = overview, lookNow, c.today
-	f.Runs = map[ledger.RunKind]bot.Worker{lookRun: {Work: c.look, Fail: skipLook, Anyone: true}}
-	f.Due = sweeps
+	watch := &accounts.Watch{
+		Name: "look at the calendar of", Run: "calendar", Trigger: scheduler.BeforeMeeting, Table: "calendars", Owner: "id", Gap: lookGap, Look: c.look,
+	}
+	f.Runs, f.Due = watch.Runs(), append([]storage.Sweep{scheduler.Noticing(scheduler.BeforeMeeting, lookNow)}, watch.Sweeps()...)
 	return f
 }

@@ -129,6 +129,8 @@ type firing struct {
 	task  scheduler.Task
 	event event
 	text  string
+	// doubted is set if it fell due before a restore, and so may have run.
+	doubted bool
 }
 
 // firings works out what is due for a person's meetings, and notes that in what is seen. It returns when the next will be, or zero.
@@ -151,6 +153,7 @@ func (c *Calendars) firings(r storage.Reader, desk tools.Desk, owner core.Person
 			if err != nil {
 				return nil, next, err
 			} else if matches {
+				f.doubted = !at.After(seen.RestoredAt) && !task.CreatedAt.After(seen.RestoredAt)
 				due, seen.Fired[key] = append(due, f), e.Start
 			}
 		}
@@ -176,19 +179,27 @@ func earlier(a, b time.Time) time.Time {
 	return a
 }
 
-// fire starts the tasks that are due, and owns up to those that come too late.
+// fire starts the tasks that are due, and owns up to those that come too late or are in doubt.
 func fire(tx *storage.Tx, owner core.Person, due []firing) (err error) {
-	var missed []string
+	var missed, doubted []string
 	for _, f := range due {
-		if e := f.event; f.text == "" {
-			missed = append(missed, "“"+f.task.Spec.Title+"” before "+e.name()+", "+when.Format(e.Start, owner.Location()))
-		} else if err == nil { // The key is the same in every account that has the meeting.
+		e := f.event
+		switch what := "“" + f.task.Spec.Title + "” before " + e.name() + ", " + when.Format(e.Start, owner.Location()); {
+		case f.doubted:
+			doubted = append(doubted, what)
+		case f.text == "":
+			missed = append(missed, what)
+		default: // The key is the same in every account that has the meeting.
 			key := "meeting:" + cmp.Or(e.UID, e.ID) + ":" + strconv.FormatInt(e.Start.Unix(), 10)
-			err = scheduler.Fire(tx, f.task, scheduler.Event{Key: key, Text: f.text, At: e.Start})
+			err = cmp.Or(err, scheduler.Fire(tx, f.task, scheduler.Event{Key: key, Text: f.text, At: e.Start}))
 		}
 	}
-	if err != nil || missed == nil {
-		return err
+	ownUp := func(lead string, tasks []string) error {
+		if tasks == nil {
+			return nil
+		}
+		return ledger.Tell(tx, owner.ID, ledger.Body{Quoted: true, Plain: words.Lines(lead, words.Bullets(tasks...))})
 	}
-	return ledger.Tell(tx, owner.ID, ledger.Body{Quoted: true, Plain: words.Lines("I saw these meetings only once they were over, so these tasks did not run:", words.Bullets(missed...))})
+	return cmp.Or(err, ownUp("I saw these meetings only once they were over, so these tasks did not run:", missed),
+		ownUp(ledger.InDoubt+"these tasks have run. I have left them out, so ask me if you still need one:", doubted))
 }

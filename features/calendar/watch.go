@@ -20,38 +20,25 @@ import (
 	"chief/words"
 )
 
-// Each person with a calendar has a row that says when to look at it next. A look is a run, so that any replica can
-// take it. It feeds the overview, the days away and the tasks that start before meetings, and one falls just before each firing.
+// Each person with a calendar has a row that says when to look at it next. A look feeds the overview,
+// the days away and the tasks that start before meetings, and one falls just before each firing.
 
 const (
-	lookRun ledger.RunKind = "calendar"
-
-	// Someone with such a task is looked at every minute, or as much less often as leaves lookGap for each
-	// person's turn. That is 216,000 looks a day at most. Without a task it is idleFactor times rarer.
-	leastPeriod = time.Minute
-	lookGap     = 400 * time.Millisecond
-	idleFactor  = 5
-
+	// lookGap makes 216,000 regular looks a day at most.
+	lookGap = 400 * time.Millisecond
 	// A look reads as far ahead as a task can start before a meeting, and keeps daysKept days.
 	lookAhead = scheduler.MaxLead + day
 	daysKept  = 2
-	// blindFor is how long a calendar may be unreadable before the owner of a task is told.
-	blindFor = 30 * time.Minute
 )
-
-var sweeps = []storage.Sweep{
-	scheduler.Noticing(scheduler.BeforeMeeting, lookNow),
-	{Name: "look at the calendar of", Table: "calendars", Owner: "id", Due: `look_at <= $1`, Order: "look_at", Do: startLook},
-}
 
 // A sight is what the last look left.
 type sight struct {
 	// The reading is whole up to Until. Of later events it has those that say that the person is away.
 	reading
 	Until time.Time
-	// WholeAt is when all calendars could last be read, and Warned is set if the person has been told of trouble since.
-	WholeAt time.Time
-	Warned  bool
+	accounts.Reach
+	// RestoredAt is set from a restore until all calendars have been read.
+	RestoredAt time.Time `json:",omitzero"`
 	// Fired has, by task and meeting, when the meeting was to begin as the task ran for it.
 	Fired map[string]time.Time
 }
@@ -69,12 +56,22 @@ func (c *Calendars) accountChanged(tx *storage.Tx, a accounts.Account) error {
 	}
 	c.close(a.ID)
 	return tx.Exec(`INSERT INTO calendars (id, look_at, seen) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET look_at = $2`,
-		a.Owner, tx.Now, storage.AsJSON(sight{WholeAt: tx.Now}))
+		a.Owner, tx.Now, storage.AsJSON(sight{Reach: accounts.Reach{WholeAt: tx.Now}}))
 }
 
-// seeAfresh keeps a restored chief from owning up to meetings that it may well have dealt with since its backup.
+func (s sight) save(tx *storage.Tx, person string) error {
+	return tx.Exec(`UPDATE calendars SET seen = $2 WHERE id = $1`, person, storage.AsJSON(s))
+}
+
+// seeAfresh keeps a restored chief from owning up to meetings that it may well have dealt with since its backup, and from running for them again.
 func seeAfresh(tx *storage.Tx) error {
-	return tx.Exec(`UPDATE calendars SET look_at = $1, seen = $2`, tx.Now, storage.AsJSON(sight{WholeAt: tx.Now}))
+	people, err := storage.Many[string](tx.Reader, `SELECT id FROM calendars`)
+	for _, person := range people {
+		seen, seenErr := lastSeen(tx.Reader, person)
+		seen.Reach, seen.RestoredAt = accounts.Reach{WholeAt: tx.Now}, tx.Now
+		err = cmp.Or(err, seenErr, seen.save(tx, person), lookNow(tx, person))
+	}
+	return err
 }
 
 func lookNow(tx *storage.Tx, person string) error { return lookBy(tx, person, tx.Now) }
@@ -84,57 +81,32 @@ func lookBy(tx *storage.Tx, person string, at time.Time) error {
 	return tx.Exec(`UPDATE calendars SET look_at = $2 WHERE id = $1 AND look_at > $2`, person, at)
 }
 
-// startLook sets the next turn at once, so that a look which fails is followed by another.
-func startLook(tx *storage.Tx, person string) error {
-	watched, err := storage.One[int64](tx.Reader, `SELECT count(*) FROM calendars`)
-	listens, listensErr := tx.Exists(`calendars WHERE id = $1 AND `+scheduler.Listens(scheduler.BeforeMeeting, "calendars.id"), person)
-	period := max(leastPeriod, time.Duration(watched)*lookGap)
-	if !listens {
-		period *= idleFactor
-	}
-	next := ledger.NextTurn(tx.Now, person, period)
-	return cmp.Or(err, listensErr, tx.Exec(`UPDATE calendars SET look_at = $2 WHERE id = $1`, person, next), ledger.StartRoutine(tx, lookRun, person))
-}
-
-func (c *Calendars) look(ctx context.Context, b *bot.Bot, run *ledger.Run, person core.Person) error {
+func (c *Calendars) look(ctx context.Context, b *bot.Bot, person core.Person) (func(*storage.Tx) error, error) {
 	before, err := lastSeen(c.store.Read(ctx), person.ID)
 	sources, sourcesErr := c.sourcesOf(ctx, person)
 	tasks, tasksErr := scheduler.Listening(c.store.Read(ctx), scheduler.BeforeMeeting, person.ID)
-	record := func(do func(*storage.Tx) error) error {
-		return c.store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return cmp.Or(do(tx), ledger.EndRoutine(tx, run)) })
-	}
 	switch err = cmp.Or(sourcesErr, tasksErr, err); {
 	case errors.Is(err, storage.ErrNotFound):
-		return record(func(*storage.Tx) error { return nil })
+		return nil, nil
 	case err != nil:
-		return err
+		return nil, err
 	case len(sources) == 0:
-		return record(func(tx *storage.Tx) error { return c.stopWatching(tx, person, tasks) })
+		return func(tx *storage.Tx) error { return c.stopWatching(tx, person, tasks) }, nil
 	}
 	seen, since := c.see(ctx, person, sources, before)
 	due, next, err := c.firings(c.store.Read(ctx), b, person, tasks, &seen, since)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return err
-	}
-	return record(func(tx *storage.Tx) error {
+	return func(tx *storage.Tx) (err error) {
 		if !next.IsZero() {
-			if err := lookBy(tx, person.ID, next); err != nil {
-				return err
-			}
+			err = lookBy(tx, person.ID, next)
 		}
-		return cmp.Or(fire(tx, person, due), keep(tx, person, before, seen, len(tasks) > 0))
-	})
-}
-
-// skipLook is silent: the next turn is already set.
-func skipLook(tx *storage.Tx, run *ledger.Run, _ bot.Trouble) error {
-	return ledger.EndRoutine(tx, run)
+		return cmp.Or(err, fire(tx, person, due), keep(tx, person, before, seen, len(tasks) > 0))
+	}, cmp.Or(ctx.Err(), err)
 }
 
 // see reads a person's calendars, from where they were last seen whole. For one that cannot be read, it goes by what it held before.
 func (c *Calendars) see(ctx context.Context, person core.Person, sources []source, before sight) (seen sight, since time.Time) {
 	now := c.store.Now()
-	if since = before.WholeAt; now.Sub(since) > day {
+	if since = earlier(before.WholeAt, now); now.Sub(since) > day { // The clock may have been set back.
 		since = now.Add(-day)
 	}
 	for _, s := range sources {
@@ -142,11 +114,11 @@ func (c *Calendars) see(ctx context.Context, person core.Person, sources []sourc
 			feed.Expire()
 		}
 	}
-	seen = sight{Until: core.DayStart(now, person, daysKept), WholeAt: before.WholeAt, Warned: before.Warned, Fired: map[string]time.Time{}}
+	seen = sight{Until: core.DayStart(now, person, daysKept), Reach: before.Reach, RestoredAt: before.RestoredAt, Fired: map[string]time.Time{}}
 	maps.Copy(seen.Fired, before.Fired)
 	seen.reading = read(ctx, sources, calendar.Span{Start: earlier(since, core.DayStart(now, person, 0)), End: now.Add(lookAhead)}, person.Location())
 	if len(seen.Unread) == 0 {
-		seen.WholeAt, seen.Warned = now, false
+		seen.Reach = accounts.Reach{WholeAt: now}
 		return seen, since
 	}
 	for _, old := range before.Events {
@@ -168,10 +140,11 @@ func keep(tx *storage.Tx, person core.Person, before, seen sight, listens bool) 
 	if away := seen.daysAway(); before.Until.IsZero() || !slices.EqualFunc(away, before.daysAway(), calendar.Span.Equal) {
 		err = colleagues.SetCalendarAway(tx, person.ID, away)
 	}
-	if listens && !seen.Warned && tx.Now.Sub(seen.WholeAt) >= blindFor {
-		seen.Warned = true
+	if len(seen.Unread) == 0 {
+		seen.RestoredAt = time.Time{}
+	} else if listens {
 		warning := words.Lines(append(seen.troubles(), "Until I can, your tasks that start before meetings may miss some. I keep trying.")...)
-		err = cmp.Or(err, ledger.Tell(tx, person.ID, ledger.Body{Plain: warning}))
+		err = cmp.Or(err, seen.Warn(tx, person.ID, warning))
 	}
 	events := seen.Events
 	seen.Events = nil
@@ -181,7 +154,7 @@ func keep(tx *storage.Tx, person core.Person, before, seen sight, listens bool) 
 			seen.Events = append(seen.Events, e)
 		}
 	}
-	return cmp.Or(err, tx.Exec(`UPDATE calendars SET seen = $2 WHERE id = $1`, person.ID, storage.AsJSON(seen)))
+	return cmp.Or(err, seen.save(tx, person.ID))
 }
 
 func (r reading) daysAway() (spans []calendar.Span) {

@@ -13,7 +13,6 @@ import (
 	"chief/core"
 	"chief/scheduler"
 	"chief/storage"
-	"chief/storage/ledger"
 	"chief/tools"
 	"chief/tools/rest"
 )
@@ -39,6 +38,10 @@ func New(keeper *accounts.Keeper, store *storage.Store, chief string) *Mailboxes
 
 // Feature returns the feature.
 func (m *Mailboxes) Feature() bot.Feature {
+	watch := &accounts.Watch{
+		Name: "look into the mailbox", Run: "mailbox", Trigger: scheduler.OnMail, Table: "inboxes", Owner: "owner", Gap: lookGap, Look: m.look,
+		Resting: `look_at = NULL, progress = '{}'`,
+	}
 	return bot.Feature{
 		Name: "inbox",
 		Tools: []tools.Spec{{
@@ -46,11 +49,10 @@ func (m *Mailboxes) Feature() bot.Feature {
 			Looks: true, Fleeting: true, Act: tools.Does(drafting, "search", "read"), Bind: tools.Typed(m.call),
 		}},
 		Inbox: m,
-		Due:   sweeps,
-		Runs:  map[ledger.RunKind]bot.Worker{lookRun: {Work: m.look, Fail: abandonLook, Anyone: true}},
+		Due:   append([]storage.Sweep{scheduler.Noticing(scheduler.OnMail, wake)}, watch.Sweeps()...),
+		Runs:  watch.Runs(),
 		Tables: []storage.Table{{
-			Name: "inboxes", Scoped: true, Theirs: storage.Owned, Documents: []string{"progress"},
-			Restored: func(tx *storage.Tx) error { return tx.Exec(`UPDATE inboxes SET since = $1`, tx.Now) },
+			Name: "inboxes", Scoped: true, Theirs: storage.Owned, Documents: []string{"progress"}, Restored: skipToNow,
 		}, {
 			Name: "mail_marks", Scoped: true, Theirs: storage.Owned, Hidden: []string{"key"},
 			Prune: storage.Pruning(`DELETE FROM mail_marks WHERE noted_at < $1 AND length(key) = 64`), // Addresses, that is.

@@ -33,11 +33,13 @@ func (m *Mailboxes) Replied(ctx context.Context, person core.Person, awaited too
 }
 
 func (m *Mailboxes) repliedIn(ctx context.Context, box mailbox, awaited tools.AwaitedMail) (bool, error) {
-	ids, err := box.since(ctx, awaited)
+	ids, failure := box.since(ctx, awaited)
 	for _, id := range ids[:min(len(ids), maxCandidates)] {
 		found, err := box.get(ctx, id, glance)
 		switch {
 		case rest.Missing(err):
+		case itsOwn(err): // Another may be the reply.
+			failure = err
 		case err != nil:
 			return false, err
 		case m.fromOutside(found) && !found.Automatic && !found.isFrom(box.Address) &&
@@ -45,10 +47,10 @@ func (m *Mailboxes) repliedIn(ctx context.Context, box mailbox, awaited tools.Aw
 			return true, nil
 		}
 	}
-	if err == nil && len(ids) > maxCandidates {
-		err = core.Refusef("more than %d mails might be the reply", maxCandidates)
+	if failure == nil && len(ids) > maxCandidates {
+		failure = core.Refusef("more than %d mails might be the reply", maxCandidates)
 	}
-	return false, err
+	return false, failure
 }
 
 // fits reports whether a mail's sender and subject are those that are wanted.

@@ -22,22 +22,15 @@ import (
 // A mailbox is looked at only while a task listens to it. A look lists the ids of recent mail, and reads those that are new.
 
 const (
-	lookRun ledger.RunKind = "mailbox"
-	// Each is looked at once in lookEvery, or as much less often as leaves lookGap for each one's turn.
-	lookEvery = time.Minute
-	lookGap   = 200 * time.Millisecond
+	// lookGap makes five looks a second at most.
+	lookGap = 200 * time.Millisecond
 	// maxPerLook keeps the backlog of an outage within one person's quota.
 	maxPerLook = 100
 	// overlap is how long a mail may take to be listed after the time that it bears.
 	overlap = time.Hour
-	// blindFor is how long a mailbox may be unreadable before its owner is told.
-	blindFor = 30 * time.Minute
+	// stuckFor is how long a mail is tried that the provider lists, and will not give.
+	stuckFor = 24 * time.Hour
 )
-
-var sweeps = []storage.Sweep{
-	scheduler.Noticing(scheduler.OnMail, wake),
-	{Name: "look into the mailbox", Table: "inboxes", Owner: "owner", Due: `look_at IS NOT NULL AND look_at <= $1`, Order: "look_at", Do: startLook},
-}
 
 // A watch is how far a mailbox has been looked through.
 type watch struct {
@@ -49,13 +42,16 @@ type watch struct {
 type progress struct {
 	// Seen has the ids of later mail that has been dealt with, and when each came.
 	Seen map[string]time.Time
-	// FailingSince is zero if the last look worked, and Warned is set once the person has heard otherwise.
-	FailingSince time.Time
-	Warned       bool
+	// Stuck has those of mail that could not be fetched, and since when. They are tried again however far the watch moves on.
+	Stuck map[string]time.Time
+	accounts.Reach
 }
 
 // Scan implements sql.Scanner.
-func (p *progress) Scan(src any) error { return core.ScanJSON(p, src) }
+func (p *progress) Scan(src any) error {
+	*p = progress{Seen: map[string]time.Time{}, Stuck: map[string]time.Time{}}
+	return core.ScanJSON(p, src)
+}
 
 func (m *Mailboxes) accountChanged(tx *storage.Tx, a accounts.Account) error {
 	if a.Use != accounts.Mailbox {
@@ -77,35 +73,26 @@ func wake(tx *storage.Tx, owner string) error {
 	return tx.Exec(`UPDATE inboxes SET look_at = $2 WHERE owner = $1 AND look_at IS NULL`, owner, tx.Now)
 }
 
-// startLook sets the next turn at once, so that a look which fails is followed by another.
-func startLook(tx *storage.Tx, id string) error {
-	owner, err := storage.One[string](tx.Reader, `SELECT owner FROM inboxes WHERE id = $1`, id)
-	tasks, tasksErr := scheduler.Listening(tx.Reader, scheduler.OnMail, owner)
-	watched, countErr := storage.One[int64](tx.Reader, `SELECT count(*) FROM inboxes WHERE look_at IS NOT NULL`)
-	if err := cmp.Or(err, tasksErr, countErr); err != nil {
-		return err
-	} else if len(tasks) == 0 {
-		return tx.Exec(`UPDATE inboxes SET look_at = NULL, progress = '{}' WHERE id = $1`, id)
+// skipToNow passes over the mail that has come since a backup, since tasks may have run on it.
+func skipToNow(tx *storage.Tx) error {
+	listeners, err := storage.Many[string](tx.Reader, `SELECT DISTINCT owner FROM inboxes WHERE void_before IS NOT NULL`)
+	for _, owner := range listeners {
+		err = cmp.Or(err, ledger.Tell(tx, owner, ledger.Body{Plain: ledger.InDoubt + "your tasks have run on the mail that came since. They go on with new mail."}))
 	}
-	next := ledger.NextTurn(tx.Now, owner, max(lookEvery, time.Duration(watched)*lookGap))
-	return cmp.Or(tx.Exec(`UPDATE inboxes SET look_at = $2 WHERE id = $1`, id, next), ledger.StartRoutine(tx, lookRun, owner))
+	return cmp.Or(err, tx.Exec(`UPDATE inboxes SET since = $1, progress = '{}'`, tx.Now))
 }
 
-func abandonLook(tx *storage.Tx, run *ledger.Run, _ bot.Trouble) error {
-	return ledger.EndRoutine(tx, run)
-}
-
-func (m *Mailboxes) look(ctx context.Context, _ *bot.Bot, run *ledger.Run, person core.Person) error {
+func (m *Mailboxes) look(ctx context.Context, _ *bot.Bot, person core.Person) (func(*storage.Tx) error, error) {
 	boxes, err := m.of(ctx, person.ID)
+	if errors.Is(err, errNoMailbox) {
+		return nil, nil
+	}
 	for _, box := range boxes {
 		if box.Works && person.Active {
 			err = cmp.Or(err, m.lookInto(ctx, box))
 		}
 	}
-	if err != nil && !errors.Is(err, errNoMailbox) {
-		return err
-	}
-	return m.store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error { return ledger.EndRoutine(tx, run) })
+	return nil, err
 }
 
 // lookInto fires tasks mail by mail, and stores how far it came at the end. After a crash, the mails' keys keep them from firing again.
@@ -116,25 +103,52 @@ func (m *Mailboxes) lookInto(ctx context.Context, box mailbox) error {
 	if err := cmp.Or(listenersErr, err); len(listeners) == 0 || err != nil {
 		return err
 	}
+	if w.Since.After(r.Now) { // The clock has been set back.
+		w.Since = r.Now.Add(-overlap)
+	}
 	w.advance(slices.MinFunc(slices.Collect(maps.Values(listeners)), time.Time.Compare))
 	ids, failure := box.since(ctx, tools.AwaitedMail{Since: w.Since})
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !w.Progress.Seen[id].IsZero() })
-	slices.Reverse(ids)
-	for i := 0; i < min(len(ids), maxPerLook) && (failure == nil || itsOwn(failure)); i++ {
-		switch found, err := box.get(ctx, ids[i], whole); {
+	ids, backlog := w.Progress.unread(ids)
+	lost := 0
+	for i := 0; i < len(ids) && failure == nil; i++ {
+		id, p := ids[i], &w.Progress
+		stuckSince, stuck := p.Stuck[id]
+		switch found, err := box.get(ctx, id, whole); {
+		case err == nil && !stuck && !found.cameSince(w.Since):
+			p.settle(id, found.at)
 		case err == nil:
-			if err := m.fire(ctx, box, found, w.Since); err != nil {
+			if err := m.fire(ctx, box, found); err != nil {
 				return err
 			}
-			w.Progress.Seen[found.id] = found.at
-		case !rest.Missing(err):
+			p.settle(id, found.at)
+		case rest.Missing(err):
+			delete(p.Stuck, id)
+		case !itsOwn(err):
 			failure = err
+		case !stuck:
+			p.Stuck[id] = r.Now
+		case r.Now.Sub(stuckSince) >= stuckFor:
+			p.settle(id, r.Now)
+			lost++
 		}
 	}
-	if failure == nil && len(ids) <= maxPerLook {
+	if failure == nil && !backlog {
 		w.advance(r.Now.Add(-overlap))
 	}
-	return cmp.Or(ctx.Err(), m.store.WriteIn(ctx, storage.Scope{box.Owner}, func(tx *storage.Tx) error { return w.save(tx, box, failure) }))
+	return cmp.Or(ctx.Err(), m.store.WriteIn(ctx, storage.Scope{box.Owner}, func(tx *storage.Tx) error { return w.save(tx, box, failure, lost) }))
+}
+
+// unread returns what one look fetches, given what is listed: new mail, the oldest first, and then what is stuck.
+func (p progress) unread(listed []string) (ids []string, backlog bool) {
+	fresh := slices.DeleteFunc(listed, func(id string) bool { return !p.Seen[id].IsZero() || !p.Stuck[id].IsZero() })
+	slices.Reverse(fresh)
+	ids = slices.AppendSeq(fresh, maps.Keys(p.Stuck))
+	return ids[:min(len(ids), maxPerLook)], len(fresh) > maxPerLook
+}
+
+func (p progress) settle(id string, at time.Time) {
+	p.Seen[id] = at
+	delete(p.Stuck, id)
 }
 
 // advance moves the watch on to a time, unless it is past that.
@@ -142,18 +156,12 @@ func (w *watch) advance(to time.Time) {
 	if to.After(w.Since) {
 		w.Since = to
 	}
-	recent := map[string]time.Time{}
-	for id, at := range w.Progress.Seen {
-		if at.After(w.Since.Add(-time.Minute)) { // The providers round.
-			recent[id] = at
-		}
-	}
-	w.Progress.Seen = recent
+	maps.DeleteFunc(w.Progress.Seen, func(_ string, at time.Time) bool { return w.Since.Sub(at) >= time.Minute }) // The providers round.
 }
 
 // fire reads the tasks anew, since one may have been made after the look began, and before the mail came.
-func (m *Mailboxes) fire(ctx context.Context, box mailbox, found mail, since time.Time) error {
-	if !m.fromOutside(found) || !found.cameSince(since) {
+func (m *Mailboxes) fire(ctx context.Context, box mailbox, found mail) error {
+	if !m.fromOutside(found) {
 		return nil
 	}
 	r, text := m.store.Read(ctx), found.written()
@@ -176,17 +184,19 @@ func (m *Mailboxes) fire(ctx context.Context, box mailbox, found mail, since tim
 	})
 }
 
-// save stores a watch after a look, and tells the person once if looks keep failing.
-func (w watch) save(tx *storage.Tx, box mailbox, failure error) (err error) {
-	switch p := &w.Progress; {
-	case failure == nil:
-		p.FailingSince, p.Warned = time.Time{}, false
-	case p.FailingSince.IsZero():
-		p.FailingSince = tx.Now
-	case !p.Warned && tx.Now.Sub(p.FailingSince) >= blindFor:
-		p.Warned = true
-		warning := words.Sentence(box.unreadable(failure).Error()) + " I keep trying, and your tasks that start on mail will catch up when it can."
-		err = ledger.Tell(tx, box.Owner, ledger.Body{Plain: warning})
+// save stores a watch after a look, and tells the person of mail that is lost to their tasks, or once if looks keep failing.
+func (w watch) save(tx *storage.Tx, box mailbox, failure error, lost int) (err error) {
+	if len(w.Progress.Stuck) > 1 { // Several are more likely the provider's fault than their own.
+		failure = cmp.Or(failure, errors.New("some of its mails cannot be fetched"))
+	}
+	if failure == nil || w.Progress.WholeAt.IsZero() {
+		w.Progress.Reach = accounts.Reach{WholeAt: tx.Now}
+	} else {
+		err = w.Progress.Warn(tx, box.Owner, words.Sentence(box.unreadable(failure).Error())+" I keep trying, and your tasks that start on mail will catch up when it can.")
+	}
+	if lost > 0 {
+		notice := "For a day I could not fetch " + words.Count(lost, "mail") + " from your " + box.Label + ". I have given up, so your tasks did not run on that."
+		err = cmp.Or(err, ledger.Tell(tx, box.Owner, ledger.Body{Plain: notice}))
 	}
 	return cmp.Or(err, tx.Exec(`UPDATE inboxes SET since = $2, progress = $3 WHERE id = $1`, box.ID, w.Since, storage.AsJSON(w.Progress)))
 }

@@ -4,8 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"net/textproto"
+	"regexp"
 	"strings"
 )
+
+const maxReason = 300
 
 // Bounce is a report that a mail will never arrive. Anyone can write one, so it is worth only as much as MessageID is
 // hard to guess.
@@ -17,7 +20,6 @@ type Bounce struct {
 
 // bounce reads a delivery status (RFC 3464). It returns nil if no recipient has failed for good.
 func bounce(status, returnedID string, thread []string) *Bounce {
-	const maxReason = 300
 	var failed []string
 	var reason string
 	for block := range strings.SplitSeq(clean(status), "\n\n") {
@@ -35,6 +37,19 @@ func bounce(status, returnedID string, thread []string) *Bounce {
 		returnedID = thread[len(thread)-1]
 	}
 	return &Bounce{MessageID: returnedID, Recipient: strings.Join(failed, ", "), Reason: clip(reason, maxReason)}
+}
+
+var (
+	returnedIDLine = regexp.MustCompile(`(?im)^message-id:.*`)
+	finalReply     = regexp.MustCompile(`\b5\d\d[ -].+`)
+)
+
+// proseBounce reads a report as Exim writes it, which names in a header who has failed for good, and quotes the mail in its text.
+func proseBounce(failed, text string) *Bounce {
+	return &Bounce{
+		MessageID: cmp.Or(ids(returnedIDLine.FindString(text))...), Recipient: failed,
+		Reason: clip(cmp.Or(oneLine(finalReply.FindString(text)), "it could not be delivered"), maxReason),
+	}
 }
 
 // untyped drops the "rfc822;" or "smtp;" that a field starts with.

@@ -99,6 +99,8 @@ func (l *Letter) readBody(root part) {
 	}
 	if root.mediaType() == "multipart/report" {
 		l.Forwarded, l.Bounce = false, bounce(b.status, b.returnedID, l.Thread)
+	} else if failed := oneLine(root.header.Get("X-Failed-Recipients")); failed != "" {
+		l.Forwarded, l.Bounce = false, proseBounce(failed, all)
 	}
 }
 

@@ -3,6 +3,7 @@ package letter
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A mail copied from a web page has no labels: its sender, its time and its recipients each have a line.
@@ -44,4 +45,26 @@ func isPastedView(lines []string) bool {
 	}
 	return viewName.MatchString(top[0]) && viewTime.MatchString(top[1]) &&
 		(viewToMe.MatchString(top[2]) || viewAge.MatchString(top[1]) && viewRecipients.MatchString(top[2]))
+}
+
+var (
+	salutation = regexp.MustCompile(`(?i)^(?:hi|hello|hey|dear|good \pL+|hallo|liebe[r]?|sehr geehrter?|bonjour|salut|ch[eè]re?|hola|estimad[oa]|` +
+		`ciao|gentile|olá|prezad[oa]|beste|hoi|hej),? (?:(?:mrs?|ms|dr|herr|frau|monsieur|madame|sra?)\.? )?([\pL\pM'’-]+)(?: [\pL\pM'’-]+)?(?:[,!:.]|$)`)
+	announcement = regexp.MustCompile(`(?i)\b(?:(?:got|received) this|(?:e?-?mail|message) (?:that )?I (?:just )?(?:got|received)|sent me this|(?:she|he|they) wrote)\b[^.:]{0,60}:$`)
+)
+
+// CutPasted parts what someone of this name wrote from a mail that they pasted without its header.
+// That begins where a line greets them, or below one that announces it, and nothing shows where it ends.
+func CutPasted(text, name string) (own, pasted string) {
+	names, at := strings.Fields(strings.ToLower(name)), 0
+	for raw := range strings.Lines(text) {
+		line := marker(raw)
+		if greeted := salutation.FindStringSubmatch(line); greeted != nil && slices.Contains(names, strings.ToLower(greeted[1])) {
+			break
+		}
+		if at += len(raw); announcement.MatchString(line) {
+			break
+		}
+	}
+	return strings.TrimSpace(text[:at]), strings.TrimSpace(text[at:])
 }
