@@ -61,6 +61,9 @@ func newFixtureWorld(t *testing.T, more settings) *fixtureWorld {
 
 // workWithColleagues leaves an ask that Cy has answered and Eve has not, and a todo that Eve has taken. Neither is due for weeks.
 func (w *fixtureWorld) workWithColleagues() {
+	w.script(say("At noon."))
+	w.write(ana, ops.ID, w.write(ben, ops.ID, "", "When is lunch?").TS, atChief+"do you know?") // chief reads a thread that is not its own.
+	w.only(w.news())
 	w.command(ben, "hours 11 to 7pm")
 	w.command(leadCy, "away 1 Feb to 5 Feb")
 	w.slack.Command(ben.ID, general.ID, "mute <@UCY|cy>")
