@@ -257,7 +257,7 @@ func takesOver(t *testing.T, connect connector) {
 		equal(t, "results carried over", len(after.requests()[0].results), 2)
 		equal(t, "told to answer", after.requests()[1].contains("WRAP"), true)
 
-		reply, err := before.Generate(t.Context(), agent.Request{Messages: append(viaJSON(turn.Messages()), hello().Messages...)}, nil)
+		reply, err := before.Generate(t.Context(), agent.Request{Messages: append(viaJSON(agent.Wording{}.Messages(turn)), hello().Messages...)}, nil)
 		equal(t, "error on the way back", err, nil)
 		equal(t, "calls on the way back", len(reply.Message.Calls()), 2)
 	}

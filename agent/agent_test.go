@@ -77,7 +77,7 @@ func TestOnlyTheLatestSnapshotIsSent(t *testing.T) {
 
 	equal(t, "first prompt", f.requests[0].Messages[0].Parts, []agent.Part{{Text: "[]\n\nnoon"}, {Text: "hello"}})
 	equal(t, "second prompt", f.requests[1].Messages[0].Parts, []agent.Part{{Text: "[a]\n\nnoon"}, {Text: "hello"}})
-	equal(t, "kept prompt", turn.Messages()[0], agent.Text(agent.User, "hello"))
+	equal(t, "kept prompt", agent.Wording{}.Messages(turn)[0], agent.Text(agent.User, "hello"))
 }
 
 func TestLimitsMakeTheModelAnswer(t *testing.T) {
@@ -157,7 +157,7 @@ func TestReviewObjectsOnceEvenAcrossARestart(t *testing.T) {
 	equal(t, "objection", f.lastMessage(2), agent.Text(agent.User, "nothing was stored"))
 	equal(t, "resets", f.count(agent.Reset), 1)
 	equal(t, "answer", turn.Answer(), "now noted")
-	equal(t, "history without the refused answer", len(turn.Messages()), 4)
+	equal(t, "history without the refused answer", len(agent.Wording{}.Messages(turn)), 4)
 }
 
 func TestWrapUpFollowsAnObjection(t *testing.T) {

@@ -60,18 +60,13 @@ func (t Turn) Answer() string {
 }
 
 // Messages returns the prompt and the steps as history for later turns. A call that never
-// finished gets the error "interrupted". A refused answer and its objection are left out,
+// finished gets the error Interrupted. A refused answer and its objection are left out,
 // because the person neither read the one nor wrote the other.
-func (t Turn) Messages() []Message { return t.messages("") }
-
-// Messages is like Turn.Messages, but words an unfinished call's error as w does.
-func (w Wording) Messages(t Turn) []Message { return t.messages(w.Interrupted) }
-
-func (t Turn) messages(interrupted string) []Message {
+func (w Wording) Messages(t Turn) []Message {
 	messages := []Message{t.Prompt}
 	for _, step := range t.Steps {
 		if step.Objection == "" {
-			messages = append(messages, step.messages(interrupted)...)
+			messages = append(messages, step.messages(w.Interrupted)...)
 		}
 	}
 	return messages

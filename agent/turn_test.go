@@ -19,6 +19,6 @@ func cutTurn(prompt string) agent.Turn {
 
 func TestHistoryAnswersEveryCall(t *testing.T) {
 	turn := cutTurn("go")
-	equal(t, "fallback", *turn.Messages()[2].Parts[2].Result, agent.Result{ID: "c2", Name: "c", Error: "interrupted"})
+	equal(t, "fallback", *agent.Wording{}.Messages(turn)[2].Parts[2].Result, agent.Result{ID: "c2", Name: "c", Error: "interrupted"})
 	equal(t, "worded", agent.Wording{Interrupted: "CUT"}.Messages(turn)[2].Parts[2].Result.Error, "CUT")
 }

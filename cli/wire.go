@@ -72,8 +72,7 @@ func (a *App) wire(ctx context.Context, cfg config.Config, env Environment) erro
 // newModel returns nil if no model is configured.
 func newModel(ctx context.Context, cfg config.Config) (agent.Model, error) {
 	if o := cfg.OpenAI; cfg.Provider == config.ProviderOpenAI {
-		endpoint := openai.Config{BaseURL: o.BaseURL, Model: o.Model, APIKey: o.APIKey.Reveal()}
-		return openai.New(endpoint), endpoint.Validate()
+		return openai.New(openai.Config{BaseURL: o.BaseURL, Model: o.Model, APIKey: o.APIKey.Reveal()}), nil
 	}
 	g := cfg.Gemini
 	if !g.On() {

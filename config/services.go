@@ -40,25 +40,27 @@ func (r *reader) checkSlackToken(name, token, prefix, source string) {
 	r.fail(name, problem+": copy "+source+" in the Slack app's settings; it starts with "+prefix)
 }
 
-var modelName = regexp.MustCompile(`^[\w./-]+$`)
+var modelName = regexp.MustCompile(`^\w+([.-]\w+)*$`)
 
 func (r *reader) gemini() Gemini {
 	g := Gemini{
 		APIKey:        r.key("GEMINI_API_KEY"),
-		Model:         cmp.Or(r.text("GEMINI_MODEL"), "gemini-3.8-flash"),
-		FallbackModel: cmp.Or(r.text("GEMINI_FALLBACK_MODEL"), "gemini-3.5-flash-lite"),
+		Model:         r.geminiModel("GEMINI_MODEL", "gemini-3.8-flash"),
+		FallbackModel: r.geminiModel("GEMINI_FALLBACK_MODEL", "gemini-3.5-flash-lite"),
 		BaseURL:       r.url("GOOGLE_GEMINI_BASE_URL"),
-	}
-	if !modelName.MatchString(g.Model) {
-		r.fail("GEMINI_MODEL", "must be a model's id, such as gemini-3.8-flash")
-	}
-	if !modelName.MatchString(g.FallbackModel) {
-		r.fail("GEMINI_FALLBACK_MODEL", "must be a model's id, such as gemini-3.5-flash-lite, or none")
 	}
 	if strings.EqualFold(g.FallbackModel, "none") || g.FallbackModel == g.Model {
 		g.FallbackModel = ""
 	}
 	return g
+}
+
+func (r *reader) geminiModel(name, usual string) string {
+	id := strings.TrimPrefix(cmp.Or(r.text(name), usual), "models/")
+	if !modelName.MatchString(id) {
+		r.fail(name, "must be a model's id, such as "+usual)
+	}
+	return id
 }
 
 func (r *reader) openAI() OpenAI {

@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
-	"regexp"
-	"strings"
 	"time"
 
 	"google.golang.org/genai"
@@ -26,12 +23,7 @@ const (
 	overallTimeout = 10 * time.Minute
 )
 
-var (
-	keyPattern   = regexp.MustCompile(`^[!-~]+$`)
-	modelPattern = regexp.MustCompile(`^\w+([.-]\w+)*$`)
-)
-
-// Config says which model to use, and where. An empty BaseURL means Google's.
+// Config says which model to use, and where. It must be valid, as the settings are. An empty BaseURL means Google's.
 type Config struct {
 	APIKey, Model, BaseURL string
 	// FallbackModel, if set, answers when Model is overloaded or out of quota.
@@ -55,17 +47,11 @@ type named struct {
 // New returns the model that cfg names, without contacting it.
 // No environment variable of the SDK's has any effect on it.
 func New(ctx context.Context, cfg Config) (*Model, error) {
-	cfg.APIKey, cfg.Model = strings.TrimSpace(cfg.APIKey), modelID(cfg.Model)
-	cfg.FallbackModel = modelID(cfg.FallbackModel)
-	cfg.BaseURL = cmp.Or(strings.TrimSpace(cfg.BaseURL), defaultBaseURL)
-	if err := cfg.validate(); err != nil {
-		return nil, err
-	}
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
 		APIKey:      cfg.APIKey,
 		Backend:     genai.BackendGeminiAPI,
 		HTTPClient:  remote.NewClient(),
-		HTTPOptions: genai.HTTPOptions{BaseURL: cfg.BaseURL, APIVersion: apiVersion},
+		HTTPOptions: genai.HTTPOptions{BaseURL: cmp.Or(cfg.BaseURL, defaultBaseURL), APIVersion: apiVersion},
 	})
 	if err != nil {
 		// The SDK's errors print its whole configuration.
@@ -73,28 +59,10 @@ func New(ctx context.Context, cfg Config) (*Model, error) {
 	}
 	m := &Model{models: client.Models, key: cfg.APIKey, stall: stallTimeout, overall: overallTimeout}
 	m.route = named{m, cfg.Model}
-	if cfg.FallbackModel != "" && cfg.FallbackModel != cfg.Model {
+	if cfg.FallbackModel != "" {
 		m.route = agent.Fallback(m.route, named{m, cfg.FallbackModel})
 	}
 	return m, nil
-}
-
-func modelID(setting string) string { return strings.TrimPrefix(strings.TrimSpace(setting), "models/") }
-
-// validate quotes no value, since a key may have been pasted into the wrong setting.
-func (c Config) validate() error {
-	base, err := url.Parse(c.BaseURL)
-	switch {
-	case !keyPattern.MatchString(c.APIKey):
-		return errors.New("GEMINI_API_KEY is empty or holds characters that no key has: copy it from https://aistudio.google.com/apikey")
-	case !modelPattern.MatchString(c.Model):
-		return errors.New("GEMINI_MODEL is not a model id: use one such as gemini-3.8-flash")
-	case c.FallbackModel != "" && !modelPattern.MatchString(c.FallbackModel):
-		return errors.New("GEMINI_FALLBACK_MODEL is not a model id: use one such as gemini-3.5-flash-lite")
-	case err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https"):
-		return errors.New("GOOGLE_GEMINI_BASE_URL is not an http or https address: correct it, or unset it to use Google's")
-	}
-	return nil
 }
 
 // Generate implements agent.Model.

@@ -203,13 +203,8 @@ func TestWrongSettingsAreNamedWithoutTheKey(t *testing.T) {
 		cfg     Config
 		setting string
 	}{
-		{Config{APIKey: "", Model: fakegemini.Model, BaseURL: server.URL}, "GEMINI_API_KEY"},
-		{Config{APIKey: "secret\nkey", Model: fakegemini.Model, BaseURL: server.URL}, "GEMINI_API_KEY"},
 		{Config{APIKey: "secret", Model: fakegemini.Model, BaseURL: server.URL}, "GEMINI_API_KEY"},
 		{Config{APIKey: fakegemini.Key, Model: "gemini-flahs", BaseURL: server.URL}, "GEMINI_MODEL"},
-		{Config{APIKey: fakegemini.Key, Model: "Gemini Flash", BaseURL: server.URL}, "GEMINI_MODEL"},
-		{Config{APIKey: "secret", Model: fakegemini.Model, FallbackModel: "Flash Lite", BaseURL: server.URL}, "GEMINI_FALLBACK_MODEL"},
-		{Config{APIKey: "secret", Model: fakegemini.Model, BaseURL: "localhost:80"}, "GOOGLE_GEMINI_BASE_URL"},
 		{Config{APIKey: "secret", Model: fakegemini.Model, BaseURL: redirect.URL}, "GOOGLE_GEMINI_BASE_URL"},
 	} {
 		model, err := New(t.Context(), c.cfg)

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -23,7 +22,6 @@ import (
 )
 
 const (
-	defaultBaseURL = "https://api.openai.com/v1"
 	chatRoute      = "/chat/completions"
 	responsesRoute = "/responses"
 
@@ -32,10 +30,7 @@ const (
 	overallTimeout = 15 * time.Minute
 )
 
-var keyPattern = regexp.MustCompile(`^[!-~]*$`)
-
-// Config says which model to use, and where. An empty BaseURL means OpenAI's.
-// Other servers may need no APIKey.
+// Config says which model to use, and where. It must be valid, as the settings are. Some servers need no APIKey.
 type Config struct {
 	BaseURL, Model, APIKey string
 }
@@ -48,60 +43,22 @@ type Model struct {
 	stall, overall time.Duration
 	// known is how the server was spoken to when it last answered.
 	known atomic.Pointer[quirks]
-	// invalid is what is wrong with the Config, if anything is.
-	invalid error
 }
 
 // New returns the model that cfg names, without contacting it or reading any OPENAI_ variable.
-// If cfg fails Validate, so does every request.
+// The address is a bare host, a base, or the whole address of either API.
 func New(cfg Config) *Model {
-	base, responses := cfg.base()
-	m := &Model{
-		client:  remote.NewClient(),
-		base:    base,
-		name:    strings.TrimSpace(cfg.Model),
-		key:     strings.TrimSpace(cfg.APIKey),
-		stall:   stallTimeout,
-		overall: overallTimeout,
-		invalid: cfg.Validate(),
-	}
-	m.known.Store(&quirks{responses: responses})
+	m := &Model{client: remote.NewClient(), name: cfg.Model, key: cfg.APIKey, stall: stallTimeout, overall: overallTimeout}
+	m.base, _ = url.Parse(cfg.BaseURL)
+	var q quirks
+	path := strings.TrimSuffix(cmp.Or(strings.TrimRight(m.base.Path, "/"), "/v1"), chatRoute)
+	m.base.Path, q.responses = strings.CutSuffix(path, responsesRoute)
+	m.known.Store(&q)
 	return m
-}
-
-// Validate names a setting that cannot be right. It quotes no value, since a key may have been
-// pasted into the wrong setting.
-func (c Config) Validate() error {
-	key := strings.TrimSpace(c.APIKey)
-	switch base, _ := c.base(); {
-	case base == nil:
-		return fail(agent.Lasting, "OPENAI_BASE_URL is not an http or https address; use one such as http://localhost:11434/v1.")
-	case strings.TrimSpace(c.Model) == "":
-		return fail(agent.Lasting, "OPENAI_MODEL is empty; set it to a model that the server offers.")
-	case !keyPattern.MatchString(key):
-		return fail(agent.Lasting, "OPENAI_API_KEY holds characters that no key has; copy it again.")
-	case key == "" && strings.TrimSpace(c.BaseURL) == "":
-		return fail(agent.Lasting, "Set OPENAI_API_KEY to use OpenAI, or OPENAI_BASE_URL to use another server.")
-	}
-	return nil
-}
-
-// base takes a bare host, a base or the whole address of either API. It returns nil for anything else.
-func (c Config) base() (_ *url.URL, responses bool) {
-	base, err := url.Parse(cmp.Or(strings.TrimSpace(c.BaseURL), defaultBaseURL))
-	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
-		return nil, false
-	}
-	base.Path = strings.TrimSuffix(cmp.Or(strings.TrimRight(base.Path, "/"), "/v1"), chatRoute)
-	base.Path, responses = strings.CutSuffix(base.Path, responsesRoute)
-	return base, responses
 }
 
 // Generate implements agent.Model. A request that is refused for its form is made again in another.
 func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(delta string)) (agent.Reply, error) {
-	if m.invalid != nil {
-		return agent.Reply{}, m.invalid
-	}
 	ctx, req.Messages = remote.WithStandIns(ctx, req.Messages)
 	known, start := *m.known.Load(), turnStart(req.Messages)
 	for q := known; ; {
@@ -109,6 +66,7 @@ func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(del
 			return agent.Reply{}, err
 		}
 		body, got := m.toRequest(req, q), newResponse(onText, q)
+		got.content.suspect = thinkingFamily.MatchString(m.name)
 		err := m.stream(ctx, body, q, got)
 		refused, _ := errors.AsType[*refusal](err)
 		switch {
@@ -117,14 +75,15 @@ func (m *Model) Generate(ctx context.Context, req agent.Request, onText func(del
 			reply.Asked = m.name
 			q.allReasoning = q.allReasoning && !q.noMemos // Then it was not what the server wanted.
 			q.untagged, q.amends = got.content.untagged, amends{}
+			q.proven = q.proven || reply.Message.Text() != "" && !reply.Truncated
 			if q != known {
 				m.known.Store(&q)
 			}
 			return reply, err
 		case ctx.Err() != nil:
-			return agent.Reply{Usage: got.usage, Asked: m.name}, ctx.Err()
+			return agent.Reply{Usage: got.spent(body), Asked: m.name}, ctx.Err()
 		case refused == nil || got.begun || !q.adapt(refused, known, hasFiles(req.Messages[:start])):
-			return agent.Reply{Usage: got.usage, Asked: m.name}, classify(err, m.key, hasFiles(req.Messages))
+			return agent.Reply{Usage: got.spent(body), Asked: m.name}, classify(err, m.key, hasFiles(req.Messages))
 		}
 	}
 }

@@ -16,6 +16,7 @@ type quirks struct {
 	allReasoning    bool // wants reasoning_content on every assistant message
 	noUserAfterTool bool // wants an assistant message between the two
 	untagged        bool // begins its replies inside a <think> that it does not send
+	proven          bool // has given a whole answer, which shows whether it does
 
 	// The rest is about one conversation, and is not kept.
 	amends

@@ -35,7 +35,7 @@ func newResponse(onText func(string), q quirks) *response {
 	if onText == nil {
 		onText = func(string) {}
 	}
-	return &response{onText: onText, content: sieve{untagged: q.untagged}, opaque: pieces{}}
+	return &response{onText: onText, content: sieve{untagged: q.untagged, unproven: !q.proven && !q.responses}, opaque: pieces{}}
 }
 
 func (r *response) addChunk(data []byte) error {
@@ -46,6 +46,9 @@ func (r *response) addChunk(data []byte) error {
 		return parseRefusal(0, data)
 	}
 	r.model, r.fingerprint = cmp.Or(next.Model, r.model), cmp.Or(next.Fingerprint, r.fingerprint)
+	if !r.begun && thinkingFamily.MatchString(r.model) {
+		r.content.suspect = true
+	}
 	if u := next.Usage; u != nil { // A running total. Gemini and xAI count thinking only in its sum.
 		r.usage = agent.Usage{Input: u.Prompt, Output: max(u.Completion, u.Total-u.Prompt), Cached: u.Details.Cached}
 	}
@@ -67,6 +70,9 @@ func (r *response) addDelta(d delta) {
 	r.begun, r.refused = true, r.refused || d.Refusal != ""
 	r.opaque.add(d.fields)
 	r.thinking.WriteString(d.Content.thinking)
+	if len(r.opaque) > 0 || r.thinking.Len() > 0 { // Its reasoning has a place of its own.
+		r.content.unproven = false
+	}
 	if shown := r.content.add(d.Content.text); shown != "" {
 		r.onText(shown)
 	}
@@ -151,10 +157,7 @@ var (
 // reply judges a stream that ended without an error.
 func (r *response) reply(asked string, sent request) (agent.Reply, error) {
 	gathered, whole := r.message(asked)
-	reply := agent.Reply{Usage: r.usage, Model: cmp.Or(r.model, asked)}
-	if reply.Usage.Total() == 0 {
-		reply.Usage = estimate(sent, gathered)
-	}
+	reply := agent.Reply{Usage: r.spent(sent), Model: cmp.Or(r.model, asked)}
 	var failure *agent.Error
 	switch truncated := slices.Contains(atLimit, r.finish); {
 	case r.readOnlyPartOf(sent):

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,10 +24,22 @@ const thinkOpen, thinkClose = "<think>", "</think>"
 // namesWhatFollows matches an answer that is about to quote a tag: it stops within a sentence, or at an opening mark.
 var namesWhatFollows = regexp.MustCompile("([^\\s.!?] |[`\"'(“‘*])$")
 
+// A chat template may open the <think> itself, so that only the closing tag is sent. Until a reply has shown whether
+// that is so, one is held back if its model's name is of a family with such templates, or if it begins as reasoning does.
+var (
+	thinkingFamily = regexp.MustCompile(`(?i)think|reason|deepseek|\br1\b|qwq|qwen|glm|minimax|nemotron|olmo|exaone`)
+	musings        = []string{
+		"Okay", "Ok,", "Alright", "Hmm", "So,", "So the", "First,", "Let me", "Let's", "I need", "I should", "We need", "We have", "We are",
+		"The user", "User ", "Thinking", "Here's a thinking", "好的", "嗯", "用户", "首先",
+	}
+)
+
 // sieve parts streamed content into leading reasoning and the answer, wherever its chunks are cut.
 type sieve struct {
 	// untagged means that the content may begin inside a <think> that is not sent, so nothing can be shown before it closes.
 	untagged bool
+	// unproven means that no reply has shown whether it does, and suspect that the model's name suggests so.
+	unproven, suspect bool
 
 	content strings.Builder
 	// The reasoning is content[:start]. The answer has been shown up to shown, and closer is sought from searched.
@@ -67,9 +80,15 @@ func (s *sieve) skipReasoning(all string) bool {
 			closer = thinkClose
 		}
 		if s.closer = closer; closer == "" {
-			return !undecided
+			return !undecided && (s.start > 0 || !s.mayBeReasoning(rest))
 		}
 	}
+}
+
+func (s *sieve) mayBeReasoning(text string) bool {
+	return s.unproven && (s.suspect || slices.ContainsFunc(musings, func(musing string) bool {
+		return strings.HasPrefix(text, musing) || strings.HasPrefix(musing, text)
+	}))
 }
 
 // opening returns the closing tag of the reasoning that text opens, or whether more text may yet open some.

@@ -3,6 +3,7 @@ package openai
 import (
 	"math/bits"
 	"regexp"
+	"slices"
 
 	"chief/agent"
 )
@@ -22,17 +23,21 @@ func (r request) texts() (texts []string) {
 	return texts
 }
 
-// estimate stands in for a server that reports no usage, so that budgets still bind.
-func estimate(sent request, got agent.Message) agent.Usage {
-	in, out := len(encode(sent.Tools)), 0
+// spent estimates the usage of a reply that was begun and came without any, so that budgets and the cap still bind.
+// Some servers report none, and the others only at the end, which a stream that is stopped or breaks off never reaches.
+func (r *response) spent(sent request) agent.Usage {
+	if r.usage.Total() > 0 || !r.begun {
+		return r.usage
+	}
+	in, out := len(encode(sent.Tools)), r.content.content.Len()+r.thinking.Len()
 	for _, text := range sent.texts() {
 		in += len(text)
 	}
-	for _, part := range got.Parts {
-		out += len(part.Text) + len(readMemo(part.Signature).Tagged)
-		if part.Call != nil {
-			out += len(part.Call.Args)
-		}
+	for _, piece := range slices.Concat(r.opaque["reasoning_content"], r.opaque["reasoning"]) {
+		out += len(stringIn(piece))
+	}
+	for _, call := range r.calls {
+		out += call.args.Len()
 	}
 	return agent.Usage{Input: in/bytesPerToken + 1, Output: out/bytesPerToken + 1}
 }
