@@ -23,7 +23,7 @@ func Bound(field, text string, now time.Time, zone *time.Location) (first, last 
 // Day reads one day, in ISO form or everyday English, and returns when it begins and ends.
 // Without words it is today, and so is today's weekday.
 func Day(text string, now time.Time, zone *time.Location) (start, end time.Time, err error) {
-	date := dateOf(wallOf(now, zone))
+	date := dateOf(Wall(now, zone))
 	text = strings.ToLower(strings.TrimSpace(text))
 	switch written, _ := parseLocal("", text); {
 	case written.dateOnly:
@@ -32,7 +32,7 @@ func Day(text string, now time.Time, zone *time.Location) (start, end time.Time,
 		date = date.Add(-day)
 	case len(text) >= len("mon") && strings.HasPrefix(strings.ToLower(date.Weekday().String()), text):
 	default:
-		p, err := readPhrase(cmp.Or(text, "today"), instantOf(date, zone), zone)
+		p, err := readPhrase(cmp.Or(text, "today"), Instant(date, zone), zone)
 		if err != nil || p.repeats() || !p.namesDay() || p.wait.exact > 0 || len(p.weekdays) > 1 {
 			return start, end, fmt.Errorf("%s is not one day; try tomorrow, Friday, 15 Jan or 2027-01-15", quote(text))
 		}
@@ -40,5 +40,5 @@ func Day(text string, now time.Time, zone *time.Location) (start, end time.Time,
 			return start, end, err
 		}
 	}
-	return instantOf(date, zone), instantOf(date.Add(day), zone), nil
+	return Instant(date, zone), Instant(date.Add(day), zone), nil
 }

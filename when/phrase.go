@@ -150,7 +150,7 @@ func (p *phrase) only(slots ...string) error {
 	return nil
 }
 
-func (p *phrase) today() time.Time { return dateOf(wallOf(p.now, p.zone)) }
+func (p *phrase) today() time.Time { return dateOf(Wall(p.now, p.zone)) }
 
 func (p *phrase) repeats() bool { return p.habitual || p.every != length{} }
 
@@ -224,16 +224,16 @@ func (p *phrase) namesDay() bool {
 func (p *phrase) afterWait() (Stamp, error) {
 	from := p.now
 	if p.wait.days+p.wait.months > 0 {
-		wall, err := p.wait.afterDate(wallOf(p.now, p.zone))
+		wall, err := p.wait.afterDate(Wall(p.now, p.zone))
 		if err != nil {
 			return "", err
 		}
-		from = instantOf(wall, p.zone)
+		from = Instant(wall, p.zone)
 	}
 	return fixedStamp(from.Add(p.wait.exact)), p.only("wait")
 }
 
-func (p *phrase) ahead(wall time.Time) bool { return instantOf(wall, p.zone).After(p.now) }
+func (p *phrase) ahead(wall time.Time) bool { return Instant(wall, p.zone).After(p.now) }
 
 // nextAt returns the next wall time at which the clock shows the given time.
 func (p *phrase) nextAt(clock time.Duration) time.Time {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // A length is a span of time. Months and days follow the calendar; the rest is real time.
@@ -57,7 +59,7 @@ func parseLength(text string) (length, error) {
 func (l length) afterDate(wall time.Time) (time.Time, error) {
 	later := wall.AddDate(0, l.months, 0)
 	if later.Day() != wall.Day() {
-		return time.Time{}, fmt.Errorf("that month has no %s; give a date instead", ordinal(wall.Day()))
+		return time.Time{}, fmt.Errorf("that month has no %s; give a date instead", humanize.Ordinal(wall.Day()))
 	}
 	return later.AddDate(0, 0, l.days), nil
 }

@@ -82,7 +82,7 @@ func (p *phrase) interval(d draft) (Schedule, error) {
 		if !p.start.IsZero() {
 			wall = p.start.Add(times[0])
 		}
-		from, d.start = instantOf(wall, p.zone), local{stamp: wallStamp(wall)}
+		from, d.start = Instant(wall, p.zone), local{stamp: wallStamp(wall)}
 	} else {
 		d.start = local{}
 	}
@@ -94,7 +94,7 @@ func (p *phrase) interval(d draft) (Schedule, error) {
 		if err != nil {
 			return Schedule{}, err
 		}
-		wall := wallOf(from, p.zone)
+		wall := Wall(from, p.zone)
 		d.until.stamp = wallStamp(wall.Add(mod(end-clockOf(wall), day)))
 	}
 	return d.finish(d.byInterval(p.every.exact))

@@ -31,15 +31,15 @@ func nearClockChanges(check func(r *rand.Rand, now time.Time, zone *time.Locatio
 func watchClock(clock time.Duration, from time.Time, zone *time.Location, n int) []time.Time {
 	var times []time.Time
 	at := from.Add(-3 * day).Truncate(time.Minute)
-	due := dateOf(wallOf(at, zone)).Add(clock)
+	due := dateOf(Wall(at, zone)).Add(clock)
 	for ; len(times) < n; at = at.Add(time.Minute) {
-		if wallOf(at, zone).Before(due) {
+		if Wall(at, zone).Before(due) {
 			continue
 		}
 		// If the clock has just jumped past the time, wait as long as it would have taken to get there.
 		fires := at
-		if before := at.Add(-time.Minute); wallOf(at, zone).After(due) {
-			fires = before.Add(due.Sub(wallOf(before, zone)))
+		if before := at.Add(-time.Minute); Wall(at, zone).After(due) {
+			fires = before.Add(due.Sub(Wall(before, zone)))
 		}
 		if fires.After(from) {
 			times = append(times, fires)

@@ -21,7 +21,13 @@ const (
 		`|end of (?:the |this |next )?(?:week|month)|eo[mw]|(?:next|in ` + amount + `) (?:business|work(?:ing)?) days?` +
 		`|\d\d?(?:st|nd|rd|th)? (?:of )?` + monthWord + `|` + monthWord + ` \d\d?(?:st|nd|rd|th)?|(?:in|next) ` + monthWord + `|\d{4}-\d\d-\d\d|on \d\d?[/.]\d\d?|in ` + span + `)`
 	// otherDay is a day that the grammar cannot place: a holiday, an occasion, a slip of the finger.
-	otherDay  = `on (?:\S+ )?\w+day|on (?:christmas|xmas|easter|thanksgiving|halloween|new year|valentine)\w*|(?:mo|tu|we|th|fr|sa|su)\w+day`
+	otherDay = `on (?:\S+ )?\w+day|on ` + holiday + `|(?:mo|tu|we|th|fr|sa|su)\w+day`
+	// period is a day that is told by its place in a longer stretch: "the end of next week", "mid-January", "the day before".
+	period = `(?:(?:end|start|beginning|middle|half|week|(?:first|second|third|last|final|\d\d?(?:st|nd|rd|th))(?: (?:\w+ )?(?:day|week))?)` +
+		` of (?:the |this |next |\d\d?\w* )?(?:week|month|quarter|year|q[1-4]|` + monthWord + `)|mid.?(?:week|month|` + monthWord + `)|at (?:the )?(?:month|quarter|year).end` +
+		`|(?:in|next|this) (?:the |early |late )?(?:spring|summer|autumn|fall|winter|new year|q[1-4]|20\d\d)` +
+		`|(?:at|after|before|over|around) (?:` + holiday + `|the holidays)|(?:day|night) (?:before|after))`
+	holiday   = `(?:christmas|xmas|easter|thanksgiving|halloween|new year|valentine)\w*`
 	eventWord = `(?:meeting|call|review|stand-?up|sync|demo|interview|appointment|appt|presentation|session|class|slot|shift|report|deadline` +
 		`|flight|train|bus|lunch|dinner|party|game|retro|webinar|workshop|dentist|doctor)`
 	joiner = `(?:\b(?:and|or|then|also|plus|but)|[,;.!?&+\n-]) ?(?:(?:then|also|please|maybe) )*`
@@ -35,18 +41,18 @@ func guard(pattern string) func() *regexp.Regexp {
 var (
 	// literal is text that is plainly part of WHAT: quotations, code, links and titles.
 	literal = guard("\"[^\"]*\"|“[^”]*”|`[^`]*`|https?://\\S+|\\b(?:dr|mrs?|ms|prof|st)\\.")
-	// topic is a day that WHAT is merely about: "Friday's call", "a table for tomorrow".
-	topic = guard(`\b` + dateWord + `['’]s\b|\b(?:for|about|of|due|by|plan) ` + dateWord + `\b`)
+	// topic is a day that WHAT is merely about: "Friday's call", "a table for tomorrow". Its group is a period that is none, for all its "of".
+	topic = guard(`\b` + dateWord + `['’]s\b|\b(?:for|about|of|due|by|plan) ` + dateWord + `\b|\b(?:for|about|plan) (?:the )?` + period + `\b|\b(` + period + `)\b`)
 	// label is a time that tells which thing is meant: "the 3pm review", "a table for 7pm", "the Monday standup".
 	label = guard(`\b(?:the|my|our|your|an?|that|\w+['’]s|for|to) ` + clockWord + `\b|\b` + clockWord + ` ` + eventWord + `\b` +
-		`|\b(?:the|my|our) (?:` + dayWord + `|end.of.(?:day|week|month)|eod)(?: morning| afternoon| evening| night)? ` + eventWord + `\b|\b(?:black|good|cyber) ` + dayWord)
+		`|\b(?:the|my|our) (?:` + dayWord + `|end.of.(?:day|week|month|quarter|year)|eod)(?: morning| afternoon| evening| night)? ` + eventWord + `\b|\b(?:black|good|cyber) ` + dayWord)
 	spaces = regexp.MustCompile(`[\t\pZ]+`)
 
 	continuesTime = guard(`^(?:\d\S*|(?:the |at )?(?:` + clockWord + `|` + dateWord + `|` + monthWord + `|` + hourWord + `|last|end of)\b)`)
 	hasClock      = guard(`\b(?:` + clockWord + `|(?:at|around|by|before|after|about) ` + hourWord + `|at \d{3,4}|(?:half|quarter) (?:past|to)|in ` + span +
 		`|(?:in the|this|at|` + dayWord + `|tomorrow) (?:morning|afternoon|evening|night)|tonight|(?:at|after|before|during|around|over) (?:lunch(?:time)?|dinner|breakfast|work|bed(?:time)?)` +
 		`|\d\d?(?:[:.]\d\d)?(?:[ap]|-?ish)|[012]?\dh\d*\W*$|half ` + hourWord + `|(?:lunch|dinner|tea|bed) ?time|first thing|last thing|end of (?:the )?day|eod|cob|later|early|late|in the [ap]m)\b|@ ?\d|\b(?:morning|afternoon|evening|night|[012]\d[0-5][05])\W*$`)
-	hasDay     = guard(`\b(?:` + dateWord + `|` + otherDay + `)\b|\b(?:mon|sat|sun|\d\d?/\d\d?(?:/\d+)?)\W*$`)
+	hasDay     = guard(`\b(?:` + dateWord + `|` + otherDay + `|` + period + `)\b|\b(?:mon|sat|sun|the \d\d?(?:st|nd|rd|th)|\d\d?/\d\d?(?:/\d+)?)\W*$`)
 	hasWeek    = guard(`\b(?:next|following) (?:week|month|year)\b|\b(?:week|month) after\b`)
 	hasEnd     = guard(`\b(?:for (?:the whole |` + span + `\b)|this (?:week|month|year)\b|(?:through|thru|between|ending|stop after|while|during)\b|from ` + dateWord + `|from \d|` + amount + ` times\b)`)
 	changesAny = guard(`\b(?:(?:every|each) (?:\S+ ){0,2}(?:` + unitWord + `s?|` + dayWord + `|\d+[a-z]{1,2})|everyday|(?:once|twice|times) (?:a|per) ` + unitWord +
@@ -69,11 +75,13 @@ func bare(what string) string {
 	return spaces.ReplaceAllString(literal().ReplaceAllString(what, "…"), " ")
 }
 
+func withoutTopics(words string) string { return topic().ReplaceAllString(words, "$1…") }
+
 // checkWhat declines a reminder whose words seem to say more about when, where or what else to do.
 func (p *phrase) checkWhat(s sentence) error {
 	plain := bare(s.words)
 	unlabelled := label().ReplaceAllString(plain, "…")
-	undated := topic().ReplaceAllString(unlabelled, "…")
+	undated := withoutTopics(unlabelled)
 	exact := p.has("time") || p.wait.exact > 0 || p.every.exact > 0
 	dated := p.namesDay() || p.iso != "" || p.repeats()
 	for _, check := range []struct {
@@ -81,7 +89,7 @@ func (p *phrase) checkWhat(s sentence) error {
 		guard   func() *regexp.Regexp
 		text    string
 	}{
-		{s.divider == "to" && !s.whenLast, continuesTime, topic().ReplaceAllString(plain, "…")},
+		{s.divider == "to" && !s.whenLast, continuesTime, withoutTopics(plain)},
 		{true, changesAny, plain},
 		{true, hasWeek, undated},
 		{s.whenLast || !exact && !s.states(), hasClock, unlabelled},

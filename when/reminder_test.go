@@ -73,3 +73,22 @@ func TestEveryPlaceHasAZoneAndIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestADayThatIsToldByItsPeriodIsNotLeftInTheWords(t *testing.T) {
+	for _, period := range []string{
+		"at the end of the week", "by the end of the week", "end of next week", "at the beginning of next month", "on the last working day of the month", "on the first of the month",
+		"at the end of the quarter", "at the end of January", "mid-January", "midweek", "in the first week of March", "the week of 15 March", "at year end",
+		"in the new year", "in Q2", "next summer", "in 2028", "after Christmas", "after the holidays", "the day before my flight", "the 15th",
+	} {
+		for _, text := range []string{"at 3pm to call Sam " + period, "to call Sam " + period + " at 3pm", "at 3pm about the rent " + period} {
+			if r, err := ReadReminder(text, tuesday, newYork); err == nil && r.What != "call Sam" {
+				t.Errorf("%q is read as %q at %s", text, r.What, summary(r.Schedule))
+			}
+		}
+	}
+	for _, what := range []string{"prepare for the end of the quarter", "write the end of year report", "send it by end of next week", "plan Q2"} {
+		if r, err := ReadReminder("at 3pm to "+what, tuesday, newYork); err != nil || r.What != what {
+			t.Errorf("%q: got %q, %v", what, r.What, err)
+		}
+	}
+}

@@ -6,7 +6,7 @@ import (
 )
 
 // Revise applies an edit, in the given zone or, if that is nil, the same one.
-// A new rule replaces the old one, but an end date, a start still to come and the phase of an
+// A new rule replaces the old one, but its end, a start still to come and the phase of an
 // every-other-week rule carry over unless the edit gives its own.
 // Start, Until or the zone alone leave the rule as it is. Until "none" removes the end.
 func (s Schedule) Revise(change Spec, now time.Time, zone *time.Location) (Schedule, error) {
@@ -19,8 +19,8 @@ func (s Schedule) Revise(change Spec, now time.Time, zone *time.Location) (Sched
 	}
 	keepEnd := d.spec.Until == "" && d.until.stamp == "" && d.count == 0
 	if d.spec.forms() > 0 {
-		if keepEnd && s.Count == 0 {
-			d.until = local{stamp: s.Until}
+		if keepEnd {
+			s.lendEnd(&d)
 		}
 		s.lendStart(&d)
 		return d.schedule()
@@ -44,6 +44,15 @@ func (s Schedule) Revise(change Spec, now time.Time, zone *time.Location) (Sched
 	return revised, err
 }
 
+// lendEnd passes the end of s, unless that is over, to a new rule that has none. A count passes as the firings that are left of it.
+func (s Schedule) lendEnd(d *draft) {
+	if s.Count > 0 {
+		d.left = len(s.Upcoming(d.now, s.Count))
+	} else if s.Until.instant(d.zone).After(d.now) {
+		d.until = local{stamp: s.Until}
+	}
+}
+
 // lendStart passes the start and phase of s to a new rule that has no start of its own.
 func (s Schedule) lendStart(d *draft) {
 	if d.start.stamp != "" {
@@ -54,7 +63,7 @@ func (s Schedule) lendStart(d *draft) {
 		d.phase = dateOf(s.Anchor.digits())
 	}
 	// An interval's Start is its first firing, which need not be a day that anybody chose.
-	if start := dateOf(s.Start.wall(d.zone)); s.Every == 0 && start.After(wallOf(d.now, d.zone)) {
+	if start := dateOf(s.Start.wall(d.zone)); s.Every == 0 && start.After(Wall(d.now, d.zone)) {
 		d.start = local{wallStamp(start), true}
 	}
 }
@@ -94,7 +103,7 @@ func (s Schedule) Move(zone *time.Location, pending, now time.Time) (moved Sched
 		return moved, pending
 	}
 	if !s.keepsSpacing() {
-		return moved, instantOf(s.namedTime(pending), zone)
+		return moved, Instant(s.namedTime(pending), zone)
 	}
 	cal, isRule := s.calendar()
 	if !isRule {
@@ -110,7 +119,7 @@ func (s Schedule) Move(zone *time.Location, pending, now time.Time) (moved Sched
 	if natural, _ := s.Next(now); natural.Equal(pending) {
 		next, _ = moved.Next(now)
 	}
-	return moved, cmp.Or(next, instantOf(s.namedTime(pending), zone))
+	return moved, cmp.Or(next, Instant(s.namedTime(pending), zone))
 }
 
 // namedTime returns the wall time that a firing stands for: 02:30, even on the day it is put off to 03:30.
@@ -118,7 +127,7 @@ func (s Schedule) namedTime(at time.Time) time.Time {
 	if f, ok := s.stepper()(at.Add(-time.Second)); ok && f.at.Equal(at) {
 		return f.wall
 	}
-	return wallOf(at, s.Location())
+	return Wall(at, s.Location())
 }
 
 // roundTheClock reports whether the calendar fires in every hour of every day.

@@ -26,6 +26,7 @@ func TestReviseKeepsWhatTheEditLeavesOut(t *testing.T) {
 		{"start of whole days", Spec{Every: "3d"}, Spec{Start: "2027-02-02"}, "", "02-02 10:00, 02-05 10:00, 02-08 10:00"},
 		{"start of an interval", Spec{Every: "45m"}, Spec{Start: "2027-02-01T08:00"}, "", "02-01 08:00, 02-01 08:45, 02-01 09:30"},
 		{"zone of a count", Spec{RRule: "FREQ=WEEKLY;COUNT=2"}, Spec{}, "Asia/Tokyo", "01-19 10:00"},
+		{"time of a count", Spec{RRule: "FREQ=WEEKLY;COUNT=3"}, Spec{Cron: "0 8 * * TUE"}, "", "01-19 08:00, 01-26 08:00"},
 		{"start of a count", Spec{RRule: "FREQ=WEEKLY;COUNT=2"}, Spec{Start: "2027-03-02"}, "", "03-02 10:00, 03-09 10:00"},
 	} {
 		zone := newYork
@@ -67,6 +68,19 @@ func TestMoveNeitherDoublesNorSkipsADay(t *testing.T) {
 		moved, next := s.Move(mustZone(tt.zone), pending, tuesday)
 		if got := brief(append([]time.Time{next}, moved.Upcoming(next, 1)...)...); got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.name, got, tt.want)
+		}
+	}
+}
+
+func TestANewTimeOfDayKeepsTheFiringsThatAreLeftOfACount(t *testing.T) {
+	now := tuesday.Add(2 * day) // Two have fired.
+	for _, text := range []string{"every day at 8am, 4 times", "every day at 8am starting tomorrow, 4 times"} {
+		was, _ := Phrase(text, tuesday, newYork)
+		for _, edit := range []string{"9am", "every day at 9am"} {
+			s, err := was.Reword(edit, now, newYork)
+			if got := brief(s.Upcoming(now, 5)...); err != nil || got != "01-08 09:00, 01-09 09:00" {
+				t.Errorf("%q, then %q: got %s, %v", text, edit, got, err)
+			}
 		}
 	}
 }

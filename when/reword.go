@@ -73,10 +73,8 @@ func (p *phrase) keepBounds(d *draft) {
 	if !p.was.Recurring() {
 		return
 	}
-	if !p.has("end") && p.was.Count > 0 {
-		d.count = len(p.was.Upcoming(p.now, p.was.Count)) // Its Until is the last of the old times.
-	} else if !p.has("end") && p.was.Until.instant(p.zone).After(p.now) {
-		d.until = local{stamp: p.was.Until}
+	if !p.has("end") {
+		p.was.lendEnd(d)
 	}
 	if p.has("start") {
 		return

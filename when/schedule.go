@@ -81,8 +81,8 @@ func (s Schedule) ShortestGap(after time.Time) time.Duration {
 	zone := s.Location()
 	var previous time.Time
 	seen := 0
-	for wall := range cal.after(wallOf(s.notBeforeStart(after), zone)) {
-		if seen == gapSample || s.endedBy(firing{wall, instantOf(wall, zone)}) {
+	for wall := range cal.after(Wall(s.notBeforeStart(after), zone)) {
+		if seen == gapSample || s.endedBy(firing{wall, Instant(wall, zone)}) {
 			break
 		}
 		if seen > 0 {
@@ -119,7 +119,7 @@ func (s Schedule) stepper() func(after time.Time) (firing, bool) {
 		first := s.Start.instant(zone).Unix()
 		return func(after time.Time) (firing, bool) {
 			at := time.Unix(after.Unix()+s.Every-mod(after.Unix()-first, s.Every), 0).In(zone)
-			return firing{wallOf(at, zone), at}, true
+			return firing{Wall(at, zone), at}, true
 		}
 	}
 	only := firing{s.At.wall(zone), s.At.instant(zone)}

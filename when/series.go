@@ -6,12 +6,6 @@ import (
 	"time"
 )
 
-// Wall returns what the clocks of a zone show at t, as a time in UTC.
-func Wall(t time.Time, zone *time.Location) time.Time { return wallOf(t, zone) }
-
-// Instant is the inverse of Wall. A skipped time is later by the gap, and a repeated one is its first, as in RFC 5545.
-func Instant(wall time.Time, zone *time.Location) time.Time { return instantOf(wall, zone) }
-
 // Effort is how many more days and times may be looked at. It bounds the work that other people's rules cause:
 // once it is spent, a Series yields nothing, and its caller must not take that for the end.
 type Effort int

@@ -38,7 +38,7 @@ type draft struct {
 	now          time.Time
 	zone         *time.Location
 	start, until local
-	count        int
+	count, left  int       // how many firings there are from its start, or from now
 	rule         rule      // from spec.RRule
 	phase        time.Time // a day for the rule to count its periods from, in place of its start
 }
@@ -187,7 +187,7 @@ func (d draft) byRule() Schedule {
 		d.start.dateOnly = false
 		return d.byInterval(step)
 	}
-	anchor := wallOf(d.now, d.zone)
+	anchor := Wall(d.now, d.zone)
 	switch {
 	case d.start.dateOnly && r.freq >= daily && len(r.hours) == 0:
 		anchor = d.start.or(defaultClock).digits()
@@ -205,27 +205,24 @@ func (d draft) byRule() Schedule {
 }
 
 // finish gives s its zone and its end, and makes sure that it will fire.
-func (d draft) finish(s Schedule) (Schedule, error) {
+func (d draft) finish(s Schedule) (_ Schedule, err error) {
 	s.Zone, s.Until, s.Count = d.zone.String(), d.until.or(endOfDay), 0
-	if d.count > 0 {
-		var err error
-		if s, err = s.counted(d.count, d.now); err != nil {
-			return Schedule{}, err
-		}
+	if d.count > 0 && s.Start != "" {
+		s, err = s.counted(d.count, s.Start.instant(d.zone).Add(-time.Second))
+	} else if count := d.count + d.left; count > 0 {
+		s, err = s.counted(count, d.now)
 	}
-	if _, ok := s.Next(d.now); !ok {
+	if err != nil {
+		return Schedule{}, err
+	} else if _, ok := s.Next(d.now); !ok {
 		return Schedule{}, s.whyNever(d.now)
 	}
 	return s, nil
 }
 
-// counted ends s after count firings from its start, or else from now, unless it ends sooner.
+// counted ends s after count firings from a time, unless it ends sooner.
 // Working the end out once is what keeps Next from ever counting.
-func (s Schedule) counted(count int, now time.Time) (Schedule, error) {
-	from := now
-	if s.Start != "" {
-		from = s.Start.instant(s.Location()).Add(-time.Second)
-	}
+func (s Schedule) counted(count int, from time.Time) (Schedule, error) {
 	horizon, seen := from.AddDate(horizonYears, 0, 0), 0
 	for f := range s.firings(from) {
 		if f.at.After(horizon) {

@@ -37,7 +37,7 @@ func (s Stamp) digits() time.Time {
 
 func (s Stamp) wall(zone *time.Location) time.Time {
 	if s.fixed() {
-		return wallOf(s.digits(), zone)
+		return Wall(s.digits(), zone)
 	}
 	return s.digits()
 }
@@ -46,20 +46,22 @@ func (s Stamp) instant(zone *time.Location) time.Time {
 	if s.fixed() {
 		return s.digits().In(zone)
 	}
-	return instantOf(s.digits(), zone)
+	return Instant(s.digits(), zone)
 }
 
 // Format writes t for a person in the given zone: "Fri 8 Jan 2027, 09:00", with seconds if it has any.
 func Format(t time.Time, zone *time.Location) string {
-	wall := wallOf(t, zone)
+	wall := Wall(t, zone)
 	return wall.Format(dateLayout) + ", " + clockWords(clockOf(wall))
 }
 
-func wallOf(t time.Time, zone *time.Location) time.Time {
+// Wall returns what the clocks of a zone show at t, as a time in UTC.
+func Wall(t time.Time, zone *time.Location) time.Time {
 	return t.UTC().Add(offsetAt(t, zone)).Truncate(time.Second)
 }
 
-func instantOf(wall time.Time, zone *time.Location) time.Time {
+// Instant is the inverse of Wall. A skipped time is later by the gap, and a repeated one is its first, as in RFC 5545.
+func Instant(wall time.Time, zone *time.Location) time.Time {
 	first, _ := instantsOf(wall, zone)
 	return first
 }

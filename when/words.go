@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"chief/words"
 )
 
 // String says the schedule in words, without its zone or its start: "every weekday at 08:30".
@@ -19,8 +22,8 @@ func (s Schedule) String() string {
 		return everyWords(time.Duration(s.Every)*time.Second) + s.endWords()
 	}
 	if cal, ok := s.calendar(); ok {
-		if words := cal.words(); words != "" {
-			return words + s.endWords()
+		if text := cal.words(); text != "" {
+			return text + s.endWords()
 		}
 	}
 	if s.Cron != "" {
@@ -34,14 +37,14 @@ func (s Schedule) endWords() string {
 		return ""
 	}
 	end := s.Until.wall(s.Location())
-	words := " until " + end.Format("2 Jan 2006")
+	text := " until " + end.Format("2 Jan 2006")
 	if clockOf(end) != endOfDay {
-		words += ", " + clockWords(clockOf(end))
+		text += ", " + clockWords(clockOf(end))
 	}
 	if s.Count > 0 {
-		words += " (" + plural(s.Count, "time") + ")"
+		text += " (" + words.Count(s.Count, "time") + ")"
 	}
-	return words
+	return text
 }
 
 // words returns "" if it cannot be exact, as do the functions that it calls.
@@ -106,11 +109,11 @@ func (c calendar) dayWords() string {
 	case len(c.monthDays) > 0 || numbered:
 		return c.monthDayWords()
 	}
-	words := c.weekWords()
-	if words != "" && len(c.months) > 0 {
-		words += " in " + listWords(each(c.months, monthWords))
+	text := c.weekWords()
+	if text != "" && len(c.months) > 0 {
+		text += " in " + listWords(each(c.months, monthWords))
 	}
-	return words
+	return text
 }
 
 // weekWords describes a calendar that picks days by weekday alone.
@@ -136,16 +139,18 @@ func (c calendar) monthDayWords() string {
 	}
 	months := c.monthsWords()
 	days := slices.Concat(each(fromTheStart(c.monthDays), monthDayWords), each(numbered, nthWeekday.words))
-	words := "on the " + listWords(days) + " of " + months
+	text := "on the " + listWords(days) + " of " + months
 	switch {
 	case months == "" || len(numbered) > 0 && (len(plain) > 0 || len(c.monthDays) > 0 && !c.either):
 		return ""
 	case len(plain) > 0 && c.either:
-		return words + c.caveat(len(days)) + " and " + c.withoutMonthDays().dayWords()
+		text += c.caveat(len(days))
+		c.monthDays = nil
+		return text + " and " + c.dayWords()
 	case len(plain) > 0:
-		return words + ", if it is a " + weekdayWords(plain, "or") + ","
+		return text + ", if it is a " + weekdayWords(plain, "or") + ","
 	}
-	return words + c.caveat(len(days))
+	return text + c.caveat(len(days))
 }
 
 // caveat admits that some months lack a day that the calendar names, such as the 31st or a fifth Friday.
@@ -168,16 +173,11 @@ func (c calendar) caveat(daysNamed int) string {
 }
 
 func (c calendar) yearDayWords() string {
-	words := fmt.Sprintf("%s on %d %s", everyNth(c.interval, "year"), c.monthDays[0], monthWords(c.months[0]))
+	text := fmt.Sprintf("%s on %d %s", everyNth(c.interval, "year"), c.monthDays[0], monthWords(c.months[0]))
 	if c.months[0] == int(time.February) && c.monthDays[0] == 29 {
-		words += ", if there is one,"
+		text += ", if there is one,"
 	}
-	return words
-}
-
-func (c calendar) withoutMonthDays() calendar {
-	c.monthDays = nil
-	return c
+	return text
 }
 
 // positionWords describes BYSETPOS where it picks days of a month, such as the last working day.
@@ -205,7 +205,7 @@ func (c calendar) monthsWords() string {
 	case c.freq == monthly && len(c.months) == 0 && c.interval == 2:
 		return "every other month"
 	case c.freq == monthly && len(c.months) == 0:
-		return "every " + ordinal(c.interval) + " month"
+		return "every " + humanize.Ordinal(c.interval) + " month"
 	}
 	return ""
 }
@@ -251,21 +251,14 @@ func monthDayWords(n int) string {
 	if n < 0 {
 		return rankWords(n) + " day"
 	}
-	return ordinal(n)
+	return humanize.Ordinal(n)
 }
 
 func rankWords(n int) string {
 	if n < -1 {
 		return rankWords(-n) + " to last"
 	}
-	return cmp.Or(map[int]string{-1: "last", 1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth"}[n], ordinal(n))
-}
-
-func ordinal(n int) string {
-	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
-		return strconv.Itoa(n) + []string{"st", "nd", "rd"}[last-1]
-	}
-	return strconv.Itoa(n) + "th"
+	return cmp.Or(map[int]string{-1: "last", 1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth"}[n], humanize.Ordinal(n))
 }
 
 func everyNth(n int, unit string) string {
@@ -275,7 +268,7 @@ func everyNth(n int, unit string) string {
 	case 2:
 		return "every other " + unit
 	}
-	return "every " + plural(n, unit)
+	return "every " + words.Count(n, unit)
 }
 
 // everyWords says a step in the largest unit that measures it exactly.
@@ -287,7 +280,7 @@ func everyWords(step time.Duration) string {
 	case step%time.Minute == 0:
 		n, unit = int(step/time.Minute), "minute"
 	}
-	return "every " + strings.TrimPrefix(plural(n, unit), "1 ")
+	return "every " + strings.TrimPrefix(words.Count(n, unit), "1 ")
 }
 
 func clockWords(clock time.Duration) string {
@@ -295,13 +288,6 @@ func clockWords(clock time.Duration) string {
 		return time.Time{}.Add(clock).Format(time.TimeOnly)
 	}
 	return time.Time{}.Add(clock).Format("15:04")
-}
-
-func plural(n int, unit string) string {
-	if n == 1 {
-		return "1 " + unit
-	}
-	return strconv.Itoa(n) + " " + unit + "s"
 }
 
 func listWords(items []string) string {
