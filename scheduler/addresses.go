@@ -15,7 +15,7 @@ func keepAddresses(s *tools.Session, tx *storage.Tx, spec *Spec) (barred []strin
 	had := spec.Addresses
 	spec.Addresses = nil
 	for _, url := range page.Addresses(spec.Instructions) {
-		if i := slices.IndexFunc(had, func(old string) bool { return page.Key(old) == page.Key(url) }); i >= 0 {
+		if i := indexOfPage(had, url); i >= 0 {
 			spec.Addresses = append(spec.Addresses, had[i])
 			continue
 		}
@@ -41,10 +41,12 @@ func rewrite(spec *Spec, instructions string) {
 	if instructions == spec.Instructions {
 		return
 	}
-	has := func(urls []string, url string) bool {
-		return slices.ContainsFunc(urls, func(other string) bool { return page.Key(other) == page.Key(url) })
-	}
 	before, allowed := page.Addresses(spec.Instructions), spec.Addresses
 	spec.Instructions = instructions
-	spec.Addresses = slices.DeleteFunc(page.Addresses(instructions), func(url string) bool { return has(before, url) && !has(allowed, url) })
+	spec.Addresses = slices.DeleteFunc(page.Addresses(instructions), func(url string) bool { return indexOfPage(before, url) >= 0 && indexOfPage(allowed, url) < 0 })
+}
+
+// indexOfPage finds the address of the same page as url, however each is written.
+func indexOfPage(urls []string, url string) int {
+	return slices.IndexFunc(urls, func(other string) bool { return page.Key(other) == page.Key(url) })
 }

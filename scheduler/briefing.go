@@ -15,9 +15,9 @@ import (
 // ScheduleBriefing has the actor's briefing sent at a time, which is in everyday English.
 // One that repeats moves the repeating briefing that they have, and any other is sent besides.
 func ScheduleBriefing(tx *storage.Tx, actor core.Actor, phrase string) error {
-	f, spec := form{When: phrase}, Spec{Title: "Briefing", Instructions: "Briefing", Mode: Brief, Destinations: []core.Place{actor.Home()}}
+	spec := Spec{Title: "Briefing", Instructions: "Briefing", Mode: Brief, Destinations: []core.Place{actor.Home()}}
 	tasks, err := List(tx.Reader, actor.Audience(), 0, MaxPerPerson)
-	if err := cmp.Or(err, f.schedule(&spec, actor, tx.Now)); err != nil {
+	if err := cmp.Or(err, spec.reword(phrase, actor, tx.Now)); err != nil {
 		return err
 	}
 	theirs := slices.DeleteFunc(tasks, func(t Task) bool { return t.Spec.Mode != Brief || !t.Spec.Schedule.Recurring() })
@@ -25,7 +25,7 @@ func ScheduleBriefing(tx *storage.Tx, actor core.Actor, phrase string) error {
 	case len(theirs) == 0 || !spec.Schedule.Recurring():
 		_, err = Create(tx, actor, spec)
 	case len(theirs) == 1:
-		_, _, err = Edit(tx, actor, theirs[0].ID, func(spec *Spec) error { return f.schedule(spec, actor, tx.Now) })
+		_, _, err = Edit(tx, actor, theirs[0].ID, func(spec *Spec) error { return spec.reword(phrase, actor, tx.Now) })
 	default:
 		err = core.Refusef("Nothing was changed, because you have %d briefings. Edit the one that you mean, or delete the others: /chief tasks lists them.", len(theirs))
 	}

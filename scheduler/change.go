@@ -2,15 +2,16 @@ package scheduler
 
 import (
 	"crypto/rand"
-	"reflect"
 	"time"
 
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/when"
-	"chief/words"
 )
+
+// A taskChange is what a tool, a command, a button and a route can each do to one of the actor's tasks.
+type taskChange func(tx *storage.Tx, actor core.Actor, name string) (Task, error)
 
 // change applies edit to one of the actor's own tasks, and shows a receipt that can undo it.
 func change(tx *storage.Tx, actor core.Actor, name, verb string, edit func(*Task) error) (Task, error) {
@@ -57,58 +58,6 @@ var stateWords = map[State]string{
 	Deleted:  "deleted",
 }
 
-// errUnchanged refuses an edit that would leave a task as it is.
-const errUnchanged = core.Refusal("That changes nothing: the task is already so.")
-
-// Edit gives a task the spec that revise makes of its present one. It reports
-// whether the change waits for approval, in which case the task goes on as it was.
-func Edit(tx *storage.Tx, actor core.Actor, name string, revise func(*Spec) error) (task Task, held bool, err error) {
-	if task, err = ownTask(tx.Reader, actor.Audience(), name); err != nil {
-		return task, false, err
-	}
-	spec, err := takeDraft(tx, actor, task)
-	if err != nil {
-		return task, false, err
-	}
-	if err := revise(&spec); err != nil {
-		return task, false, err
-	}
-	if err := check(&spec, task.Owner, tx.Now); err != nil {
-		return task, false, err
-	}
-	if task.State != Pending && reflect.DeepEqual(spec, task.Spec) {
-		return task, false, errUnchanged
-	}
-	if task.State == Finished && spec.sameTiming(task.Spec) {
-		return task, false, core.Refusal("That task has finished. Give it a new time to use it again.")
-	}
-	if needsApproval(actor, spec) {
-		return task, true, propose(tx, actor, task, spec)
-	}
-	task, err = change(tx, actor, task.ID, "Changed", func(t *Task) error {
-		t.Room = actor.Room // What is said in private must not be readable from the channel.
-		return adopt(tx, t, spec)
-	})
-	return task, false, err
-}
-
-// adopt gives a task a new spec. A paused task stays paused.
-func adopt(tx *storage.Tx, task *Task, spec Spec) error {
-	if task.State == Finished {
-		if err := checkRoomFor(tx, task.Owner); err != nil {
-			return err
-		}
-	}
-	if !spec.sameTiming(task.Spec) || task.State == Pending {
-		task.NextAt = first(spec, tx.Now)
-	}
-	task.Spec = spec
-	if task.State != Paused {
-		activate(task)
-	}
-	return nil
-}
-
 func activate(task *Task) {
 	task.State, task.PauseReason, task.ResumeAt = Active, "", time.Time{}
 	if task.spent() {
@@ -116,17 +65,27 @@ func activate(task *Task) {
 	}
 }
 
-// pause stops a task until the given time, or, if that is zero, until it is resumed.
-func pause(tx *storage.Tx, actor core.Actor, name string, until time.Time) (Task, error) {
-	return change(tx, actor, name, "Paused", func(t *Task) error {
-		if t.State != Paused || t.ResumeAt.Equal(until) {
-			if err := require(*t, Active); err != nil {
-				return err
+// pauseEnd reads when a pause is to end. Without words that is zero: when it is resumed.
+func pauseEnd(actor core.Actor, now time.Time, until string) (time.Time, error) {
+	if until == "" {
+		return time.Time{}, nil
+	}
+	return when.Moment(until, actor.Asked(now), actor.Person.Location())
+}
+
+// pauseTill is the change that stops a task until a time.
+func pauseTill(until time.Time) taskChange {
+	return func(tx *storage.Tx, actor core.Actor, name string) (Task, error) {
+		return change(tx, actor, name, "Paused", func(t *Task) error {
+			if t.State != Paused || t.ResumeAt.Equal(until) {
+				if err := require(*t, Active); err != nil {
+					return err
+				}
 			}
-		}
-		t.State, t.PauseReason, t.ResumeAt = Paused, "", until
-		return nil
-	})
+			t.State, t.PauseReason, t.ResumeAt = Paused, "", until
+			return nil
+		})
+	}
 }
 
 // Resume ends a task's pause.
@@ -229,64 +188,4 @@ func startNow(tx *storage.Tx, task Task) error {
 		return err
 	}
 	return start(tx, task, owner, "manual:"+rand.Text(), firing)
-}
-
-// holiday is the PauseReason of tasks that were paused together.
-const holiday = "Paused with all your tasks."
-
-// pauseAll pauses every active task that the actor owns and can see, and says what it did.
-func pauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error) {
-	n, err := pauseEach(tx, actor.Audience(), holiday, until, func(t Task) bool { return t.State == Active || t.PauseReason == holiday })
-	if err != nil {
-		return "", err
-	} else if n == 0 {
-		return "", core.Refusal("You have no active task to pause.")
-	}
-	end := "until you say /chief resume all"
-	if !until.IsZero() {
-		end = "until " + stamp(until, actor.Person)
-	}
-	return "Paused " + words.Count(n, "task") + " " + end + ". One-time tasks that fall due meanwhile will arrive then.", nil
-}
-
-// resumeAll undoes pauseAll, leaving alone what was paused before it. If
-// nothing was paused that way, it resumes every paused task.
-func resumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
-	for _, holidayOnly := range []bool{true, false} {
-		n, err := resumeEach(tx, actor.Audience(), func(t Task) bool { return !holidayOnly || t.PauseReason == holiday })
-		if err != nil || n > 0 {
-			return "Resumed " + words.Count(n, "task") + ".", err
-		}
-	}
-	return "", core.Refusal("You have no paused task.")
-}
-
-func pauseEach(tx *storage.Tx, audience core.Audience, reason string, until time.Time, which func(Task) bool) (int, error) {
-	return changeEach(tx, audience, which, func(t *Task) error {
-		t.State, t.PauseReason, t.ResumeAt = Paused, reason, until
-		return nil
-	})
-}
-
-func resumeEach(tx *storage.Tx, audience core.Audience, which func(Task) bool) (int, error) {
-	paused := func(t Task) bool { return t.State == Paused && which(t) }
-	return changeEach(tx, audience, paused, func(t *Task) error { return resume(tx, t, tx.Now) })
-}
-
-// changeEach edits some of the person's own tasks that the audience may see, and counts them.
-func changeEach(tx *storage.Tx, audience core.Audience, which func(Task) bool, edit func(*Task) error) (n int, _ error) {
-	tasks, err := List(tx.Reader, core.Audience{Person: audience.Person}, 0, MaxPerPerson)
-	for _, task := range tasks {
-		if err == nil && (audience.Private() || task.Room == audience.Room) && which(task) {
-			if n, err = n+1, edit(&task); err == nil {
-				err = updateTask(tx, task)
-			}
-		}
-	}
-	return n, err
-}
-
-// stamp writes a time in a person's own zone, and names the zone.
-func stamp(t time.Time, person core.Person) string {
-	return when.Format(t, person.Location()) + " (" + person.Zone + ")"
 }

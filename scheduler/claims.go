@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"chief/bot"
 	"chief/storage"
@@ -52,7 +51,7 @@ func falsePromise(r storage.Reader, e bot.Exchange) (bool, error) {
 func sharesTopic(title, text string) bool {
 	common := []string{"about", "with", "remind", "reminder", "nudge", "every", "daily", "weekly", "follow", "that", "this", "from"}
 	telling, shared := 0, 0
-	for _, word := range strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) }) {
+	for _, word := range wordsOf(title) {
 		if len(word) > 3 && !slices.Contains(common, word) {
 			telling++
 			if strings.Contains(strings.ToLower(text), word) {

@@ -5,13 +5,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"chief/bot"
 	"chief/core"
-	"chief/storage"
 	"chief/storage/ledger"
-	"chief/when"
 	"chief/words"
 )
 
@@ -20,7 +17,7 @@ const (
 	runsShown    = 10
 )
 
-func onTask(change func(*storage.Tx, core.Actor, string) (Task, error)) bot.Handler {
+func onTask(change taskChange) bot.Handler {
 	return func(o bot.Request, name string) (string, error) {
 		_, err := change(o.Tx, o.Actor, name)
 		return "", err
@@ -73,21 +70,18 @@ func showCommand(o bot.Request, name string) (string, error) {
 var pauseUntil = regexp.MustCompile(`(?is)^(.*\S)\s+(?:until|till|til)\s+(.+)$`)
 
 func pauseCommand(o bot.Request, name string) (string, error) {
-	var until time.Time
-	// A title may itself hold the word "until".
-	_, notATask := ownTask(o.Tx.Reader, o.Actor.Audience(), name)
+	end := ""
+	_, notATask := ownTask(o.Tx.Reader, o.Actor.Audience(), name) // A title may itself hold the word "until".
 	if parts := pauseUntil.FindStringSubmatch(name); parts != nil && notATask != nil {
-		var err error
-		if until, err = when.Moment(parts[2], o.Actor.Asked(o.Tx.Now), o.Actor.Person.Location()); err != nil {
-			return "", core.Refusal("Nothing was paused. " + words.Sentence(err.Error()))
-		}
-		name = parts[1]
+		name, end = parts[1], parts[2]
 	}
-	if strings.EqualFold(name, "all") {
+	until, err := pauseEnd(o.Actor, o.Tx.Now, end)
+	if err != nil {
+		return "", core.Refusal("Nothing was paused. " + words.Sentence(err.Error()))
+	} else if strings.EqualFold(name, "all") {
 		return pauseAll(o.Tx, o.Actor, until)
 	}
-	_, err := pause(o.Tx, o.Actor, name, until)
-	return "", err
+	return onTask(pauseTill(until))(o, name)
 }
 
 func resumeCommand(o bot.Request, name string) (string, error) {

@@ -149,3 +149,8 @@ func controls(task Task) []core.Button {
 	}
 	return buttons
 }
+
+// stamp writes a time in a person's own zone, and names the zone.
+func stamp(t time.Time, person core.Person) string {
+	return when.Format(t, person.Location()) + " (" + person.Zone + ")"
+}

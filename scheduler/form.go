@@ -13,18 +13,17 @@ import (
 	"chief/words"
 )
 
-// form is what a person can change about a task without the model. An empty field stays as it is.
-type form struct {
-	Title, Instructions string
-	// When is in everyday English.
-	When string
-	// Matching is for a task with a trigger.
-	Matching string
+// TaskEdit is a change to a task. What is left out stays as it is.
+type TaskEdit struct {
+	Title        string `json:"title,omitempty" maxLength:"120"`
+	Instructions string `json:"instructions,omitempty" maxLength:"8000"`
+	When         string `json:"when,omitempty" maxLength:"300" doc:"What it leaves out of the schedule stays, and “no end” removes an end. It takes the place of a trigger."`
+	Matching     string `json:"matching,omitempty" maxLength:"200" doc:"For a task with a trigger: words, a /pattern/, or * for everything."`
 }
 
 // applyForm edits one of the actor's tasks. It reports whether the change waits for
 // approval. What is wrong with one field is a core.FieldRefusal.
-func (o Options) applyForm(tx *storage.Tx, actor core.Actor, id string, f form) (task Task, held bool, err error) {
+func (o Options) applyForm(tx *storage.Tx, actor core.Actor, id string, f TaskEdit) (task Task, held bool, err error) {
 	task, held, err = Edit(tx, actor, id, func(spec *Spec) error {
 		spec.retitle(f.Title, f.Instructions, true)
 		rewrite(spec, cmp.Or(f.Instructions, spec.Instructions))
@@ -34,7 +33,7 @@ func (o Options) applyForm(tx *storage.Tx, actor core.Actor, id string, f form) 
 		if strings.TrimSpace(f.When) == "" {
 			return nil
 		}
-		return cmp.Or(f.schedule(spec, actor, tx.Now), o.weigh(tx.Reader, id, spec))
+		return cmp.Or(spec.reword(f.When, actor, tx.Now), o.weigh(tx.Reader, id, spec))
 	})
 	if errors.Is(err, errUnchanged) {
 		err = nil
@@ -42,31 +41,19 @@ func (o Options) applyForm(tx *storage.Tx, actor core.Actor, id string, f form) 
 	return task, held, err
 }
 
-// createFrom makes a task of a form, and of a spec that has its mode, its destination and any trigger.
-func (o Options) createFrom(tx *storage.Tx, actor core.Actor, f form, spec Spec) (Task, error) {
-	spec.Title, spec.Named = cmp.Or(strings.TrimSpace(f.Title), f.Instructions), strings.TrimSpace(f.Title) != ""
-	rewrite(&spec, f.Instructions)
-	if spec.Triggered() {
-		return Create(tx, actor, spec)
-	} else if err := cmp.Or(f.schedule(&spec, actor, tx.Now), o.weigh(tx.Reader, "", &spec)); err != nil {
-		return Task{}, err
-	}
-	return Create(tx, actor, spec)
-}
-
-// schedule keeps what When leaves out of the schedule that the spec has.
-func (f form) schedule(spec *Spec, actor core.Actor, now time.Time) error {
+// reword gives a spec a time in everyday English, and keeps what that leaves out of the schedule that it has.
+func (s *Spec) reword(phrase string, actor core.Actor, now time.Time) error {
 	zone := actor.Person.Location()
-	if spec.Triggered() {
-		spec.Trigger, spec.Schedule, spec.FixedZone = Trigger{}, when.Schedule{}, false
-	} else if spec.FixedZone {
-		zone = spec.Schedule.Location()
+	if s.Triggered() {
+		s.Trigger, s.Schedule, s.FixedZone = Trigger{}, when.Schedule{}, false
+	} else if s.FixedZone {
+		zone = s.Schedule.Location()
 	}
-	schedule, err := spec.Schedule.Reword(f.When, now, zone)
+	schedule, err := s.Schedule.Reword(phrase, now, zone)
 	if err != nil {
 		return core.FieldRefusal{Field: "when", Refusal: core.Refusal(words.Sentence(err.Error()))}
 	}
-	spec.Schedule, spec.FixedZone = schedule, spec.FixedZone || schedule.Location().String() != zone.String()
+	s.Schedule, s.FixedZone = schedule, s.FixedZone || schedule.Location().String() != zone.String()
 	return nil
 }
 
@@ -90,6 +77,6 @@ func formFields(r storage.Reader, actor core.Actor, id string) ([]bot.Field, err
 }
 
 func (o Options) saveForm(tx *storage.Tx, actor core.Actor, id string, values map[string]string) error {
-	_, _, err := o.applyForm(tx, actor, id, form{Title: values["title"], Instructions: values["instructions"], When: values["when"], Matching: values["matching"]})
+	_, _, err := o.applyForm(tx, actor, id, TaskEdit{Title: values["title"], Instructions: values["instructions"], When: values["when"], Matching: values["matching"]})
 	return err
 }

@@ -32,10 +32,13 @@ func History(r storage.Reader, taskID string, limit int) ([]Record, error) {
 	records := make([]Record, len(runs))
 	for i, run := range runs {
 		sent, sentErr := ledger.Deliveries(r, run.ID)
-		spent, spentErr := ledger.RunSpending(r, run.ID)
-		models, modelsErr := ledger.RunModels(r, run.ID)
-		records[i], err = record(run, sent), cmp.Or(err, sentErr, spentErr, modelsErr)
-		records[i].Spent, records[i].Models = spent, models
+		records[i] = record(run, sent)
+		var spentErr, modelsErr error
+		if fired(&run).Mode != Remind { // Each reminder that fires has its owner's overview drawn again.
+			records[i].Spent, spentErr = ledger.RunSpending(r, run.ID)
+			records[i].Models, modelsErr = ledger.RunModels(r, run.ID)
+		}
+		err = cmp.Or(err, sentErr, spentErr, modelsErr)
 	}
 	return records, err
 }

@@ -75,8 +75,6 @@ func (in manageInput) untimely() bool {
 	return len(in.forms()) > 0 || in.Start != "" || in.Until != "" && in.Action != "pause"
 }
 
-type taskChange func(*storage.Tx, core.Actor, string) (Task, error)
-
 func changed(s *tools.Session, id string, change taskChange) tools.Commit {
 	return func(tx *storage.Tx) (any, error) {
 		task, err := change(tx, s.Actor, id)
@@ -154,19 +152,13 @@ func endOwnTask(s *tools.Session, in manageInput) (tools.Commit, error) {
 }
 
 func pauseTask(ctx context.Context, s *tools.Session, in manageInput) (tools.Commit, error) {
-	var until time.Time
-	if in.Until != "" {
-		var err error
-		if until, err = when.Moment(in.Until, s.Actor.Asked(s.Store.Now()), s.Actor.Person.Location()); err != nil {
-			return nil, tools.Refuse(ctx, err)
-		}
-	}
-	if strings.EqualFold(in.ID, "all") {
+	until, err := pauseEnd(s.Actor, s.Store.Now(), in.Until)
+	if err != nil {
+		return nil, tools.Refuse(ctx, err)
+	} else if strings.EqualFold(in.ID, "all") {
 		return reported(s, func(tx *storage.Tx, actor core.Actor) (string, error) { return pauseAll(tx, actor, until) }), nil
 	}
-	return changed(s, in.ID, func(tx *storage.Tx, actor core.Actor, id string) (Task, error) {
-		return pause(tx, actor, id, until)
-	}), nil
+	return changed(s, in.ID, pauseTill(until)), nil
 }
 
 // skipTaskAt skips the next firing only if that is on the day that the model named.

@@ -73,3 +73,58 @@ func ResumeRecurring(tx *storage.Tx, person string, until time.Time) (int, error
 		return t.PauseReason == holiday && t.ResumeAt.Equal(until) && t.Spec.Schedule.Recurring()
 	})
 }
+
+// holiday is the PauseReason of tasks that were paused together.
+const holiday = "Paused with all your tasks."
+
+// pauseAll pauses every active task that the actor owns and can see, and says what it did.
+func pauseAll(tx *storage.Tx, actor core.Actor, until time.Time) (string, error) {
+	n, err := pauseEach(tx, actor.Audience(), holiday, until, func(t Task) bool { return t.State == Active || t.PauseReason == holiday })
+	if err != nil {
+		return "", err
+	} else if n == 0 {
+		return "", core.Refusal("You have no active task to pause.")
+	}
+	end := "until you say /chief resume all"
+	if !until.IsZero() {
+		end = "until " + stamp(until, actor.Person)
+	}
+	return "Paused " + words.Count(n, "task") + " " + end + ". One-time tasks that fall due meanwhile will arrive then.", nil
+}
+
+// resumeAll undoes pauseAll, leaving alone what was paused before it. If
+// nothing was paused that way, it resumes every paused task.
+func resumeAll(tx *storage.Tx, actor core.Actor) (string, error) {
+	for _, holidayOnly := range []bool{true, false} {
+		n, err := resumeEach(tx, actor.Audience(), func(t Task) bool { return !holidayOnly || t.PauseReason == holiday })
+		if err != nil || n > 0 {
+			return "Resumed " + words.Count(n, "task") + ".", err
+		}
+	}
+	return "", core.Refusal("You have no paused task.")
+}
+
+func pauseEach(tx *storage.Tx, audience core.Audience, reason string, until time.Time, which func(Task) bool) (int, error) {
+	return changeEach(tx, audience, which, func(t *Task) error {
+		t.State, t.PauseReason, t.ResumeAt = Paused, reason, until
+		return nil
+	})
+}
+
+func resumeEach(tx *storage.Tx, audience core.Audience, which func(Task) bool) (int, error) {
+	paused := func(t Task) bool { return t.State == Paused && which(t) }
+	return changeEach(tx, audience, paused, func(t *Task) error { return resume(tx, t, tx.Now) })
+}
+
+// changeEach edits some of the person's own tasks that the audience may see, and counts them.
+func changeEach(tx *storage.Tx, audience core.Audience, which func(Task) bool, edit func(*Task) error) (n int, _ error) {
+	tasks, err := List(tx.Reader, core.Audience{Person: audience.Person}, 0, MaxPerPerson)
+	for _, task := range tasks {
+		if err == nil && (audience.Private() || task.Room == audience.Room) && which(task) {
+			if n, err = n+1, edit(&task); err == nil {
+				err = updateTask(tx, task)
+			}
+		}
+	}
+	return n, err
+}

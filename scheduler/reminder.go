@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"chief/bot"
 	"chief/core"
+	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
 	"chief/when"
@@ -126,4 +128,43 @@ func ReminderSpec(r when.Reminder, about bot.Remark, to ...core.Place) Spec {
 	}
 	spec.Title = spec.Instructions
 	return spec
+}
+
+const usualDelay = "in 1 hour"
+
+// remindOfMessage sets a reminder in the person's DM, which quotes and links a message.
+var remindOfMessage = bot.MessageAction{
+	ID: "remind_me", Label: "Remind me", Submit: "Set reminder",
+	Fields: []bot.Field{{Name: "when", Label: "When", Value: usualDelay, Hint: "Such as “in 20 minutes”, “tomorrow at 9am” or “next week”."}},
+	Do: func(o bot.Request, m bot.Pointed, values map[string]string) error {
+		spec := ReminderSpec(when.Reminder{What: "this"}, m.Remark, o.Actor.Home())
+		if err := spec.reword(cmp.Or(values["when"], usualDelay), o.Actor, o.Tx.Now); err != nil {
+			return err
+		}
+		_, err := Create(o.Tx, o.Actor, spec)
+		return err
+	},
+}
+
+const replaced = "Replaced by your edit."
+
+// replaceReminder deletes the reminder of an earlier run, for which an edit has just set another.
+// If the first has been sent and the time of the second has passed too, there is nothing left to remind of.
+func replaceReminder(o bot.Request, earlier int64) error {
+	tasks, err := storage.Many[Task](o.Tx.Reader, selectTasks+`run_id IN ($1, $2) AND state <> 'deleted' ORDER BY run_id`, earlier, o.Run.ID)
+	sent := false
+	for _, task := range tasks {
+		switch {
+		case task.RunID == earlier && task.State == Finished:
+			sent = true
+		case task.RunID == earlier:
+			_, unwithdrawn := takeDraft(o.Tx, o.Actor, task)
+			task.State = Deleted
+			err = cmp.Or(err, unwithdrawn, save(o.Tx, task, replaced))
+		case sent && !task.NextAt.After(o.Tx.Now):
+			task.State = Deleted
+			err = cmp.Or(err, updateTask(o.Tx, task), ledger.DropReceipt(o.Tx, o.Run.ID, subject(task.ID)))
+		}
+	}
+	return cmp.Or(err, ledger.Settle(o.Tx, choice(earlier), replaced))
 }

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"chief/api"
@@ -10,7 +11,6 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
-	"chief/when"
 	"chief/words"
 )
 
@@ -63,14 +63,6 @@ type NewTask struct {
 	DeliverTo     string `json:"deliver_to,omitempty" enum:"inbox,email,slack" default:"inbox"`
 }
 
-// TaskEdit is a change to a task. What is left out stays as it is.
-type TaskEdit struct {
-	Title        string `json:"title,omitempty" maxLength:"120"`
-	Instructions string `json:"instructions,omitempty" maxLength:"8000"`
-	When         string `json:"when,omitempty" maxLength:"300" doc:"What it leaves out of the schedule stays, and “no end” removes an end. It takes the place of a trigger."`
-	Matching     string `json:"matching,omitempty" maxLength:"200" doc:"For a task with a trigger: words, a /pattern/, or * for everything."`
-}
-
 // Times is a schedule in words.
 type Times struct {
 	Schedule string `json:"schedule"`
@@ -106,7 +98,7 @@ func (o Options) addRoutes(a api.API, b *bot.Bot) {
 			return nil, err
 		}
 		return api.Commit(ctx, a, c, create, in, func(tx *storage.Tx, actor core.Actor, _ *struct{ Body NewTask }) (TaskView, error) {
-			task, err := o.createFrom(tx, actor, form{Title: in.Body.Title, Instructions: in.Body.Instructions, When: in.Body.When}, spec)
+			task, err := o.create(tx, actor, in.Body, spec)
 			return taskOf(actor, task), err
 		})
 	})
@@ -139,7 +131,7 @@ func taskByID(r storage.Reader, person core.Person, id string) (Task, error) {
 	return task, api.OrMissing(err, "task")
 }
 
-func byID(do func(*storage.Tx, core.Actor, string) (Task, error)) func(*storage.Tx, core.Actor, *api.Named) (TaskView, error) {
+func byID(do taskChange) func(*storage.Tx, core.Actor, *api.Named) (TaskView, error) {
 	return func(tx *storage.Tx, actor core.Actor, in *api.Named) (TaskView, error) {
 		task, err := taskByID(tx.Reader, actor.Person, in.ID)
 		if err == nil {
@@ -187,6 +179,18 @@ func (o Options) outlineOf(ctx context.Context, b *bot.Bot, actor core.Actor, in
 	return spec, o.vet(ctx, s, spec)
 }
 
+// create makes a new task of its outline.
+func (o Options) create(tx *storage.Tx, actor core.Actor, in NewTask, spec Spec) (Task, error) {
+	title := strings.TrimSpace(in.Title)
+	spec.Title, spec.Named = cmp.Or(title, in.Instructions), title != ""
+	if rewrite(&spec, in.Instructions); !spec.Triggered() {
+		if err := cmp.Or(spec.reword(in.When, actor, tx.Now), o.weigh(tx.Reader, "", &spec)); err != nil {
+			return Task{}, err
+		}
+	}
+	return Create(tx, actor, spec)
+}
+
 func namedDestination(b *bot.Bot, actor core.Actor, name string) (core.Place, error) {
 	switch {
 	case name == "email":
@@ -202,23 +206,19 @@ func namedDestination(b *bot.Bot, actor core.Actor, name string) (core.Place, er
 func (o Options) editRoute(tx *storage.Tx, actor core.Actor, in *taskEditInput) (TaskView, error) {
 	held := false
 	task, err := byID(func(tx *storage.Tx, actor core.Actor, id string) (task Task, err error) {
-		task, held, err = o.applyForm(tx, actor, id, form(in.Body))
+		task, held, err = o.applyForm(tx, actor, id, in.Body)
 		return task, err
 	})(tx, actor, &in.Named)
 	task.Held = held
 	return task, err
 }
 
-func pauseRoute(tx *storage.Tx, actor core.Actor, in *pauseInput) (_ TaskView, err error) {
-	var until time.Time
-	if in.Until != "" {
-		if until, err = when.Moment(in.Until, tx.Now, actor.Person.Location()); err != nil {
-			return TaskView{}, api.Invalid("query.until", words.Sentence(err.Error()))
-		}
+func pauseRoute(tx *storage.Tx, actor core.Actor, in *pauseInput) (TaskView, error) {
+	until, err := pauseEnd(actor, tx.Now, in.Until)
+	if err != nil {
+		return TaskView{}, api.Invalid("query.until", words.Sentence(err.Error()))
 	}
-	return byID(func(tx *storage.Tx, actor core.Actor, id string) (Task, error) {
-		return pause(tx, actor, id, until)
-	})(tx, actor, &in.Named)
+	return byID(pauseTill(until))(tx, actor, &in.Named)
 }
 
 func skipRoute(tx *storage.Tx, actor core.Actor, in *api.Named) (TaskView, error) {
@@ -238,7 +238,7 @@ func timesRoute(r storage.Reader, c api.Caller, in *timesInput) (_ Times, err er
 			return Times{}, err
 		}
 	}
-	if err := (form{When: in.When}).schedule(&task.Spec, c.Actor, r.Now); err != nil {
+	if err := task.Spec.reword(in.When, c.Actor, r.Now); err != nil {
 		return Times{}, api.Invalid("query.when", err.Error())
 	}
 	task.State, task.NextAt = Active, first(task.Spec, r.Now)

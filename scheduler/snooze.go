@@ -78,7 +78,7 @@ func snooze(tx *storage.Tx, actor core.Actor, card ledger.Card, until string) (T
 		spec.About = Quotation{Text: card.Face.Quote, Link: links}
 	}
 	spec.Destinations, spec.Schedule, spec.Review, spec.FixedZone = []core.Place{shown.Place}, when.Schedule{}, false, false
-	if err := (form{When: until}).schedule(&spec, actor, tx.Now); err != nil {
+	if err := spec.reword(until, actor, tx.Now); err != nil {
 		return Task{}, err
 	} else if spec.Schedule.Recurring() {
 		return Task{}, core.FieldRefusal{Field: "when", Refusal: "That repeats. Give one time, such as “Friday at 3pm”."}

@@ -142,8 +142,7 @@ func reviewPages(r storage.Reader, run *ledger.Run, turn agent.Turn, outcome *co
 	onlyPages = len(pages) <= maxWatched
 	for _, p := range pages {
 		onlyPages = onlyPages && p.Digest != ""
-		named := slices.ContainsFunc(fired(run).Addresses, func(url string) bool { return page.Key(url) == page.Key(p.URL) })
-		if named || !outcome.Looked { // A page that was only linked may well be gone.
+		if indexOfPage(fired(run).Addresses, p.URL) >= 0 || !outcome.Looked { // A page that was only linked may well be gone.
 			outcome.Blind = cmp.Or(outcome.Blind, p.Text)
 		}
 	}
