@@ -14,12 +14,8 @@ import (
 
 	"chief/e2e/fakecalendar"
 	"chief/e2e/fakegemini"
-	"chief/e2e/fakegoogle"
-	"chief/e2e/fakeoauth"
 	"chief/e2e/fakeslack"
 )
-
-const calendarKey = "CHIEF_SECRET_KEY=a-key-for-the-benchmark-7Rw4"
 
 // largeFeed has 10,000 events over five years, of which one in fifty repeats without end.
 func largeFeed() string {
@@ -50,7 +46,6 @@ func feedAgenda(r *rig) []figure {
 	feed, person := largeFeed(), r.people("F", 1)[0]
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, feed) }))
 	defer server.Close()
-	r.more = []string{calendarKey}
 	r.start()
 	r.command(person, "connect ics "+server.URL+"/secret.ics")
 	r.command(person, "agenda")
@@ -67,32 +62,30 @@ func feedAgenda(r *rig) []figure {
 var signInLink = regexp.MustCompile(`calendar\]\((\S+)\)`)
 
 // withGoogle starts chief, and has n people connect a calendar that has four meetings a day.
-func (r *rig) withGoogle(n int) (*fakegoogle.Server, []string) {
-	google, people := fakegoogle.New(), r.people("G", n)
-	r.more = []string{calendarKey, "GOOGLE_CLIENT_ID=" + fakeoauth.ClientID, "GOOGLE_CLIENT_SECRET=" + fakeoauth.ClientSecret, "GOOGLE_API_URL=" + google.URL}
+func (r *rig) withGoogle(n int) []string {
+	people := r.people("G", n)
 	r.start()
 	began := time.Now()
 	for i, person := range people {
 		for k := range 4 * 15 {
 			start := began.Truncate(24*time.Hour).AddDate(0, 0, 1+k/4).Add(time.Duration(18+(k*7+i%3)%13) * 30 * time.Minute)
-			google.Calendars.Put(person+"@team.example", fakecalendar.Entry{Title: "Meeting", Start: start, End: start.Add(30 * time.Minute)})
+			r.google.Calendars.Put(addressOf(person), fakecalendar.Entry{Title: "Meeting", Start: start, End: start.Add(30 * time.Minute)})
 		}
 		r.slack.Command(person, r.slack.DM(person), "connect google")
 	}
 	r.await(func() bool { return len(r.slack.Posts()) == n })
 	for _, post := range r.slack.Posts() {
 		i := slices.IndexFunc(people, func(person string) bool { return r.slack.DM(person) == post.Channel })
-		back, err := google.Consent(signInLink.FindStringSubmatch(post.Text)[1], people[i]+"@team.example")
+		back, err := r.google.Consent(signInLink.FindStringSubmatch(post.Text)[1], addressOf(people[i]))
 		must(err)
 		r.slack.Say(fakeslack.Post{User: people[i], Text: back})
 	}
 	r.posts(n, "Connected:", began)
-	return google, people
+	return people
 }
 
 func timeForTwenty(r *rig) []figure {
-	google, people := r.withGoogle(20)
-	defer google.Close()
+	people := r.withGoogle(20)
 	var times []float64
 	var called time.Time
 	measured := make(chan float64, 1)
@@ -116,8 +109,7 @@ func timeForTwenty(r *rig) []figure {
 // watchFiveHundred counts requests for one whole round of looks, when everyone has a task that starts before meetings.
 func watchFiveHundred(r *rig) []figure {
 	const n, round, window = 500, 200 * time.Second, 10 * time.Second
-	google, people := r.withGoogle(n)
-	defer google.Close()
+	people := r.withGoogle(n)
 	r.gemini.Script(func(request fakegemini.Request) fakegemini.Reply {
 		if request.Step() > 0 {
 			return fakegemini.Say("Set.")
@@ -130,12 +122,12 @@ func watchFiveHundred(r *rig) []figure {
 	r.posts(n, "before each meeting", time.Now())
 	time.Sleep(window) // Each new task has its owner's calendar looked at.
 	var counts []int
-	first := len(google.Calls())
+	first := len(r.google.Calls())
 	for last := first; len(counts) < int(round/window); last += counts[len(counts)-1] {
 		time.Sleep(window)
-		counts = append(counts, len(google.Calls())-last)
+		counts = append(counts, len(r.google.Calls())-last)
 	}
-	perMinute := float64(len(google.Calls())-first) / round.Minutes()
+	perMinute := float64(len(r.google.Calls())-first) / round.Minutes()
 	if perMinute*round.Minutes() < n {
 		must(fmt.Errorf("only %v requests a minute: not everyone is watched", perMinute))
 	}

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command bench builds chief, drives it against the fakes, and prints the table of docs/performance.md.
+// Command bench builds chief, drives it against the fakes, and prints the tables of docs/performance.md.
 package main
 
 import (
@@ -74,28 +74,24 @@ func main() {
 		build.Stderr = os.Stderr
 		must(build.Run())
 	}
-	fmt.Println("| Work | Median | Range | Target |\n|---|--:|--:|--:|")
+	picked, head := regexp.MustCompile(*only).MatchString, "| Work | Median | Range | Target |\n|---|--:|--:|--:|\n"
 	for _, scenario := range scenarios {
-		if !regexp.MustCompile(*only).MatchString(scenario.name) || *postgres == "" && strings.HasPrefix(scenario.name, "postgres-") {
+		if !picked(scenario.name) || *postgres == "" && strings.HasPrefix(scenario.name, "postgres-") {
 			continue
 		}
 		var results [][]figure
 		for range *runs {
-			results = append(results, measure(*binary, dir, scenario.measure))
+			withRig(*binary, dir, func(r *rig) { results = append(results, scenario.measure(r)) })
 		}
+		fmt.Print(head)
+		head = ""
 		for i := range results[0] {
 			printRow(results, i)
 		}
 	}
-}
-
-func measure(binary, dir string, scenario func(*rig) []figure) []figure {
-	r := newRig(binary, dir)
-	if *postgres != "" {
-		defer r.usePostgres()()
+	if picked("interfaces") {
+		interfaces(*binary, dir, *runs)
 	}
-	defer r.close()
-	return scenario(r)
 }
 
 func printRow(results [][]figure, i int) {

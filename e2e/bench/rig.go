@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,6 +18,10 @@ import (
 	"chief/cli"
 	"chief/core"
 	"chief/e2e/fakegemini"
+	"chief/e2e/fakegoogle"
+	"chief/e2e/fakeimap"
+	"chief/e2e/fakemicrosoft"
+	"chief/e2e/fakeoauth"
 	"chief/e2e/fakeslack"
 	"chief/e2e/fakesmtp"
 	"chief/e2e/fakeweb"
@@ -27,38 +32,67 @@ import (
 	"chief/when"
 )
 
-// rig is one chief on a new database, with Slack, the model, mail and search on.
+// rig is one chief on a new database, with Slack, the model, mail both ways, search, knowledge and personal accounts on.
 type rig struct {
 	binary, dir string
 	slack       *fakeslack.Server
 	gemini      *fakegemini.Server
 	smtp        *fakesmtp.Server
+	imap        *fakeimap.Server
 	web         *fakeweb.Server
+	google      *fakegoogle.Server
+	microsoft   *fakemicrosoft.Server
 	process     *exec.Cmd
 	// database is a PostgreSQL address, or empty for SQLite.
 	database string
-	// more are further settings.
-	more []string
 }
 
-func newRig(binary, parent string) *rig {
+const (
+	chiefsAddress = "chief@team.example"
+	ownersAddress = "owner@team.example"
+)
+
+// withRig gives use a new rig, whose chief is not yet started.
+func withRig(binary, parent string, use func(*rig)) {
 	dir, err := os.MkdirTemp(parent, "data")
 	must(err)
-	return &rig{binary: binary, dir: dir, slack: fakeslack.New(time.Now), gemini: fakegemini.New(), smtp: fakesmtp.New(fakesmtp.Options{TLS: "none"}), web: fakeweb.New()}
+	r := &rig{
+		binary: binary, dir: dir, slack: fakeslack.New(time.Now), gemini: fakegemini.New(), web: fakeweb.New(),
+		smtp: fakesmtp.New(fakesmtp.Options{TLS: "none"}), imap: fakeimap.New(fakeimap.Options{Username: "chief", Password: "imap-password"}),
+		google: fakegoogle.New(), microsoft: fakemicrosoft.New(),
+	}
+	must(os.Mkdir(r.knowledge(), 0o700))
+	if *postgres != "" {
+		defer r.usePostgres()()
+	}
+	defer r.close()
+	use(r)
+}
+
+func (r *rig) knowledge() string { return filepath.Join(r.dir, "knowledge") }
+
+// chief is the program with some arguments, and with every provider on loopback.
+func (r *rig) chief(args ...string) *exec.Cmd {
+	command := exec.Command(r.binary, args...)
+	command.Dir, command.Env = r.dir, []string{
+		"SLACK_BOT_TOKEN=" + fakeslack.BotToken, "SLACK_APP_TOKEN=" + fakeslack.AppToken, "SLACK_API_URL=" + r.slack.APIURL(),
+		"GEMINI_API_KEY=" + fakegemini.Key, "GOOGLE_GEMINI_BASE_URL=" + r.gemini.URL,
+		"SMTP_HOST=" + r.smtp.Host, fmt.Sprint("SMTP_PORT=", r.smtp.Port), "SMTP_FROM=" + chiefsAddress, "SMTP_TLS=none",
+		"IMAP_HOST=" + r.imap.Host, fmt.Sprint("IMAP_PORT=", r.imap.Port), "IMAP_TLS=none",
+		"IMAP_USERNAME=chief", "IMAP_PASSWORD=imap-password", "IMAP_AUTH_SERVER=" + fakeimap.AuthServer,
+		"GOOGLE_CLIENT_ID=" + fakeoauth.ClientID, "GOOGLE_CLIENT_SECRET=" + fakeoauth.ClientSecret, "GOOGLE_API_URL=" + r.google.URL,
+		"MICROSOFT_CLIENT_ID=" + fakeoauth.ClientID, "MICROSOFT_CLIENT_SECRET=" + fakeoauth.ClientSecret, "MICROSOFT_API_URL=" + r.microsoft.URL,
+		"MICROSOFT_TENANT=" + fakemicrosoft.Tenant, "CHIEF_SECRET_KEY=a-key-for-the-benchmark-7Rw4", "CHIEF_OWNER_EMAIL=" + ownersAddress,
+		"DUCKDUCKGO_URL=" + r.web.URL, "TAVILY_URL=" + r.web.URL, "CHIEF_FETCH_ALLOW=127.0.0.1/32", "CHIEF_KNOWLEDGE_DIR=" + r.knowledge(),
+		"CHIEF_DATABASE_URL=" + r.database, "CHIEF_DATA_DIR=" + r.dir, "CHIEF_HTTP_ADDR=127.0.0.1:0", "CHIEF_TIMEZONE=UTC", "CHIEF_LOG_LEVEL=warn",
+	}
+	return command
 }
 
 func (r *rig) start() {
 	_, before := r.slack.Connections()
-	r.process = exec.Command(r.binary)
-	r.process.Dir, r.process.Stderr = r.dir, os.Stderr
-	r.process.Env = []string{
-		"SLACK_BOT_TOKEN=" + fakeslack.BotToken, "SLACK_APP_TOKEN=" + fakeslack.AppToken, "SLACK_API_URL=" + r.slack.APIURL(),
-		"GEMINI_API_KEY=" + fakegemini.Key, "GOOGLE_GEMINI_BASE_URL=" + r.gemini.URL,
-		"SMTP_HOST=" + r.smtp.Host, fmt.Sprint("SMTP_PORT=", r.smtp.Port), "SMTP_FROM=chief@team.example", "SMTP_TLS=none",
-		"DUCKDUCKGO_URL=" + r.web.URL, "TAVILY_URL=" + r.web.URL, "CHIEF_FETCH_ALLOW=127.0.0.1/32",
-		"CHIEF_DATABASE_URL=" + r.database, "CHIEF_DATA_DIR=" + r.dir, "CHIEF_HTTP_ADDR=127.0.0.1:0", "CHIEF_TIMEZONE=UTC", "CHIEF_LOG_LEVEL=warn",
-	}
-	r.process.Env = append(r.process.Env, r.more...)
+	r.process = r.chief()
+	r.process.Stderr = os.Stderr
 	must(r.process.Start())
 	r.await(func() bool { _, total := r.slack.Connections(); return total > before })
 	time.Sleep(500 * time.Millisecond) // For its start to die down.
@@ -76,7 +110,10 @@ func (r *rig) close() {
 	r.slack.Close()
 	r.gemini.Close()
 	r.smtp.Close()
+	r.imap.Close()
 	r.web.Close()
+	r.google.Close()
+	r.microsoft.Close()
 	if refused := append(r.slack.Violations(), r.gemini.Violations()...); len(refused) > 0 {
 		must(errors.New(refused[0]))
 	}
@@ -143,10 +180,12 @@ func (r *rig) people(prefix string, n int) []string {
 	ids := make([]string, n)
 	for i := range ids {
 		ids[i] = fmt.Sprint("U", prefix, i)
-		r.slack.AddUser(fakeslack.User{ID: ids[i], Name: "Person", Email: ids[i] + "@team.example", Zone: "UTC"})
+		r.slack.AddUser(fakeslack.User{ID: ids[i], Name: "Person", Email: addressOf(ids[i]), Zone: "UTC"})
 	}
 	return ids
 }
+
+func addressOf(person string) string { return strings.ToLower(person) + "@team.example" }
 
 // withStore opens chief's database, which it must not be using.
 func (r *rig) withStore(use func(*storage.Store)) {

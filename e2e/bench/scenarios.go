@@ -115,7 +115,7 @@ func latency(r *rig) []figure {
 	r.posts(1, "Reminder: stretch", time.Now())
 	return []figure{
 		{"Message to answer with an instant model, p50", "ms", 50, percentile(times, 50)},
-		{"First model request for “hi”, with Slack, mail and search on", "bytes", 15_000, float64(len(requests[0].Raw))},
+		{"First model request for “hi”, with all features on", "bytes", 15_000, float64(len(requests[0].Raw))},
 		{"Model calls for a plain reminder, from request to delivery", "calls", 0, float64(len(r.gemini.Requests()) - len(requests))},
 	}
 }
