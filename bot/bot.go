@@ -60,14 +60,15 @@ type Bot struct {
 	// atWork holds, by run id, how to interrupt each run that this process is working.
 	atWork sync.Map
 	// asking holds, by lane, how to have each of those that waits for the model look for a message that joins it.
-	asking sync.Map
+	asking  sync.Map
+	hurried chan struct{}
 }
 
 // New returns a Bot. It does nothing until the store is started with its Workers.
 func New(options Options) (*Bot, error) {
 	b := &Bot{
 		Options: options, commands: map[string]Command{}, actions: map[reference]Action{},
-		deciders: map[ledger.ApprovalKind]Decider{}, workers: map[ledger.RunKind]Worker{},
+		deciders: map[ledger.ApprovalKind]Decider{}, workers: map[ledger.RunKind]Worker{}, hurried: make(chan struct{}, 1),
 	}
 	b.Tools.Desk = b
 	for _, sender := range b.Senders {
@@ -139,6 +140,16 @@ func (b *Bot) Workers() queue.Workers {
 // Tick starts whatever has fallen due: retries, stops, corrections, and the sweeps of all features.
 func (b *Bot) Tick(ctx context.Context) error {
 	return errors.Join(queue.Wake(ctx, b.Store), b.haltStopped(ctx), b.interrupt(ctx), b.Store.SweepAll(ctx, b.Sweeps(), reportSetAside))
+}
+
+// Hurried signals that the next Tick should come at once: someone waits for what their click or command has made due.
+func (b *Bot) Hurried() <-chan struct{} { return b.hurried }
+
+func (b *Bot) hurry() {
+	select {
+	case b.hurried <- struct{}{}:
+	default:
+	}
 }
 
 // Sweeps lists those of all features.

@@ -25,6 +25,9 @@ func (b *Bot) work(ctx context.Context, id int64) error {
 		return nil // chief is stopping, and the next start resumes the run.
 	default:
 	}
+	if run.Queue == queue.Clicks || run.Kind == ledger.CommandRun {
+		b.hurry()
+	}
 	if run.Queue != queue.Routine {
 		b.Log.Info("a run was worked", "run", run.ID, "kind", run.Kind, "attempt", run.Attempt, "finished", err == nil)
 	}

@@ -190,8 +190,8 @@ func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 	t.print(words.Sentence(string(approval.State) + ": " + approval.Title))
 	// A terminal cannot rewrite a card, so it waits a little for the first attempt to end, and for a request that goes on.
 	working := func() bool { return approval.Resumed != nil && approval.Resumed.State == queue.Running }
-	for end := time.Now().Add(fatePatience); approval.Fate == sending && time.Now().Before(end) || working(); {
-		time.Sleep(100 * time.Millisecond)
+	for began := time.Now(); approval.Fate == sending && time.Since(began) < fatePatience || working(); {
+		time.Sleep(min(5*time.Millisecond+time.Since(began)/4, 100*time.Millisecond)) // Most end at once.
 		if err := t.call(ctx, "GET "+path, nil, &approval); err != nil {
 			return err
 		}

@@ -66,6 +66,7 @@ func (a *App) keepTicking(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
+		case <-a.Bot.Hurried():
 		case <-time.After(tickEvery - time.Duration(time.Now().UnixNano())%tickEvery):
 		}
 	}

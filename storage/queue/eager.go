@@ -24,7 +24,7 @@ func (e *eager) open() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.ctx, e.cancel = context.WithCancel(context.Background())
-	e.room = map[string]int{Live: Sizes[Live], Clicks: Sizes[Clicks], Answers: Sizes[Answers], Outbox: directPosts}
+	e.room = map[string]int{Live: Sizes[Live], Clicks: Sizes[Clicks], Answers: Sizes[Answers], Letters: Sizes[Letters], Outbox: directPosts}
 }
 
 // reserve takes room for one piece of work, if there is any. The caller must release it.
