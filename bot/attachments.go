@@ -46,6 +46,9 @@ type attached struct {
 	caveats []string
 }
 
+// PastedTable is the name of the file that a table in a message becomes.
+const PastedTable = "pasted table.csv"
+
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
 func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachment) ([]attached, error) {
 	ownFirst(attachments)
@@ -53,7 +56,7 @@ func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachm
 	media, tables := 0, 0
 	for _, a := range attachments[:min(len(attachments), MaxFiles)] {
 		if a.Rows != nil {
-			a.Name, a.MIME, a.Data = "pasted table.csv", "text/csv", table.FromRows(a.Rows)
+			a.Name, a.MIME, a.Data = PastedTable, "text/csv", table.FromRows(a.Rows)
 		}
 		a.Name = words.Line(cmp.Or(a.Name, "file"), 200)
 		taken := examineOne(ctx, actor, a, table.SourceName(tables))

@@ -186,6 +186,9 @@ func classifyDeletion(r storage.Reader, run *ledger.Run) (wanted bool, err error
 	if run.Key = run.Origin; !run.Input.Overheard { // Should the message come after all, it is known.
 		return true, nil
 	}
+	if copies, err := ledger.CopiesIn(r, run.Place.Channel, run.Input.Ref, run.Input.Ref); err != nil || len(copies) > 0 {
+		return err == nil, err
+	}
 	return ledger.InConversation(r, run.Place)
 }
 
@@ -194,7 +197,7 @@ func classifyDeletion(r storage.Reader, run *ledger.Run) (wanted bool, err error
 func (b *Bot) unsay(tx *storage.Tx, deletion *ledger.Run) error {
 	tx.NeedsAll() // Anyone's run may have read it.
 	versions, err := ledger.Versions(tx.Reader, deletion.Origin)
-	if err != nil {
+	if err := cmp.Or(err, ledger.ForgetCopies(tx, deletion.Place.Channel, deletion.Input.Ref)); err != nil {
 		return err
 	}
 	if deletion.Place.Room() != "" && !IsCommand(deletion.Input.Text) {

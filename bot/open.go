@@ -50,7 +50,7 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 		if err := ledger.SavePrompt(tx, &opened); err != nil {
 			return err
 		}
-		if err := tools.Trust(tx, run, reading.byPeople()); err != nil {
+		if err := reading.note(tx, run); err != nil {
 			return err
 		} else if !plain {
 			return b.hear(tx, actor, &opened)
@@ -99,6 +99,11 @@ func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, sin
 		return err
 	}
 	return use(ctx, reading, attachments)
+}
+
+// note records the addresses and the messages that a run is shown with a reading.
+func (r Reading) note(tx *storage.Tx, run *ledger.Run) error {
+	return cmp.Or(tools.Trust(tx, run, r.byPeople()), ledger.NoteCopies(tx, run, r.Copies))
 }
 
 // byPeople is all in a reading that people, not programs, wrote, and the links to its messages.

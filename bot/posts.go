@@ -24,6 +24,8 @@ type Post struct {
 	Deleted bool
 	// Closed is set, with nothing else but the Place, if chief will hear no more of the channel.
 	Closed bool
+	// StillHears is set, with nothing else but At, after a time in which such news may have been lost. Any other channel was closed by then.
+	StillHears func(channel string) bool
 	// Text returns all that it says, in plain words. Before, for an edit alone, returns what it said until then.
 	// They may have to look names up, and so may Byline, which is why nobody pays for what nobody reads.
 	Text, Before func(context.Context) string

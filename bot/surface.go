@@ -42,6 +42,8 @@ type Reading struct {
 	Cut, Unreadable bool
 	// Unopened says why threads that it links or forwards are not among the Earlier.
 	Unopened []string
+	// Copies say which messages the Earlier are, so that a deletion finds those who have read it.
+	Copies []ledger.Copy
 	// RoomName is what people call the channel.
 	RoomName string
 	// Attachments are as they were stored, or have a Source for a Fetcher.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,7 +21,9 @@ type channels struct{ indexes sync.Map }
 
 // heard costs a post that matches no task one query, or two if it is a reply, and no write.
 func (c *channels) heard(ctx context.Context, b *bot.Bot, post bot.Post) error {
-	if post.Root != "" && !post.ByApp {
+	if post.StillHears != nil {
+		return pauseAllDeaf(ctx, b.Store, post)
+	} else if post.Root != "" && !post.ByApp {
 		if err := heardReply(ctx, b.Store, post.Place.Thread); err != nil {
 			return err
 		}
@@ -80,6 +83,17 @@ func listeners(r storage.Reader, feed string, matchings []string, post bot.Post)
 	return slices.DeleteFunc(all, func(t Task) bool {
 		return t.State != Active || !t.Spec.Triggered() || post.Late && post.At.Before(t.CreatedAt.Truncate(time.Second))
 	}), nil
+}
+
+// pauseAllDeaf is for the channels that were closed unheard.
+func pauseAllDeaf(ctx context.Context, store *storage.Store, post bot.Post) error {
+	feeds, err := storage.Many[string](store.Read(ctx), `SELECT DISTINCT feed FROM triggers WHERE since <= $1`, post.At)
+	for _, feed := range feeds {
+		if channel, ofPosts := strings.CutPrefix(feed, string(OnMessage)); ofPosts && !post.StillHears(channel) {
+			err = cmp.Or(err, store.Write(ctx, func(tx *storage.Tx) error { return pauseDeaf(tx, feed) }))
+		}
+	}
+	return err
 }
 
 // pauseDeaf tells the owners of a feed's tasks that no post will come, which would otherwise pass for a quiet channel.

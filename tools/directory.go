@@ -74,6 +74,8 @@ type Match struct {
 // Transcript is a channel's messages, oldest first, each followed by its replies.
 type Transcript struct {
 	Messages []Said
+	// Copies say which messages those are, so that a deletion finds those who have read it.
+	Copies []ledger.Copy
 	// Cut is set if older messages were left out.
 	Cut bool
 	// Link opens the channel, if there is just one. Reach says how far a search looked, if not everywhere.

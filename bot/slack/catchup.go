@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"time"
 
+	"chief/bot"
 	"chief/core"
 	"chief/storage"
-	"chief/storage/ledger"
 	"chief/storage/queue"
 )
 
@@ -39,19 +38,10 @@ func (in intake) catchUp(ctx context.Context, signal <-chan struct{}) {
 				wait = time.Second
 			} else if ctx.Err() == nil {
 				in.log.Warn("cannot read back what was missed; trying again", "source", u.Source, "error", err)
-				_ = sleep(ctx, wait) // The loop sees the end of ctx.
+				sleep(ctx, wait) // The loop sees the end of ctx.
 				wait = min(2*wait, time.Minute)
 			}
 		}
-	}
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
 	}
 }
 
@@ -69,7 +59,7 @@ func (in intake) readUnread(ctx context.Context, u unread) (err error) {
 		}
 		in.log.Warn("gave up reading back what was missed", "source", u.Source, "error", fault(err))
 	}
-	return in.inbox.Store.Write(ctx, func(tx *storage.Tx) error {
+	return in.inbox.Store.WriteIn(ctx, outageScope, func(tx *storage.Tx) error {
 		for i, source := range more {
 			next := unread{Source: source, Turn: int64(i), Since: u.Since, Until: u.Until}
 			if err := next.add(tx); err != nil {
@@ -86,7 +76,11 @@ func (in intake) sources(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	channels, unlisted := in.conversations(ctx, "public_channel,private_channel,mpim")
+	asked := in.now()
+	channels, unlisted := in.conversations(ctx, "public_channel", "private_channel", "mpim")
+	if unlisted == nil { // Slack has no event left for a channel that was closed meanwhile.
+		unlisted = in.inbox.Hear(ctx, bot.Post{At: asked, StillHears: func(channel string) bool { return slices.Contains(channels, channel) }})
+	}
 	if unlisted != nil && !lasting(unlisted) {
 		return known, unlisted
 	}
@@ -96,11 +90,7 @@ func (in intake) sources(ctx context.Context) ([]string, error) {
 
 // possibleWriters are those who have a DM with chief or, if the app may not list those, all members.
 func (in intake) possibleWriters(ctx context.Context) ([]string, error) {
-	self, err := in.identity(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(scopesOf(self.Header.Get("X-OAuth-Scopes")), dmListScope) {
+	if granted(in.me, dmListScope) {
 		return in.conversations(ctx, "im")
 	}
 	if err := in.roster.people.renew(ctx, believeFor); err != nil { // Reconnecting has put it in doubt, so it has those who joined meanwhile.
@@ -116,14 +106,11 @@ func (in intake) possibleWriters(ctx context.Context) ([]string, error) {
 }
 
 // conversations lists those of some types that chief is in. A DM is given by its person.
-func (in intake) conversations(ctx context.Context, types string) (sources []string, err error) {
-	for c, err := range pages(ctx, func(cursor string) ([]conversation, string, error) {
-		page, err := in.ask(ctx, "users.conversations", url.Values{"types": {types}, "exclude_archived": {"true"}, "limit": {"999"}, "cursor": {cursor}})
-		return page.Channels, page.ResponseMetadata.Cursor, err
-	}) {
+func (in intake) conversations(ctx context.Context, types ...string) (sources []string, err error) {
+	for c, err := range in.channelsOf(withPatience(ctx), "", types...) {
 		if err != nil {
 			return nil, err
-		} else if c.IM {
+		} else if c.IsIM {
 			c.ID = c.User
 		}
 		sources = append(sources, c.ID)
@@ -131,34 +118,32 @@ func (in intake) conversations(ctx context.Context, types string) (sources []str
 	return sources, nil
 }
 
-// acceptMissed takes in a source's missed messages, a conversation at a time and in the order in which they were written.
+// acceptMissed takes in what was missed in a source: its posts, and then its requests, a conversation at a time and in order.
 func (in intake) acceptMissed(ctx context.Context, u unread) error {
 	missed, err := in.missedIn(ctx, u)
-	if err != nil {
+	// A stretch that was left for long may hold messages that were answered, and whose runs have been pruned since.
+	stale := func() bool { return in.now().Sub(u.Until) > maxOutage }
+	if err != nil || stale() {
 		return err
 	}
 	var order []string
-	runs := map[string][]*ledger.Run{}
-	for _, e := range missed {
-		if in.now().Sub(u.Until) <= maxOutage {
-			if err := in.hear(ctx, in.post(ctx, e, true)); err != nil {
-				return err
-			}
+	requests := map[string][]arrival{}
+	for _, c := range missed {
+		a := in.arrivalOf(c)
+		if err := in.store(ctx, arrival{post: a.post}); err != nil {
+			return err
+		} else if a.run == nil {
+			continue
 		}
-		if run := in.message(e); run != nil && e.Type != onlyAPost {
-			run.Input.WrittenAt = timeOf(e.TS)
-			key := in.inbox.Store.Surfaces.Conversation(run.Place)
-			if runs[key] = append(runs[key], run); len(runs[key]) == 1 {
-				order = append(order, key)
-			}
+		key := in.inbox.Store.Surfaces.Conversation(a.run.Place)
+		if requests[key] = append(requests[key], arrival{run: a.run}); len(requests[key]) == 1 {
+			order = append(order, key)
 		}
 	}
 	for _, key := range order {
-		// A stretch that was left for long may hold messages that were answered, and whose runs have been pruned since.
-		if err := in.giveWay(ctx); err != nil || in.now().Sub(u.Until) > maxOutage {
+		if err := in.giveWay(ctx); err != nil || stale() {
 			return err
-		}
-		if err := in.accept(ctx, runs[key]); err != nil {
+		} else if err := in.store(ctx, requests[key]...); err != nil {
 			return err
 		}
 	}
@@ -170,8 +155,8 @@ func (in intake) giveWay(ctx context.Context) error {
 		if n, err := queue.InHand(in.inbox.Store.Read(ctx), queue.Live); err != nil || n < busyRuns {
 			return err
 		}
-		if err := sleep(ctx, 250*time.Millisecond); err != nil {
-			return err
+		if !sleep(ctx, 250*time.Millisecond) {
+			return ctx.Err()
 		}
 	}
 	return nil

@@ -12,6 +12,8 @@ import (
 
 var slackID = regexp.MustCompile(`^<?[@#]?([UWCG][A-Z0-9]+)(?:\|[^>]*)?>?$`)
 
+func isPerson(id string) bool { return id[0] == 'U' || id[0] == 'W' }
+
 const useFind = " Call find with the name to get its id."
 
 // Place implements tools.Directory.
@@ -20,7 +22,7 @@ func (s *Surface) Place(ctx context.Context, asker, name string) (core.Place, er
 	if match == nil {
 		return core.Place{}, core.Refusef("%q is not the id of a person or a channel."+useFind, name)
 	}
-	if id := match[1]; id[0] == 'U' || id[0] == 'W' {
+	if id := match[1]; isPerson(id) {
 		return s.personPlace(ctx, id)
 	}
 	channel, err := s.channelOf(ctx, asker, match[1])
@@ -79,17 +81,13 @@ func (s *Surface) isIn(ctx context.Context, person, channel string) (bool, error
 
 // Membership implements tools.Directory. It takes a channel's id or its name.
 func (s *Surface) Membership(ctx context.Context, asker, name string) (tools.Match, error) {
-	id, err := s.channelNamed(ctx, asker, name)
-	if err != nil {
-		return tools.Match{}, err
-	}
-	channel, err := s.channelOf(ctx, asker, id)
+	channel, err := s.channelNamed(ctx, asker, name)
 	if err != nil {
 		return tools.Match{}, err
 	}
 	match := roomOf(channel).match()
 	if !match.Private { // channelOf has checked the others.
-		if in, err := s.isIn(ctx, asker, id); err != nil {
+		if in, err := s.isIn(ctx, asker, channel.ID); err != nil {
 			return match, fault(err)
 		} else if !in {
 			return match, core.Refusef("They are not in %s, so it cannot be read for them.", match.Name)
@@ -100,15 +98,11 @@ func (s *Surface) Membership(ctx context.Context, asker, name string) (tools.Mat
 
 // Members implements tools.Directory. It takes a channel's id or its name.
 func (s *Surface) Members(ctx context.Context, asker, name string) (_ tools.Match, full []string, err error) {
-	id, err := s.channelNamed(ctx, asker, name)
+	channel, err := s.channelNamed(ctx, asker, name)
 	if err != nil {
 		return tools.Match{}, nil, err
 	}
-	channel, err := s.channelOf(ctx, asker, id)
-	if err != nil {
-		return tools.Match{}, nil, err
-	}
-	for member, err := range s.members(withPatience(ctx), id) {
+	for member, err := range s.members(withPatience(ctx), channel.ID) {
 		var c colleague
 		if err == nil {
 			c, err = s.colleague(ctx, member)
@@ -168,13 +162,15 @@ func (s *Surface) channelID(ctx context.Context, place core.Place) (string, erro
 	if place.Channel != "" {
 		return place.Channel, nil
 	}
-	return s.dms.get(place.Person, s.now(), func() (string, error) {
-		dm, _, _, err := s.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{place.Person}})
-		if err != nil {
-			return "", err
-		}
-		return dm.ID, nil
-	})
+	if id := s.dms.get(place.Person, s.now()); id != "" {
+		return id, nil
+	}
+	dm, _, _, err := s.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{place.Person}})
+	if err != nil {
+		return "", err
+	}
+	s.dms.put(place.Person, dm.ID, s.now())
+	return dm.ID, nil
 }
 
 // PersonAt returns the id of the user with a mail address, or "" if there is none.

@@ -34,12 +34,7 @@ type draft struct {
 	// unsent is text that Slack does not have yet. Once frozen, no more is added.
 	unsent string
 	frozen bool
-	cards  []draftCard
-}
-
-type draftCard struct {
-	taskCard
-	changed bool
+	cards  []taskCard
 }
 
 func (d *draft) add(signal bot.Signal, now time.Time) {
@@ -89,9 +84,10 @@ func cardID(kind, content string) string {
 
 func (d *draft) setCard(card taskCard) {
 	card.Title, card.Details = markdown.Defuse(words.Cut(card.Title, 200)), markdown.Defuse(card.Details)
-	i := slices.IndexFunc(d.cards, func(c draftCard) bool { return c.ID == card.ID })
+	i := slices.IndexFunc(d.cards, func(c taskCard) bool { return c.ID == card.ID })
 	if i < 0 {
-		d.cards = append(d.cards, draftCard{card, true})
+		card.changed = true
+		d.cards = append(d.cards, card)
 	} else if d.cards[i].Status != card.Status {
 		d.cards[i].Status, d.cards[i].changed = card.Status, true
 	}
@@ -131,7 +127,7 @@ func (u update) chunks() slack.MsgOption {
 
 // ready reports whether take would return anything.
 func (d *draft) ready() bool {
-	return sendable(d.unsent, maxUpdateBytes) > 0 || slices.ContainsFunc(d.cards, func(c draftCard) bool { return c.changed })
+	return sendable(d.unsent, maxUpdateBytes) > 0 || slices.ContainsFunc(d.cards, func(c taskCard) bool { return c.changed })
 }
 
 // take returns what can be sent now, up to about limit bytes, and counts it as sent.
@@ -139,7 +135,7 @@ func (d *draft) take(limit int) update {
 	var u update
 	for i := range d.cards {
 		if card := &d.cards[i]; card.changed && u.size() < limit {
-			u.cards = append(u.cards, card.taskCard)
+			u.cards = append(u.cards, *card)
 			card.changed, card.Details = false, "" // Slack would append them again.
 		}
 	}

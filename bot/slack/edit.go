@@ -57,12 +57,17 @@ func (in intake) editor(ctx context.Context, user, id string) (view slack.ModalV
 	}
 	r := in.inbox.Store.Read(ctx)
 	fields, err := form.Fields(r, r.Actor(person), id)
-	view = editModal()
+	return formModal(form.Title, "Save", id, fields), err
+}
+
+// formModal asks for some fields, and hands its metadata back with them.
+func formModal(title, submit, metadata string, fields []bot.Field) slack.ModalViewRequest {
+	view := editModal()
 	for _, f := range fields {
 		view.Blocks.BlockSet = append(view.Blocks.BlockSet, inputs(f)...)
 	}
-	view.Title, view.Submit, view.PrivateMetadata = label(form.Title), label("Save"), id
-	return view, err
+	view.Title, view.Submit, view.PrivateMetadata = label(title), label(submit), metadata
+	return view
 }
 
 // seams are where a long text is cut, the best first.

@@ -99,11 +99,19 @@ func patiently(ctx context.Context, call func() error) error {
 		if paced(err) == 0 {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep(ctx, min(paced(err), 250*time.Millisecond)) { // The gate keeps the time, and lets nothing out early.
 			return ctx.Err()
-		case <-time.After(min(paced(err), 250*time.Millisecond)): // The gate keeps the time, and lets nothing out early.
 		}
+	}
+}
+
+// sleep reports whether ctx has lasted.
+func sleep(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
 	}
 }
 

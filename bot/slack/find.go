@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/slack-go/slack"
 	"golang.org/x/text/unicode/norm"
 
 	"chief/core"
@@ -124,15 +125,15 @@ func fold(name string) string {
 	return strings.Join(strings.Fields(bare), " ")
 }
 
-// channelNamed returns the id of the channel that an id or an exact name means.
-func (s *Surface) channelNamed(ctx context.Context, asker, name string) (string, error) {
+// channelNamed returns the channel that an id or an exact name means, if the asker can see it.
+func (s *Surface) channelNamed(ctx context.Context, asker, name string) (*slack.Channel, error) {
 	if match := slackID.FindStringSubmatch(name); match != nil {
-		return match[1], nil
+		return s.channelOf(ctx, asker, match[1])
 	}
 	name = "#" + strings.ToLower(strings.TrimPrefix(name, "#"))
 	matches, err := s.Find(ctx, asker, name)
 	if i := slices.IndexFunc(matches, func(m tools.Match) bool { return m.Name == name }); i >= 0 {
-		return matches[i].ID, nil
+		return s.channelOf(ctx, asker, matches[i].ID)
 	}
-	return "", cmp.Or(err, channelNotFound(name))
+	return nil, cmp.Or(err, channelNotFound(name))
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/slack-go/slack"
 )
@@ -14,10 +13,9 @@ import (
 // lenientAnswer is the little that chief needs of the methods that return messages, and of a few others.
 type lenientAnswer struct {
 	slack.SlackResponse
-	Messages lenient[posted] `json:"messages"`
-	Channels []conversation  `json:"channels"`
-	Channel  conversation    `json:"channel"`
-	File     file            `json:"file"`
+	Messages lenient[posted]     `json:"messages"`
+	Channel  struct{ ID string } `json:"channel"`
+	File     file                `json:"file"`
 	Results  struct {
 		Messages lenient[hit] `json:"messages"`
 	} `json:"results"`
@@ -25,13 +23,8 @@ type lenientAnswer struct {
 
 // postForm calls a method without slack-go, which would fail a whole page for one odd message, and lacks some fields.
 func (s *Surface) postForm(ctx context.Context, method string, args url.Values) (answer lenientAnswer, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.http.apiURL+method, strings.NewReader(args.Encode()))
-	if err != nil {
-		return answer, err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	req.Header.Set("Authorization", "Bearer "+s.token.Reveal())
-	resp, err := s.http.Do(req)
+	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Authorization": {"Bearer " + s.token.Reveal()}}
+	resp, err := s.http.post(ctx, s.http.apiURL+method, header, args.Encode())
 	if err != nil {
 		return answer, err
 	}

@@ -73,7 +73,9 @@ func (l *messages) add(block slack.Block, weight, size int, preview string) *mes
 	}
 	m := &(*l)[len(*l)-1]
 	m.blocks, m.weight, m.size = append(m.blocks, block), m.weight+weight, m.size+size
-	m.preview = cmp.Or(m.preview, preview)
+	if m.preview == "" || strings.HasSuffix(m.preview, ":") { // What only leads up to something is no notification by itself.
+		m.preview = words.Lines(m.preview, preview)
+	}
 	return m
 }
 

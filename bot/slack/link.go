@@ -32,12 +32,20 @@ func spotAt(link string) (spot, bool) {
 
 func (at spot) root() string { return cmp.Or(at.thread, at.ts) }
 
+// parent is empty for a message outside threads, even once it has replies.
+func (at spot) parent() string {
+	if at.thread == at.ts {
+		return ""
+	}
+	return at.thread
+}
+
 func (at spot) path() string {
 	path := "/archives/" + at.channel
 	if at.ts != "" {
 		path += "/p" + strings.Replace(at.ts, ".", "", 1)
 	}
-	if at.root() != at.ts {
+	if at.parent() != "" {
 		path += "?thread_ts=" + at.thread + "&cid=" + at.channel
 	}
 	return path
@@ -73,13 +81,15 @@ func (s *Surface) Linked(ctx context.Context, viewers tools.Viewers, link string
 		return tools.Transcript{}, err
 	}
 	thread, cut, err := s.threadAround(ctx, at, limit)
-	return tools.Transcript{Messages: s.said(ctx, channel, thread), Cut: cut}, err
+	transcript := s.said(ctx, channel, thread)
+	transcript.Cut = cut
+	return transcript, err
 }
 
 // shownTo returns a channel that the asker and all other viewers may see. Any member may see a public one.
 func (s *Surface) shownTo(ctx context.Context, viewers tools.Viewers, id string) (tools.Match, error) {
 	match := tools.Match{ID: id, Name: "their DM with you", Private: true}
-	if id[0] == 'D' {
+	if isDM(id) {
 		own, err := s.channelID(ctx, core.Place{Person: viewers.Run.Person})
 		if err != nil && !lasting(err) {
 			return match, fault(err)

@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"chief/bot"
+	"chief/storage/ledger"
 )
 
-// translator turns Slack's markup into plain words, and collects who and what they mention.
+// translator turns Slack's markup into plain words, and collects who and what they mention, and which messages it has read.
 type translator struct {
 	*Surface
 	mentions []bot.Mention
+	copies   []ledger.Copy
 }
 
 var (

@@ -10,36 +10,27 @@ const (
 	memoSize = 5000
 )
 
-// memo remembers look-ups that decide nothing about access, such as a DM's id.
-type memo[V any] struct {
+// memo remembers for a while what decides nothing about access, such as a DM's id.
+type memo struct {
 	mu      sync.Mutex
-	entries map[string]memoEntry[V]
+	entries map[string]entry[string]
 }
 
-type memoEntry[V any] struct {
-	value V
-	at    time.Time
-}
-
-func (m *memo[V]) get(key string, now time.Time, load func() (V, error)) (V, error) {
+// get returns "" for what it does not remember.
+func (m *memo) get(key string, now time.Time) string {
 	m.mu.Lock()
-	entry, ok := m.entries[key]
-	m.mu.Unlock()
-	if ok && now.Sub(entry.at) < memoLife {
-		return entry.value, nil
+	defer m.mu.Unlock()
+	if e := m.entries[key]; e.within(memoLife, now) {
+		return e.value
 	}
-	value, err := load()
-	if err == nil {
-		m.put(key, value, now)
-	}
-	return value, err
+	return ""
 }
 
-func (m *memo[V]) put(key string, value V, now time.Time) {
+func (m *memo) put(key, value string, now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.entries == nil || len(m.entries) >= memoSize {
-		m.entries = map[string]memoEntry[V]{}
+		m.entries = map[string]entry[string]{}
 	}
-	m.entries[key] = memoEntry[V]{value, now}
+	m.entries[key] = entry[string]{value, moment{at: now}}
 }

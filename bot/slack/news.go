@@ -10,53 +10,14 @@ import (
 	"chief/core"
 )
 
-// rosterEvent is an event as far as the roster reads it. A channel, like a user, comes as an id or as an object.
-type rosterEvent struct {
-	Type    string          `json:"type"`
-	Subtype string          `json:"subtype"`
-	User    json.RawMessage `json:"user"`
-	Channel userID          `json:"channel"`
-}
-
-// updateRoster takes in what an event says of people and channels, and reports whether there is no more to it.
-func (in intake) updateRoster(payload json.RawMessage) (spent bool) {
-	var p struct{ Event rosterEvent }
-	if json.Unmarshal(payload, &p) != nil {
-		return false
+// userChanged takes in what an event says of a user.
+func (in intake) userChanged(id string, payload json.RawMessage) {
+	var p struct{ Event struct{ User slack.User } }
+	c := colleague{ID: id} // If no more can be read, this is enough to have them looked up.
+	if json.Unmarshal(payload, &p) == nil && p.Event.User.TeamID != "" {
+		c = colleagueOf(&p.Event.User, in.me)
 	}
-	switch e := p.Event; e.Type {
-	case "user_change", "team_join":
-		in.userChanged(e.User)
-		return false
-	case "channel_created", "channel_rename", "channel_unarchive", "group_rename", "group_unarchive":
-		in.roomChanged(string(e.Channel))
-	case "channel_archive", "channel_deleted", "group_archive", "group_deleted", "group_left":
-		gone := room{ID: string(e.Channel)}
-		in.hearOfRoom(gone)
-		in.share(news{Room: &gone})
-	case "message":
-		invited := (e.Subtype == "channel_join" || e.Subtype == "group_join") && string(e.User) == `"`+in.bot+`"`
-		if invited || e.Subtype == "channel_convert_to_private" || e.Subtype == "channel_convert_to_public" {
-			in.roomChanged(string(e.Channel))
-		}
-		return false
-	default:
-		return false
-	}
-	return true
-}
-
-func (in intake) userChanged(data json.RawMessage) {
-	var id userID
-	self, err := in.identity(in.closing) // Known since signing in.
-	if err != nil || json.Unmarshal(data, &id) != nil || id == "" {
-		return
-	}
-	c := colleague{ID: string(id)} // If no more can be read, this is enough to have them looked up.
-	if user := new(slack.User); json.Unmarshal(data, user) == nil && user.TeamID != "" {
-		c = colleagueOf(user, self)
-	}
-	if in.hearOfPerson(c) {
+	if id != "" && in.hearOfPerson(c) {
 		in.share(news{Person: &c})
 	}
 }
@@ -70,6 +31,15 @@ type news struct {
 	Room   *room      `json:"room,omitempty"`
 	// RoomsChanged says that there was more news of channels than could be looked up.
 	RoomsChanged bool `json:"rooms_changed,omitempty"`
+	// Pass is a token for searching, which the replica that works on its message will need. Holder is its key.
+	Pass   string `json:"pass,omitempty"`
+	Holder string `json:"holder,omitempty"`
+}
+
+// tell takes news in, and shares it.
+func (s *Surface) tell(n news) {
+	s.learn(n)
+	s.share(n)
 }
 
 func (s *Surface) share(n news) {
@@ -105,10 +75,17 @@ func (s *Surface) keepRoster(ctx context.Context, inbox *bot.Bot) {
 
 func (s *Surface) hear(signal core.JSON, self string) {
 	var n news
-	switch {
-	case json.Unmarshal([]byte(signal), &n) != nil: // An empty signal says that others may have been lost.
+	if json.Unmarshal([]byte(signal), &n) != nil { // An empty signal says that others may have been lost.
 		s.catchUpRoster()
-	case n.From == self:
+	} else if n.From != self {
+		s.learn(n)
+	}
+}
+
+func (s *Surface) learn(n news) {
+	switch {
+	case n.Pass != "":
+		s.passes.put(n.Holder, n.Pass, s.now())
 	case n.Person != nil:
 		s.hearOfPerson(*n.Person)
 	case n.Room != nil:

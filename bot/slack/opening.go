@@ -82,9 +82,9 @@ func (o opening) open(ctx context.Context, at spot) error {
 			cut = true
 			continue
 		}
-		remarks, attachments := o.remarks(ctx, m)
+		remarks, attachments := o.remarks(ctx, at.channel, m)
 		remarks[0].Text += attached(attachments)
-		remarks[0].Link, remarks[0].Where = o.permalink(ctx, spot{at.channel, m.TS, m.Thread}), channel.Name
+		remarks[0].Link, remarks[0].Where = o.permalink(ctx, m.at(at.channel)), channel.Name
 		opened, size = append(remarks, opened...), size+min(len(remarks[0].Text), bot.MaxRemark)
 		if m.TS == at.ts && forward < 0 {
 			o.take(attachments)

@@ -2,40 +2,29 @@ package slack
 
 import "sync"
 
-// maxInOrder bounds the work that is under way or waiting. Beyond it, the socket is read no further.
-const maxInOrder = 1000
-
-// inOrder runs the work of one place in the order given, and that of different places side by side.
+// inOrder keeps the work under one key in the order given, and lets that under different keys go on side by side.
 type inOrder struct {
-	room chan struct{}
-	all  sync.WaitGroup
-
 	mu sync.Mutex
-	// last is closed when all work of its place has ended.
+	// last is closed when all work under its key has ended.
 	last map[string]chan struct{}
 }
 
-func newInOrder() *inOrder {
-	return &inOrder{room: make(chan struct{}, maxInOrder), last: map[string]chan struct{}{}}
-}
-
-func (o *inOrder) Go(place string, work func()) {
-	o.room <- struct{}{}
+// inTurn takes a place in line. What it returns waits for that place and does the work, and must be called.
+func (o *inOrder) inTurn(key string, work func()) func() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	before, done := o.last[place], make(chan struct{})
-	o.last[place] = done
-	o.all.Go(func() {
+	before, done := o.last[key], make(chan struct{})
+	o.last[key] = done
+	return func() {
 		if before != nil {
 			<-before
 		}
 		work()
 		close(done)
-		<-o.room
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		if o.last[place] == done {
-			delete(o.last, place)
+		if o.last[key] == done {
+			delete(o.last, key)
 		}
-	})
+	}
 }

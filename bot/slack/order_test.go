@@ -2,20 +2,22 @@ package slack
 
 import (
 	"slices"
+	"sync"
 	"testing"
 )
 
 func TestAPlaceKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
-	o, release, other := newInOrder(), make(chan struct{}), make(chan struct{})
+	o, release, other := inOrder{last: map[string]chan struct{}{}}, make(chan struct{}), make(chan struct{})
+	var all sync.WaitGroup
 	var got []int
-	o.Go("C1", func() { <-release })
+	all.Go(o.inTurn("C1", func() { <-release }))
 	for i := range 50 {
-		o.Go("C1", func() { got = append(got, i) })
+		all.Go(o.inTurn("C1", func() { got = append(got, i) }))
 	}
-	o.Go("C2", func() { close(other) })
+	all.Go(o.inTurn("C2", func() { close(other) }))
 	<-other
 	close(release)
-	o.all.Wait()
+	all.Wait()
 	if len(got) != 50 || !slices.IsSorted(got) || len(o.last) != 0 {
 		t.Errorf("ran %v, and kept %d places", got, len(o.last))
 	}

@@ -26,17 +26,20 @@ const (
 // Feature is what the surface keeps. After a restore, nobody knows which messages were answered since the backup.
 func Feature() bot.Feature {
 	return bot.Feature{Name: "slack", Tables: []storage.Table{
-		{Name: "slack_presence", Unrestored: true},
-		{Name: "slack_unread", Theirs: `source = $1`, Unrestored: true},
+		{Name: "slack_presence", Unrestored: true, Scoped: true},
+		{Name: "slack_unread", Theirs: `source = $1`, Unrestored: true, Scoped: true},
 	}}
 }
+
+// outageScope is for all writes to those tables, which come often and must hold up nobody's message or click.
+var outageScope = storage.Scope{"slack:outages"}
 
 // noteFirstStart sets the time before which nothing is ever read back.
 func noteFirstStart(ctx context.Context, store *storage.Store) error {
 	if noted, _ := store.Read(ctx).Exists(`slack_presence`); noted {
 		return nil
 	}
-	return store.Insist(ctx, func(tx *storage.Tx) error {
+	return store.InsistIn(ctx, outageScope, func(tx *storage.Tx) error {
 		return tx.Exec(`INSERT INTO slack_presence (id, began_at, heard_at) VALUES (1, $1, $1) ON CONFLICT DO NOTHING`, tx.Now)
 	})
 }
@@ -57,7 +60,7 @@ func (in intake) attend(ctx context.Context, marked chan<- struct{}) {
 		}
 		// By the wall clock, which alone goes on while the machine is suspended.
 		silence, unbroken := time.Since(in.link.heard.Load().Round(0)), time.Since(last) < minOutage
-		err := in.inbox.Store.Write(ctx, func(tx *storage.Tx) error { return markHeard(tx, tx.Now.Add(-max(silence, 0)), unbroken) })
+		err := in.inbox.Store.WriteIn(ctx, outageScope, func(tx *storage.Tx) error { return markHeard(tx, tx.Now.Add(-max(silence, 0)), unbroken) })
 		if err == nil {
 			last = time.Now()
 			in.link.recorded.Store(true)
@@ -88,9 +91,7 @@ func nudge(signal chan<- struct{}) {
 
 // markHeard records that Slack was heard, and the outage that this ends, if any. Across an unbroken connection a gap is only a step of the clock.
 func markHeard(tx *storage.Tx, heard time.Time, unbroken bool) error {
-	// It writes, so that replicas take turns from here on.
-	before, err := storage.One[struct{ Began, Heard time.Time }](tx.Reader,
-		`UPDATE slack_presence SET id = id RETURNING began_at AS began, heard_at AS heard`)
+	before, err := storage.One[struct{ Began, Heard time.Time }](tx.Reader, `SELECT began_at AS began, heard_at AS heard FROM slack_presence`)
 	if err != nil {
 		return err
 	}
@@ -143,7 +144,7 @@ func takeUnread(ctx context.Context, store *storage.Store) (u unread, err error)
 	if _, err := storage.One[string](store.Read(ctx), next); err != nil {
 		return u, err
 	}
-	err = store.Write(ctx, func(tx *storage.Tx) error {
+	err = store.WriteIn(ctx, outageScope, func(tx *storage.Tx) error {
 		u, err = storage.One[unread](tx.Reader, `UPDATE slack_unread SET turn = turn + $1 WHERE source = (`+next+`) RETURNING *`, turnsPerTry)
 		return err
 	})

@@ -108,3 +108,12 @@ func (g *gate) Do(req *http.Request) (*http.Response, error) {
 	g.allowances.Bar(req.Context(), "slack:"+method, wait)
 	return nil, methodLimit{method, wait}
 }
+
+func (g *gate) post(ctx context.Context, address string, header http.Header, body string) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = header
+	return g.Do(req)
+}

@@ -13,9 +13,19 @@ import (
 
 // The one reader of messages, wherever they come from. It gives what a person sees in one, in Slack's markup.
 
-// posted is a message of a history: the event that it would have been, and what has become of it.
+// posted is a message, in an event or in a history.
 type posted struct {
-	event
+	carried
+	Subtype  string `json:"subtype"`
+	User     anyID  `json:"user"`
+	BotID    string `json:"bot_id"`
+	TS       string `json:"ts"`
+	Thread   string `json:"thread_ts"`
+	ClientID string `json:"client_msg_id"`
+	Text     string `json:"text"`
+	Edited   *struct {
+		TS string `json:"ts"`
+	} `json:"edited"`
 	ReplyCount  int    `json:"reply_count"`
 	LatestReply string `json:"latest_reply"`
 	Metadata    struct {
@@ -27,6 +37,11 @@ type posted struct {
 }
 
 func (m posted) isReply() bool { return m.Thread != "" && m.Thread != m.TS }
+
+// isTombstone reports whether this is what is left of a deleted message that has replies.
+func (m posted) isTombstone() bool { return m.Subtype == "tombstone" }
+
+func (m posted) at(channel string) spot { return spot{channel, m.TS, m.Thread} }
 
 func (m posted) byPerson() bool { return m.BotID == "" && m.User != "" }
 
@@ -51,21 +66,26 @@ func (l *lenient[T]) UnmarshalJSON(data []byte) error {
 	*l = nil
 	for _, raw := range items {
 		var item T
-		err := json.Unmarshal(raw, &item)
-		if _, partly := errors.AsType[*json.UnmarshalTypeError](err); err == nil || partly {
+		if readable(json.Unmarshal(raw, &item)) {
 			*l = append(*l, item)
 		}
 	}
 	return nil
 }
 
+// readable reports whether decoding has lost no more than some values of unexpected types.
+func readable(err error) bool {
+	_, partly := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || partly
+}
+
 // seen is the message's own text. With blocks, its text is what a notification shows, and may say less than they do, or more.
-func (e event) seen() string {
-	blocks := e.Blocks
-	if e.BotID == "" && e.Text != "" { // What a person types comes as both.
+func (m posted) seen() string {
+	blocks := m.Blocks
+	if m.BotID == "" && m.Text != "" { // What a person types comes as both.
 		blocks = slices.DeleteFunc(slices.Clone(blocks), func(n node) bool { return n.Type == "rich_text" })
 	}
-	return merge(e.Text, markupOf(blocks, "\n"))
+	return merge(m.Text, markupOf(blocks, "\n"))
 }
 
 // merge joins two renderings of a message, unless one says all that the other does.
@@ -140,8 +160,10 @@ type attachment struct {
 
 const quoteBy = "a message by "
 
+func (a attachment) isPreview() bool { return a.From != "" && a.link() == "" }
+
 func (a attachment) name() string {
-	if a.From != "" && a.link() == "" {
+	if a.isPreview() {
 		return "a link's preview"
 	}
 	return quoteBy + cmp.Or(a.Author, "an app")

@@ -38,7 +38,7 @@ func (s *Surface) Read(ctx context.Context, run *ledger.Run, since string) (bot.
 	reading.About = s.about(ctx, run, first)
 	reading.Earlier = append(reading.Earlier, forwarded...)
 	err := t.openLinks(ctx, run, &reading)
-	reading.Mentions = t.mentions
+	reading.Mentions, reading.Copies = t.mentions, t.copies
 	return reading, err
 }
 
@@ -68,7 +68,7 @@ func (t *translator) readThread(ctx context.Context, run *ledger.Run, since stri
 			reading.Cut = true
 			continue
 		}
-		remarks, attachments := t.remarks(ctx, m)
+		remarks, attachments := t.remarks(ctx, run.Place.Channel, m)
 		for _, attachment := range attachments {
 			attachment.Earlier = true
 			reading.Attachments = append(reading.Attachments, attachment)

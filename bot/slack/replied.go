@@ -19,7 +19,7 @@ func (s *Surface) ThreadIn(ctx context.Context, viewers tools.Viewers, text stri
 	}
 	ctx = withPatience(ctx)
 	channel, err := s.shownTo(ctx, viewers, at.channel)
-	if err != nil || at.channel[0] == 'D' { // Nobody else can write in their own DM.
+	if err != nil || isDM(at.channel) { // Nobody else can write in their own DM.
 		return core.Place{}, err
 	}
 	for m, err := range s.replies(ctx, at.channel, at.root(), "") {
@@ -59,7 +59,7 @@ func (s *Surface) Replied(ctx context.Context, thread core.Place, awaited tools.
 		switch author := string(m.User); {
 		case err != nil:
 			return false, unreadableThread(err)
-		case m.Subtype == "tombstone" && !m.isReply():
+		case m.isTombstone() && !m.isReply():
 			gone = errThreadGone
 		case !m.isReply() || !before(after, m.TS) || !m.typed() || author == awaited.Asker:
 		case strings.Contains(m.Text, "<@"+self.UserID) || bot.IsCommand(m.Text): // It is said to chief, and not to the asker.

@@ -97,8 +97,7 @@ func (s *Surface) roomChanged(id string) {
 				return nil
 			}
 		}
-		s.roster.rooms.doubt()
-		s.share(news{RoomsChanged: true})
+		s.tell(news{RoomsChanged: true})
 		return nil
 	})
 }

@@ -71,7 +71,7 @@ func (s *Surface) scan(ctx context.Context, channels []tools.Match, query string
 	rank(topics, terms)
 	for _, t := range topics[:min(len(topics), threadsFound)] {
 		if t.score > 0 {
-			found = append(found, s.said(ctx, t.channel, t.excerpt(terms))...)
+			found = append(found, s.said(ctx, t.channel, t.excerpt(terms)).Messages...)
 		}
 	}
 	return found, scanReach(len(read), len(channels), busy, len(threads)), nil

@@ -5,16 +5,14 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
 
 	"chief/core"
-	"chief/storage/ledger"
 	"chief/tools"
 )
 
 const searchScope = "search:read.public"
 
-// searchPass is a message's leave to use Slack's search. It is a short-lived secret, so it is kept only in memory.
+// searchPass is a message's leave to use Slack's search. It is a short-lived secret, so it is never stored.
 type searchPass struct {
 	ActionToken string `json:"action_token"`
 	Assistant   struct {
@@ -25,7 +23,7 @@ type searchPass struct {
 // keepPass notes the pass that an event may bring. Of the two events of one mention, either may be the one that has it.
 func (s *Surface) keepPass(e event) {
 	if token := cmp.Or(e.ActionToken, e.Assistant.ActionToken); token != "" {
-		s.passes.put(e.Channel+string(e.User), token, s.now())
+		s.tell(news{Pass: token, Holder: string(e.Channel + e.User)})
 	}
 }
 
@@ -33,7 +31,7 @@ var errNoSearch = errors.New("the search is not granted")
 
 // hit is a message that Slack's search has found.
 type hit struct {
-	User    userID        `json:"author_user_id"`
+	User    anyID         `json:"author_user_id"`
 	Author  string        `json:"author_name"`
 	Bot     bool          `json:"is_author_bot"`
 	Channel string        `json:"channel_id"`
@@ -67,21 +65,12 @@ func (s *Surface) Search(ctx context.Context, viewers tools.Viewers, query strin
 	return tools.Transcript{Messages: append(found, scanned...), Reach: reach}, unreadable(err)
 }
 
-// pass returns the token with which a run may use Slack's search. That serves only someone who has just written.
-func (s *Surface) pass(ctx context.Context, run *ledger.Run) (string, error) {
-	self, err := s.identity(ctx)
-	if err != nil || !run.Attended() || !slices.Contains(scopesOf(self.Header.Get("X-OAuth-Scopes")), searchScope) {
-		return "", cmp.Or(err, errNoSearch)
-	}
-	return s.passes.get(run.Place.Channel+run.Person, s.now(), func() (string, error) { return "", errNoSearch })
-}
-
+// askSlack uses Slack's search, which serves only someone who has just written.
 func (s *Surface) askSlack(ctx context.Context, viewers tools.Viewers, query string) (found []tools.Said, err error) {
-	token, err := s.pass(ctx, viewers.Run)
-	if err != nil {
-		return nil, err
-	} else if err := viewers.May(tools.Match{Name: "any public channel"}); err != nil {
-		return nil, errNoSearch
+	self, err := s.identity(ctx)
+	token := s.passes.get(viewers.Run.Place.Channel+viewers.Run.Person, s.now())
+	if err != nil || token == "" || !viewers.Run.Attended() || !granted(self, searchScope) || viewers.May(tools.Match{Name: "any public channel"}) != nil {
+		return nil, cmp.Or(err, errNoSearch)
 	}
 	answer, err := s.postForm(ctx, "assistant.search.context", url.Values{
 		"query": {query}, "action_token": {token}, "channel_types": {"public_channel"}, "content_types": {"messages"},
@@ -89,13 +78,13 @@ func (s *Surface) askSlack(ctx context.Context, viewers tools.Viewers, query str
 	})
 	for _, h := range answer.Results.Messages {
 		at, _ := spotAt(h.Link)
-		m := posted{event: event{User: h.User, TS: h.TS, Thread: at.thread, Text: h.Content}}
+		m := posted{User: h.User, TS: h.TS, Thread: at.thread, Text: h.Content}
 		if m.Username, m.Blocks = h.Author, h.Blocks; h.Bot {
 			m.BotID = "an app's"
 		}
-		others, _ := s.byOthers(ctx, []posted{m}) // There is a pass, so chief's identity is known.
+		others, _ := s.byOthers(ctx, []posted{m}) // chief's identity is known by now.
 		if r := s.knownRoom(ctx, h.Channel); r.Name != "" && !r.Private && h.TS != viewers.Run.Input.Ref {
-			found = append(found, s.said(ctx, r.match(), others)...)
+			found = append(found, s.said(ctx, r.match(), others).Messages...)
 		}
 	}
 	return found, err

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -186,12 +185,7 @@ func (s *Surface) respond(ctx context.Context, url string, body response) (bool,
 	if err != nil {
 		return false, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
-	if err != nil {
-		return false, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	resp, err := s.http.Do(req)
+	resp, err := s.http.post(ctx, url, http.Header{"Content-Type": {"application/json"}}, string(data))
 	if err != nil {
 		return false, err
 	}

@@ -27,19 +27,22 @@ var agentLine = regexp.MustCompile(`(?m)^ *"(agent_view|assistant:write|search:r
 // Slack's search comes with that view.
 func PlainManifest() string { return agentLine.ReplaceAllString(Manifest, "") }
 
-func scopesOf(list string) []string { return strings.Split(strings.ReplaceAll(list, " ", ""), ",") }
+const scopesHeader = "X-OAuth-Scopes"
+
+func granted(self *slack.AuthTestResponse, scope string) bool {
+	return slices.Contains(strings.Split(strings.ReplaceAll(self.Header.Get(scopesHeader), " ", ""), ","), scope)
+}
 
 // dmListScope only makes reading back quicker, and older apps lack it.
 const dmListScope = "im:read"
 
-// missingScopes compares the manifest with a comma-separated list of granted scopes.
-func missingScopes(granted string) []string {
+// missingScopes lists those that chief cannot do without, and that the app lacks.
+func missingScopes(self *slack.AuthTestResponse) []string {
 	var manifest slack.Manifest
-	if granted == "" || json.Unmarshal([]byte(PlainManifest()), &manifest) != nil {
+	if self.Header.Get(scopesHeader) == "" || json.Unmarshal([]byte(PlainManifest()), &manifest) != nil {
 		return nil
 	}
-	have := append(scopesOf(granted), dmListScope)
-	return slices.DeleteFunc(manifest.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
+	return slices.DeleteFunc(manifest.OAuthConfig.Scopes.Bot, func(scope string) bool { return scope == dmListScope || granted(self, scope) })
 }
 
 // CheckBotToken returns who the bot is and where, if its token is good and has every scope that chief uses.
@@ -50,7 +53,7 @@ func CheckBotToken(ctx context.Context, cfg config.Slack) (string, error) {
 	} else if err != nil {
 		return "", unanswered(err)
 	}
-	if missing := missingScopes(self.Header.Get("X-OAuth-Scopes")); len(missing) > 0 {
+	if missing := missingScopes(self); len(missing) > 0 {
 		return "", fmt.Errorf("the Slack app lacks the scopes %s: update it from `chief manifest` and reinstall it", strings.Join(missing, ", "))
 	}
 	return "@" + self.User + " in " + self.Team, nil

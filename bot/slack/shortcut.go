@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/slack-go/slack"
@@ -21,13 +22,15 @@ const (
 	shortcutCallback = "message_action"
 	// maxMetadata is how much a modal can carry.
 	maxMetadata = 3000
+	// shortcutPatience is how much of Slack's three seconds a look-up of names may take.
+	shortcutPatience = 750 * time.Millisecond
 )
 
 // shortcutUse is the part of an interaction that only a shortcut has.
 type shortcutUse struct {
-	Callback string       `json:"callback_id"`
-	Channel  conversation `json:"channel"`
-	Message  posted       `json:"message"`
+	Callback string `json:"callback_id"`
+	Channel  anyID  `json:"channel"`
+	Message  posted `json:"message"`
 }
 
 // choice is a shortcut and the message that it was chosen for. A modal carries it, since chief may not be where the message is.
@@ -43,12 +46,14 @@ type choice struct {
 func (in intake) useShortcut(envelope string, p interaction) {
 	in.courtesy(editTimeout, func(ctx context.Context) error {
 		m := p.Message
-		place := core.Place{Surface: core.Slack, Channel: p.Channel.ID, ReplyURL: p.ResponseURL}.AsideFor(string(p.User))
+		place := core.Place{Surface: core.Slack, Channel: string(p.Channel), ReplyURL: p.ResponseURL}.AsideFor(string(p.User))
 		if m.isReply() {
 			place.Thread = m.Thread
 		}
-		at := spot{place.Channel, m.TS, m.Thread}
-		c := choice{Action: p.Callback, Key: "slack:" + envelope, Place: place, Forward: in.forward(ctx, at, m)}
+		at := m.at(place.Channel)
+		naming, cancel := context.WithTimeout(ctx, shortcutPatience)
+		defer cancel()
+		c := choice{Action: p.Callback, Key: "slack:" + envelope, Place: place, Forward: in.forward(naming, at, m)}
 		c.ByPerson = m.byPerson() && c.Forward[0].Source == at.path()
 		var err error
 		action, _ := in.inbox.MessageAction(c.Action) // Carrying out one that is unknown says so.
@@ -66,11 +71,8 @@ func (in intake) useShortcut(envelope string, p interaction) {
 }
 
 func shortcutModal(action bot.MessageAction, c choice) slack.ModalViewRequest {
-	view := editModal()
-	for _, f := range action.Fields {
-		view.Blocks.BlockSet = append(view.Blocks.BlockSet, inputs(f)...)
-	}
-	view.CallbackID, view.Title, view.Submit, view.PrivateMetadata = shortcutCallback, label(action.Label), label(action.Submit), c.packed()
+	view := formModal(action.Label, action.Submit, c.packed(), action.Fields)
+	view.CallbackID = shortcutCallback
 	return view
 }
 
@@ -103,7 +105,9 @@ func (in intake) submitShortcut(ctx context.Context, user string, view submitted
 }
 
 func (in intake) carryOut(ctx context.Context, c choice, values map[string]string) error {
-	m := bot.Pointed{Remark: in.firstForward(ctx, c.Forward), Forward: func(text string) *ledger.Run {
+	naming, cancel := context.WithTimeout(ctx, shortcutPatience)
+	defer cancel()
+	m := bot.Pointed{Remark: in.firstForward(naming, c.Forward), Forward: func(text string) *ledger.Run {
 		return &ledger.Run{
 			Key: c.Key + ":forward", Kind: ledger.MessageRun, Person: c.Place.Person, Place: core.Place{Surface: core.Slack, Person: c.Place.Person},
 			Input: ledger.Input{Text: entities.Replace(text), Attachments: c.Forward},

@@ -35,16 +35,16 @@ type Surface struct {
 
 	allowances storage.Allowances
 	link       link
-	dms        memo[string]
+	dms        memo
 	// passes are the latest tokens for searching, by channel and person.
-	passes memo[string]
+	passes memo
 	roster roster
 	// refusal is set while Slack refuses the bot token.
 	refusal atomic.Pointer[error]
 
 	sessions sessions
-	// reacting has a channel for each reaction on its way, so that its removal cannot overtake it.
-	reacting sync.Map
+	// order is that of the envelopes of a place, and of the changes to a reaction or a status.
+	order inOrder
 	// background counts the calls that nobody waits for, and closing ends them.
 	background sync.WaitGroup
 	closing    context.Context
@@ -61,7 +61,7 @@ const DefaultSilence = 30 * time.Second
 func New(cfg config.Slack, silence time.Duration, allowances storage.Allowances, now func() time.Time, log *slog.Logger) *Surface {
 	s := &Surface{http: newGate(cfg.APIURL, allowances), token: cfg.BotToken, allowances: allowances, now: now, log: log}
 	s.link.silence, s.link.greeted = silence, make(chan struct{}, 1)
-	s.sessions.live, s.sessions.offUntil = map[thread]int{}, map[string]time.Time{}
+	s.sessions.live, s.order.last = map[thread]int{}, map[string]chan struct{}{}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.openRoster()
 	s.api = slack.New(cfg.BotToken.Reveal(),
@@ -85,13 +85,18 @@ func (s *Surface) identity(ctx context.Context) (*slack.AuthTestResponse, error)
 
 // courtesy makes a call that nobody waits for. It is no part of the record, so a failure is let go.
 func (s *Surface) courtesy(limit time.Duration, call func(context.Context) error) {
-	s.background.Go(func() {
+	s.background.Go(s.politely(limit, call))
+}
+
+// politely returns such a call, for a caller that says when it is made.
+func (s *Surface) politely(limit time.Duration, call func(context.Context) error) func() {
+	return func() {
 		ctx, cancel := context.WithTimeout(s.closing, limit)
 		defer cancel()
 		if err := call(ctx); err != nil {
 			s.log.Debug("a courtesy call to Slack failed", "error", fault(err))
 		}
-	})
+	}
 }
 
 // Close gives what the surface still does in the background a moment to finish.

@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/gorilla/websocket"
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 
@@ -36,14 +33,12 @@ func (s *Surface) Listen(ctx context.Context, inbox *bot.Bot) error {
 		defer close(ended)
 		socketErr = socket.RunContext(ctx)
 	}()
-	var following sync.WaitGroup
-	storing := newInOrder()
-	defer func() { cancel(); <-ended; s.link.up.Store(false); following.Wait(); storing.all.Wait() }()
+	in := intake{Surface: s, socket: socket, inbox: inbox, me: self, work: new(sync.WaitGroup), backlog: make(chan struct{}, maxBacklog)}
+	defer func() { cancel(); <-ended; s.link.up.Store(false); in.work.Wait() }()
 
-	in := intake{Surface: s, socket: socket, inbox: inbox, bot: self.UserID, storing: storing}
 	marked := make(chan struct{}, 1)
-	following.Go(func() { in.attend(ctx, marked) })
-	following.Go(func() { in.catchUp(ctx, marked) })
+	in.work.Go(func() { in.attend(ctx, marked) })
+	in.work.Go(func() { in.catchUp(ctx, marked) })
 	for {
 		select {
 		case <-ended:
@@ -68,7 +63,7 @@ func (s *Surface) signIn(ctx context.Context) (*slack.AuthTestResponse, error) {
 		status, _ := errors.AsType[slack.StatusCodeError](err)
 		switch {
 		case err == nil:
-			if missing := missingScopes(self.Header.Get("X-OAuth-Scopes")); len(missing) > 0 {
+			if missing := missingScopes(self); len(missing) > 0 {
 				s.log.Warn("the Slack app lacks scopes: update it from `chief manifest` and reinstall it", "missing", missing)
 			}
 			return self, nil
@@ -79,10 +74,8 @@ func (s *Surface) signIn(ctx context.Context) (*slack.AuthTestResponse, error) {
 		case ctx.Err() == nil:
 			s.log.Warn("cannot reach Slack; trying again", "error", fault(err))
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep(ctx, wait) {
 			return nil, nil
-		case <-time.After(wait):
 		}
 	}
 }
@@ -127,58 +120,4 @@ func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmod
 		}
 	}
 	return event.Request, nil
-}
-
-// link is the health of the socket. slack-go replaces a silent socket by
-// itself, but says nothing until it does, so the bytes are watched here.
-type link struct {
-	silence time.Duration
-	up      atomic.Bool
-	heard   atomic.Pointer[time.Time]
-	// greeted is signalled by each new socket.
-	greeted chan struct{}
-	// recorded is set once any outage before this socket is on record.
-	recorded atomic.Bool
-}
-
-// Ready returns why messages cannot arrive or be answered just now, or nil if they can.
-func (s *Surface) Ready() error {
-	if refusal := s.refusal.Load(); refusal != nil {
-		return *refusal
-	}
-	if !s.link.up.Load() {
-		return errors.New("not connected to Slack")
-	}
-	if time.Since(*s.link.heard.Load()) > s.link.silence*2/3 {
-		return errors.New("the connection to Slack has gone silent")
-	}
-	return nil
-}
-
-func (l *link) dialer() *websocket.Dialer {
-	return &websocket.Dialer{
-		Proxy:            http.ProxyFromEnvironment,
-		HandshakeTimeout: 20 * time.Second,
-		WriteBufferSize:  32 << 10, // Slack drops an acknowledgement that takes several frames.
-		NetDialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return watchedConn{conn, l}, nil
-		},
-	}
-}
-
-type watchedConn struct {
-	net.Conn
-	link *link
-}
-
-func (c watchedConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	if n > 0 {
-		c.link.heard.Store(new(time.Now()))
-	}
-	return n, err
 }

@@ -41,6 +41,8 @@ type taskCard struct {
 	Title   string `json:"title"`
 	Status  string `json:"status"`
 	Details string `json:"details,omitempty"`
+	// changed is set while a draft has more of it than Slack.
+	changed bool
 }
 
 // shownIn reads the record that a preview has left.

@@ -9,6 +9,7 @@ import (
 	"chief/bot"
 	"chief/storage/ledger"
 	"chief/tools"
+	"chief/tools/table"
 	"chief/words"
 )
 
@@ -22,25 +23,30 @@ func (s *Surface) Transcript(ctx context.Context, channel string, since time.Tim
 		return tools.Transcript{}, unreadable(err)
 	}
 	slices.Reverse(threads)
-	said := s.said(ctx, s.knownRoom(ctx, channel).match(), slices.Concat(threads...))
-	return tools.Transcript{Messages: said, Cut: cut, Link: s.permalink(ctx, spot{channel: channel})}, nil
+	transcript := s.said(ctx, s.knownRoom(ctx, channel).match(), slices.Concat(threads...))
+	transcript.Cut, transcript.Link = cut, s.permalink(ctx, spot{channel: channel})
+	return transcript, nil
 }
 
 // said is some messages of a channel as a tool shows them.
-func (s *Surface) said(ctx context.Context, channel tools.Match, messages []posted) (all []tools.Said) {
+func (s *Surface) said(ctx context.Context, channel tools.Match, messages []posted) tools.Transcript {
+	var all []tools.Said
 	t := translator{Surface: s}
 	for _, m := range messages {
 		t.mentions = nil // Nobody reads them, and each would be compared with all before.
-		remarks, attachments := t.remarks(ctx, m)
+		remarks, attachments := t.remarks(ctx, channel.ID, m)
 		remarks[0].Text += attached(attachments)
-		remarks[0].Link = s.permalink(ctx, spot{channel.ID, m.TS, m.Thread})
+		remarks[0].Link = s.permalink(ctx, m.at(channel.ID))
 		for _, r := range remarks {
 			all = append(all, tools.Said{
 				At: timeOf(m.TS), Author: r.Author, Text: r.Text, Channel: channel.Name, Link: r.Link, ByPerson: r.ByPerson, Reply: m.isReply(),
 			})
 		}
 	}
-	return all
+	for i := range t.copies {
+		t.copies[i].Files = "" // A tool takes none.
+	}
+	return tools.Transcript{Messages: all, Copies: t.copies}
 }
 
 func attached(attachments []ledger.Attachment) (text string) {
@@ -51,12 +57,13 @@ func attached(attachments []ledger.Attachment) (text string) {
 }
 
 // remarks are what a message says itself, and then what it quotes. Its files and tables are returned beside them.
-func (t *translator) remarks(ctx context.Context, m posted) ([]bot.Remark, []ledger.Attachment) {
+func (t *translator) remarks(ctx context.Context, channel string, m posted) ([]bot.Remark, []ledger.Attachment) {
 	own := bot.Remark{Author: t.author(ctx, m), Text: t.plain(ctx, m.seen()), ByPerson: m.byPerson()}
 	if m.User != "" {
 		t.mention(own.Author, string(m.User))
 	}
 	attachments, quotes := t.quotes(ctx, m.attachments())
+	t.noteCopy(m.at(channel), own.Text, attachments...)
 	remarks := []bot.Remark{own}
 	for _, quote := range quotes {
 		if own.ByPerson || quote.Link != "" {
@@ -66,6 +73,21 @@ func (t *translator) remarks(ctx context.Context, m posted) ([]bot.Remark, []led
 		}
 	}
 	return remarks, attachments
+}
+
+// noteCopy records that a message was read, and under which names its files and tables would be stored.
+func (t *translator) noteCopy(at spot, text string, files ...ledger.Attachment) {
+	var names []string
+	if _, tables := table.FindInText(text); len(tables) > 0 {
+		names = append(names, bot.PastedTable)
+	}
+	for _, a := range files {
+		if a.Rows != nil {
+			a.Name = bot.PastedTable
+		}
+		names = append(names, a.Name)
+	}
+	t.copies = append(t.copies, ledger.Copy{Channel: at.channel, Ref: at.ts, Thread: at.root(), Files: words.Lines(names...)})
 }
 
 func (s *Surface) author(ctx context.Context, m posted) string {
@@ -78,13 +100,17 @@ func (s *Surface) author(ctx context.Context, m posted) string {
 // quotes sets the forwarded messages and the cards among some attachments apart, as remarks.
 func (t *translator) quotes(ctx context.Context, attachments []ledger.Attachment) (others []ledger.Attachment, quotes []bot.Remark) {
 	for _, a := range attachments {
+		at, forwarded := spotAt(a.Source)
 		if a.Quote == "" {
-			others = append(others, a)
+			if others = append(others, a); forwarded {
+				t.noteCopy(at, "", a)
+			}
 			continue
 		}
 		quote := bot.Remark{Author: words.Capital(a.Name), Text: t.plain(ctx, a.Quote)}
-		if at, ok := spotAt(a.Source); ok {
+		if forwarded {
 			quote.Link = t.permalink(ctx, at)
+			t.noteCopy(at, quote.Text)
 		}
 		quotes = append(quotes, quote)
 	}
@@ -142,6 +168,6 @@ func (s *Surface) byOthers(ctx context.Context, messages []posted) ([]posted, er
 		return nil, err
 	}
 	return slices.DeleteFunc(messages, func(m posted) bool {
-		return string(m.User) == self.UserID || m.Subtype == "tombstone" || m.Subtype == "channel_join" || m.Subtype == "channel_leave"
+		return string(m.User) == self.UserID || m.isTombstone() || m.Subtype == "channel_join" || m.Subtype == "channel_leave"
 	}), nil
 }

@@ -281,7 +281,7 @@ func (t *trial) tidy(ctx context.Context) (err error) {
 	made := []string{t.root, t.streamed}
 	ours := func(m posted) bool {
 		mark := m.Metadata.Payload.ID
-		return m.BotID != "" && m.Subtype != "tombstone" && (mark == "" || strings.HasPrefix(mark, t.token))
+		return m.BotID != "" && !m.isTombstone() && (mark == "" || strings.HasPrefix(mark, t.token))
 	}
 	// The listing adds the file's message, and a stream whose start was not confirmed. If it fails, so will the last check.
 	for m := range t.replies(withPatience(ctx), t.dm, t.root, "") {

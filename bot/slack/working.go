@@ -2,8 +2,6 @@ package slack
 
 import (
 	"context"
-	"hash/maphash"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -24,36 +22,27 @@ const (
 	courtesyTimeout = 3 * time.Second
 )
 
-// expectWork returns the function to call once it is known whether a message is new work.
-func (s *Surface) expectWork(run *ledger.Run) func(isWork bool) {
-	message, added := slack.NewRefToMessage(run.Place.Channel, run.Input.Ref), make(chan struct{})
-	_, repeat := s.reacting.LoadOrStore(message, added)
-	done := func() {
-		if !repeat {
-			s.reacting.Delete(message)
-		}
-		close(added)
-	}
-	return func(isWork bool) {
-		if !isWork {
-			done()
-			return
-		}
-		s.courtesy(courtesyTimeout, func(ctx context.Context) error {
-			defer done()
-			return s.api.AddReactionContext(ctx, workingReaction, message)
-		})
-	}
+// expectWork returns where to say, once that is known, whether a message is new work.
+func (s *Surface) expectWork(run *ledger.Run) chan<- bool {
+	isWork := make(chan bool, 1)
+	s.react(run.Place.Channel, run.Input.Ref, s.api.AddReactionContext, func() bool { return <-isWork })
+	return isWork
 }
 
 func (s *Surface) showAnswered(channel, ts string) {
-	message := slack.NewRefToMessage(channel, ts)
-	s.courtesy(courtesyTimeout, func(ctx context.Context) error {
-		if added, ok := s.reacting.Load(message); ok {
-			<-added.(chan struct{})
-		}
-		return s.api.RemoveReactionContext(ctx, workingReaction, message)
+	s.react(channel, ts, s.api.RemoveReactionContext, func() bool { return true })
+}
+
+// react keeps the changes to a message's reaction in order, so that its removal cannot overtake it.
+func (s *Surface) react(channel, ts string, change func(context.Context, string, slack.ItemRef) error, wanted func() bool) {
+	call := s.politely(courtesyTimeout, func(ctx context.Context) error {
+		return change(ctx, workingReaction, slack.NewRefToMessage(channel, ts))
 	})
+	s.background.Go(s.order.inTurn("reaction:"+channel+ts, func() {
+		if wanted() {
+			call()
+		}
+	}))
 }
 
 // Slack's agent view shows a status, a title and a Stop button for each thread.
@@ -62,9 +51,7 @@ func (s *Surface) showAnswered(channel, ts string) {
 const (
 	// A thread left "processing" stays so for an hour, so a change of status may wait out the rate limit.
 	statusTimeout = 2 * time.Minute
-	// featureRecheck is how long Slack is believed when it says that the view is off.
-	featureRecheck = 10 * time.Minute
-	maxTitle       = 80
+	maxTitle      = 80
 )
 
 type thread struct{ channel, ts string }
@@ -72,14 +59,12 @@ type thread struct{ channel, ts string }
 func threadOf(place core.Place) thread { return thread{place.Channel, place.Thread} }
 
 type sessions struct {
-	// sending keeps the changes to one thread in order. Threads share these few locks.
-	sending [32]sync.Mutex
+	// refused has Slack's reason for not showing a status: by channel, and under "" for the whole workspace.
+	refused memo
 
 	mu sync.Mutex
 	// live counts the runs at work in each thread.
 	live map[thread]int
-	// offUntil is by channel, and under "" for the whole workspace.
-	offUntil map[string]time.Time
 }
 
 // count changes the number of runs at work in a thread, and returns it.
@@ -94,28 +79,12 @@ func (ss *sessions) count(t thread, change int) int {
 }
 
 func (ss *sessions) available(channel string, now time.Time) bool {
-	ss.mu.Lock()
-	defer ss.mu.Unlock()
-	return !now.Before(ss.offUntil[""]) && !now.Before(ss.offUntil[channel])
+	return ss.refused.get("", now) == "" && ss.refused.get(channel, now) == ""
 }
 
 func viewIsOff(err error) bool {
 	return slices.Contains([]string{"feature_disabled", "missing_scope", "unknown_method"}, code(err))
 }
-
-func (ss *sessions) noteError(err error, channel string, now time.Time) {
-	if viewIsOff(err) {
-		channel = ""
-	} else if code(err) != "not_authorized" {
-		return
-	}
-	ss.mu.Lock()
-	defer ss.mu.Unlock()
-	maps.DeleteFunc(ss.offUntil, func(_ string, until time.Time) bool { return until.Before(now) })
-	ss.offUntil[channel] = now.Add(featureRecheck)
-}
-
-var threadSeed = maphash.MakeSeed()
 
 // showStatus tells Slack whether chief is at work in a thread. What is sent is
 // decided at the last moment, so a late call cannot undo a later one.
@@ -123,20 +92,22 @@ func (s *Surface) showStatus(t thread, title string) {
 	if !s.sessions.available(t.channel, s.now()) {
 		return
 	}
-	order := &s.sessions.sending[maphash.Comparable(threadSeed, t)%uint64(len(s.sessions.sending))]
-	s.courtesy(statusTimeout, func(ctx context.Context) error {
-		return patiently(ctx, func() error {
-			order.Lock()
-			defer order.Unlock()
-			params := slack.AgentSessionSetStatusParameters{ChannelID: t.channel, ThreadTS: t.ts, Status: "active", Title: title}
-			if s.sessions.count(t, 0) > 0 {
-				params.Status = "processing"
-			}
-			_, err := s.api.SetAgentSessionStatusContext(ctx, params)
-			s.sessions.noteError(err, t.channel, s.now())
-			return err
-		})
-	})
+	set := func(ctx context.Context) error {
+		params := slack.AgentSessionSetStatusParameters{ChannelID: t.channel, ThreadTS: t.ts, Status: "active", Title: title}
+		if s.sessions.count(t, 0) > 0 {
+			params.Status = "processing"
+		}
+		_, err := s.api.SetAgentSessionStatusContext(ctx, params)
+		if viewIsOff(err) {
+			s.sessions.refused.put("", code(err), s.now())
+		} else if code(err) == "not_authorized" {
+			s.sessions.refused.put(t.channel, code(err), s.now())
+		}
+		return err
+	}
+	s.background.Go(s.order.inTurn("status:"+t.channel+t.ts, s.politely(statusTimeout, func(ctx context.Context) error {
+		return patiently(ctx, func() error { return set(ctx) })
+	})))
 }
 
 // titleOf names a thread after its first request.

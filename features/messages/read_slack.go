@@ -10,6 +10,7 @@ import (
 
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/tools"
 	"chief/tools/page"
 	"chief/tools/table"
@@ -51,7 +52,7 @@ func readSlack(ctx context.Context, s *tools.Session, in transcriptInput) (tools
 		effect.Caveat = "I read only the latest " + words.Number(maxTranscript) + " messages of " + out.Channel + ", which is my limit."
 	}
 	return func(tx *storage.Tx) (any, error) {
-		return tools.With(out, effect), tools.Quote(tx, s.Run, words.Lines(shown.byPeople...))
+		return tools.With(out, effect), cmp.Or(tools.Quote(tx, s.Run, words.Lines(shown.byPeople...)), ledger.NoteCopies(tx, s.Run, transcript.Copies))
 	}, nil
 }
 

@@ -7,7 +7,7 @@ import (
 
 // ScopedTables lists the tables that a write with a scope may change: the ledger's, and those of features that say so.
 func ScopedTables(features []storage.Table) []string {
-	names := []string{"people", "runs", "attachments", "steps", "results", "usage", "turns", "threads", "plans", "addresses", "files", "deliveries", "approvals", "cards", "once"}
+	names := []string{"people", "runs", "attachments", "copies", "steps", "results", "usage", "turns", "threads", "plans", "addresses", "files", "deliveries", "approvals", "cards", "once"}
 	for _, table := range features {
 		if table.Scoped {
 			names = append(names, table.Name)

@@ -27,6 +27,7 @@ func (db Database) personal(sharedTurns []int64) []storage.Table {
 		{Name: "steps", Theirs: `run_id IN (SELECT id` + theirRuns, Documents: body},
 		{Name: "results", Theirs: `run_id IN (SELECT id` + theirRuns, Documents: body},
 		{Name: "attachments", Theirs: `run_id IN (SELECT id` + theirRuns},
+		{Name: "copies", Theirs: `run_id IN (SELECT id` + theirRuns},
 		{Name: "runs", Theirs: `person = $1`, Documents: []string{"place", "input", "prompt", "frame", "firing", "preview", "granted"}},
 		{Name: "threads", Theirs: `person = $1`},
 		{Name: "usage", Theirs: `person = $1`},

@@ -1,0 +1,59 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"chief/storage"
+)
+
+// Copy is a message that a run's model was shown, though it was not sent to chief: a remark in its thread,
+// or one that was linked, forwarded or read by a tool. Its words are not kept here.
+type Copy struct {
+	RunID                int64 `db:"run_id"`
+	Channel, Ref, Thread string
+	// Files are the names of the files that came with it, one to a line.
+	Files string
+}
+
+// copiesAtOnce saves trips to the database, since a tool may read a thousand messages.
+const copiesAtOnce = 100
+
+// NoteCopies records what a run has been shown. Only a run with someone attending has an exchange that could hold it.
+func NoteCopies(tx *storage.Tx, run *Run, copies []Copy) (err error) {
+	if !run.Attended() {
+		return nil
+	}
+	for some := range slices.Chunk(copies, copiesAtOnce) {
+		var rows []string
+		var args []any
+		for _, c := range some {
+			row, values := storage.List(len(args)+1, []any{run.ID, c.Channel, c.Ref, c.Thread, c.Files})
+			rows, args = append(rows, row), append(args, values...)
+		}
+		err = cmp.Or(err, tx.Exec(`INSERT INTO copies (run_id, channel, ref, thread, files) VALUES `+strings.Join(rows, ", "), args...))
+	}
+	return err
+}
+
+// CopiesIn lists a channel's messages, from one ref to another, of which there are copies.
+func CopiesIn(r storage.Reader, channel, from, to string) ([]Copy, error) {
+	return storage.Many[Copy](r, `SELECT DISTINCT channel, ref, thread FROM copies WHERE channel = $1 AND ref BETWEEN $2 AND $3`, channel, from, to)
+}
+
+// ForgetCopies disowns the runs that were shown a message, and deletes the files that they took from it.
+func ForgetCopies(tx *storage.Tx, channel, ref string) error {
+	copies, err := storage.Many[Copy](tx.Reader, `DELETE FROM copies WHERE channel = $1 AND ref = $2 RETURNING *`, channel, ref)
+	for _, c := range copies {
+		readers, readErr := Readers(tx.Reader, Run{Host: c.RunID})
+		err = cmp.Or(err, readErr)
+		for _, reader := range readers {
+			err = cmp.Or(err, Disown(tx, &reader))
+		}
+		for name := range strings.Lines(c.Files) {
+			err = cmp.Or(err, DropUploads(tx, c.RunID, strings.TrimSuffix(name, "\n")))
+		}
+	}
+	return err
+}
