@@ -36,42 +36,28 @@ type rewordInput struct {
 }
 
 func addRoutes(a api.API, _ *bot.Bot) {
+	missing := api.OrMissing(storage.ErrNotFound, "approval")
 	api.Read(a, api.Op("GET /approvals/{id}/draft", "getDraft", "Get the words of a mail or post that waits"), func(r storage.Reader, c api.Caller, in *api.Named) (Draft, error) {
-		approval, err := ledger.GetApproval(r, c.Person.ID, in.ID)
-		if err != nil {
-			return Draft{}, api.OrMissing(err, "approval")
-		}
-		h, err := openDraft(r, approval)
+		h, err := openDraft(r, c.Actor, in.ID, missing)
 		return h.Draft, err
 	})
 	edit := api.Op("POST /approvals/{id}/edit", "editDraft", "Change its words, which replaces the approval with a new one")
 	api.Change(a, api.WithExample(edit, Rewording{Markdown: new("Thursday suits me.")}), func(tx *storage.Tx, actor core.Actor, in *rewordInput) (Draft, error) {
-		approval, err := ledger.GetApproval(tx.Reader, actor.Person.ID, in.ID)
-		if err != nil {
-			return Draft{}, api.OrMissing(err, "approval")
-		}
-		return reword(tx, actor, approval, in.Body)
+		return reword(tx, actor, in.ID, in.Body, missing)
 	})
 }
 
 var draftForm = bot.Form{
 	On: "a", Title: "Edit draft",
 	Fields: func(r storage.Reader, actor core.Actor, id string) (fields []bot.Field, err error) {
-		approval, err := ledger.GetApproval(r, actor.Person.ID, id)
-		if err != nil {
-			return nil, ledger.ErrNotYours
-		}
-		h, err := openDraft(r, approval)
+		h, err := openDraft(r, actor, id, ledger.ErrNotYours)
 		if h.Subject != "" {
 			fields = []bot.Field{{Name: "subject", Label: "Subject", Value: h.Subject}}
 		}
 		return append(fields, bot.Field{Name: "markdown", Label: "Text", Value: h.Markdown, Long: true}), err
 	},
 	Save: func(tx *storage.Tx, actor core.Actor, id string, values map[string]string) error {
-		approval, err := ledger.GetApproval(tx.Reader, actor.Person.ID, id)
-		if err == nil {
-			_, err = reword(tx, actor, approval, Rewording{new(values["subject"]), new(values["markdown"])})
-		}
+		_, err := reword(tx, actor, id, Rewording{new(values["subject"]), new(values["markdown"])}, ledger.ErrNotYours)
 		return err
 	},
 }
@@ -79,26 +65,27 @@ var draftForm = bot.Form{
 // held is a draft as it is stored: its card, and a delivery for each place and each file that goes ahead.
 type held struct {
 	Draft
-	card  ledger.Card
-	parts []ledger.Delivery
+	approval ledger.Approval
+	card     ledger.Card
+	parts    []ledger.Delivery
 	// text is one of the parts that have the words.
 	text ledger.Delivery
 }
 
-func openDraft(r storage.Reader, a ledger.Approval) (h held, err error) {
-	if err := a.CheckWaiting(r.Now); err != nil {
+// openDraft returns one of the actor's drafts that still waits. If they have no approval with the id, its error is missing.
+func openDraft(r storage.Reader, actor core.Actor, id string, missing error) (h held, err error) {
+	if h.approval, err = ledger.GetApproval(r, actor.Person.ID, id); core.IsRefusal(err) {
+		return h, missing
+	} else if err := cmp.Or(err, h.approval.CheckWaiting(r.Now)); err != nil {
 		return h, err
 	}
-	if h.card, err = ledger.ApprovalCard(r, a); err != nil {
-		return h, err
-	} else if !h.card.Face.Offers(core.Change) {
-		return h, core.Refusal("That request has no text to edit.")
-	}
-	if h.parts, err = ledger.HeldBy(r, a); err != nil {
+	if h.card, err = ledger.ApprovalCard(r, h.approval); err != nil || !h.card.Face.Offers(core.Change) {
+		return h, cmp.Or[error](err, core.Refusal("That request has no text to edit."))
+	} else if h.parts, err = ledger.HeldBy(r, h.approval); err != nil {
 		return h, err
 	}
 	h.text = h.parts[len(h.parts)-1]
-	h.Draft = Draft{ID: a.ID, Markdown: h.text.Body.Markdown}
+	h.Draft = Draft{ID: id, Markdown: h.text.Body.Markdown}
 	if slices.Contains(h.card.Face.Lines, subjectLine+h.text.Body.Title) {
 		h.Subject = h.text.Body.Title
 	}
@@ -126,8 +113,8 @@ func (h held) changed(change Rewording) (Draft, error) {
 }
 
 // reword replaces a draft with one in other words, for the same recipients, and asks for that where the first was shown.
-func reword(tx *storage.Tx, actor core.Actor, old ledger.Approval, change Rewording) (Draft, error) {
-	h, err := openDraft(tx.Reader, old)
+func reword(tx *storage.Tx, actor core.Actor, id string, change Rewording, missing error) (Draft, error) {
+	h, err := openDraft(tx.Reader, actor, id, missing)
 	if err != nil {
 		return Draft{}, err
 	}
@@ -135,7 +122,7 @@ func reword(tx *storage.Tx, actor core.Actor, old ledger.Approval, change Reword
 	if err != nil || next == h.Draft {
 		return next, err
 	}
-	was := h.text.Body
+	old, was := h.approval, h.text.Body
 	now := reworded(was, next)
 	if next.Subject == "" && old.Topic != "" { // A post, and not a task's result, which keeps its task's title.
 		now.Title = postTitle(next.Markdown)

@@ -80,15 +80,12 @@ func (h shelf) each(r storage.Reader, s *tools.Session, keys []string, use func(
 func (h shelf) catchUp(ctx context.Context, s *tools.Session) error {
 	from, who := h.rows(s)
 	missing, err := storage.Many[string](s.Store.Read(ctx), `SELECT `+h.key+from+` AND terms IS NULL ORDER BY 1`, who)
-	if err != nil {
-		return err
-	}
 	for keys := range slices.Chunk(missing, indexBatch) {
-		if err := h.add(ctx, s, keys); err != nil {
-			return err
+		if err == nil {
+			err = h.add(ctx, s, keys)
 		}
 	}
-	return nil
+	return err
 }
 
 func (h shelf) add(ctx context.Context, s *tools.Session, keys []string) error {

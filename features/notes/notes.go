@@ -2,6 +2,7 @@
 package notes
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -56,13 +57,7 @@ func forget(tx *storage.Tx, actor core.Actor, id string) error {
 		return err
 	}
 	memo, err := json.Marshal(note)
-	if err != nil {
-		return err
-	}
-	if err := ledger.Settle(tx, subject+note.ID, "Forgotten."); err != nil {
-		return err
-	}
-	return ledger.Receipt(tx, actor, card(note, "Forgotten", "", memo))
+	return cmp.Or(err, ledger.Settle(tx, subject+note.ID, "Forgotten."), ledger.Receipt(tx, actor, card(note, "Forgotten", "", memo)))
 }
 
 func card(note Note, verb, line string, memo core.JSON) ledger.Card {
