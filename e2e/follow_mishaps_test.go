@@ -155,3 +155,12 @@ func TestAHeldTodoIsDueWhenItsCardSaid(t *testing.T) {
 		equal(t, "due", fetchJSON[todos.TodoView](her, "GET /todos/"+todo.ID, "").DueAt.UTC().Format("2006-01-02 15:04"), want)
 	}
 }
+
+func TestARepeatedRequestToAssignAsksForApprovalOnce(t *testing.T) {
+	w := newWorld(t)
+	her := w.member(ana)
+	route, keyed := "POST /todos/"+fetchJSON[todos.TodoView](her, "POST /todos", `{"text": "send the deck"}`).ID+"/assign", her.sending("Idempotency-Key", "once")
+	first := fetchJSON[todos.TodoView](keyed, route, `{"assignee": "UBEN"}`).Held
+	equal(t, "the approval", fetchJSON[todos.TodoView](keyed, route, `{"assignee": "UBEN"}`).Held, first)
+	her.gets(http.StatusOK, "POST /approvals/"+first+"/approve", "")
+}

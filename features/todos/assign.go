@@ -28,12 +28,10 @@ type Assignment struct {
 // assign asks the actor to approve giving a todo to someone: a new one or, with a name, one of theirs with any changes.
 func assign(tx *storage.Tx, actor core.Actor, name string, fields Fields, to core.Person, link string) (held string, err error) {
 	t := Todo{Owner: actor.Person.ID, State: Open}
-	if name == "" {
-		fields.List = cmp.Or(fields.List, DefaultList)
-	} else if t, err = findTodo(tx.Reader, actor.Audience(), name); err != nil {
-		return "", err
-	} else if t.Owner != actor.Person.ID {
-		return "", core.Refusef("Only %s, who added it, can give it to someone.", t.OwnerName)
+	if name != "" {
+		if t, err = findTodo(tx.Reader, actor.Audience(), name); err != nil || t.Owner != actor.Person.ID {
+			return "", cmp.Or(err, core.Refusef("Only %s, who added it, can give it to someone.", t.OwnerName))
+		}
 	}
 	if muted, err := colleagues.HasMuted(tx.Reader, to.ID, t.Owner); err != nil || muted {
 		return "", cmp.Or(err, core.Refusef("%s takes no todos from you.", to.Name))
@@ -63,7 +61,7 @@ func approvalFace(r storage.Reader, actor core.Actor, t Todo, to core.Person) (c
 	} else {
 		lines = append(lines, "I nudge them then, and at most twice more")
 	}
-	if list, _ := shelf.Find(t.ListID); len(list.Readers) > 0 {
+	if list := shelf.get(t.ListID); len(list.Readers) > 0 {
 		lines = append(lines, "on "+shelf.Describe(list.ID))
 	}
 	if due := t.due(to); due.Start.After(r.Now) {
@@ -162,32 +160,11 @@ func forgetAssignments(tx *storage.Tx, person string) error {
 		tx.Touch(t.Assignee)
 		err = cmp.Or(err, tx.Exec(`DELETE FROM cards WHERE subject = $1`, subject+t.ID))
 		if t.Assignment = (Assignment{}); t.Owner != person {
-			err = cmp.Or(err, updateTodo(tx, t))
+			err = cmp.Or(err, putTodo(tx, t))
 		}
 		if t.Owner != person && t.State == Open {
 			err = cmp.Or(err, colleagues.Tell(tx, t.Owner, t.Owner, core.Face{Title: "Back with you: " + t.Text, Lines: []string{"Its assignee has been removed from chief."}}, ""))
 		}
 	}
 	return err
-}
-
-// loops lists the open todos that a person has given or been given.
-func loops(r storage.Reader, actor core.Actor) (all []core.Loop, err error) {
-	me := actor.Person
-	open, err := openAssignments(r, me.ID)
-	for _, t := range open {
-		loop := core.Loop{ID: t.ID, With: []string{t.Owner}, OnMe: true, Outside: true, Due: t.due(me).Start, Face: core.Face{Buttons: t.buttons()}}
-		line := slices.Concat([]string{t.ID, t.Text}, Details(actor, t, r.Now))
-		if t.Owner == me.ID {
-			loop.With, loop.OnMe, loop.Outside, loop.Face.Buttons = []string{t.Assignee}, false, false, []core.Button{{Verb: core.Finish, Target: t.ID}}
-			diary, failure := colleagues.DiaryOf(r, core.Person{ID: t.Assignee})
-			if back := diary.AwayUntil(r.Now); !back.IsZero() {
-				line = append(line, t.AssigneeName+" is away until "+colleagues.Moment(back, me))
-			}
-			err = cmp.Or(err, failure)
-		}
-		loop.Face.Lines = []string{joined(line)}
-		all = append(all, loop)
-	}
-	return all, err
 }

@@ -10,6 +10,7 @@ import (
 	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
+	"chief/when"
 	"chief/words"
 )
 
@@ -28,10 +29,6 @@ var Topic = colleagues.Topic{Prefix: chased, Replies: ledger.CommandRun, Card: c
 func (t Todo) subject() string { return chased + t.ID + ":" + t.Assignee }
 
 func todoIn(subject string) string { return strings.Split(subject, ":")[1] }
-
-func loadTodo(r storage.Reader, id string) (Todo, error) {
-	return storage.One[Todo](r, selectTodos+`id = $1`, id)
-}
 
 // due is the time within which a nudge is on time. A day is that day wherever the person is.
 func (t Todo) due(person core.Person) colleagues.Span {
@@ -90,7 +87,7 @@ func followApproach(tx *storage.Tx, a colleagues.Approach) error {
 	default:
 		err = giveBack(tx, t, &t, lost, "Back with "+t.OwnerName+".")
 	}
-	return cmp.Or(err, updateTodo(tx, t))
+	return cmp.Or(err, putTodo(tx, t))
 }
 
 var lostBecause = map[colleagues.Fate]string{colleagues.Muted: "has muted you", colleagues.Undeliverable: "cannot be reached"}
@@ -129,6 +126,30 @@ func replan(tx *storage.Tx, t *Todo, since time.Time) error {
 	return cmp.Or(colleagues.Withdraw(tx, t.Assignee, t.subject(), ""), plan(tx, t, since))
 }
 
+// nudge tells the owner of a todo that is not assigned that it has fallen due, once.
+func nudge(tx *storage.Tx, id string) error {
+	t, err := loadTodo(tx.Reader, id)
+	if t.Nudge = false; err != nil {
+		return err
+	}
+	actor, err := ledger.ActorOf(tx.Reader, t.Owner)
+	if err = cmp.Or(err, putTodo(tx, t)); err != nil || !actor.Person.Active {
+		return err
+	}
+	if _, err := getTodo(tx.Reader, actor.Audience(), t.ID); core.IsRefusal(err) {
+		return nil // Its list is no longer shared with them.
+	} else if err != nil {
+		return err
+	}
+	note := "Todo due: " + t.Text + " (" + t.ID + ")"
+	if late := tx.Now.Sub(t.DueAt); late > time.Minute {
+		note = words.Lines(note, "This was due "+when.Format(t.DueAt, actor.Person.Location())+".")
+	}
+	return ledger.Tell(tx, t.Owner, ledger.Body{Mention: t.Owner, Plain: note}, ledger.Card{
+		Subject: subject + t.ID, Face: core.Face{Buttons: []core.Button{{Verb: core.Finish, Target: t.ID}}},
+	})
+}
+
 // report tells the asker, once, that the nudges have not helped.
 func report(tx *storage.Tx, backlog colleagues.Backlog, id string) error {
 	t, err := loadTodo(tx.Reader, id)
@@ -138,13 +159,13 @@ func report(tx *storage.Tx, backlog colleagues.Backlog, id string) error {
 		return err
 	} else if unheard {
 		t.ReportAt = tx.Now.Add(colleagues.LookAgain)
-		return updateTodo(tx, t)
+		return putTodo(tx, t)
 	}
 	news := "has not finished"
 	if t.Nudges, t.ReportAt = maxNudges+1, (time.Time{}); !t.Accepted {
 		news = "has not answered"
 	}
-	return cmp.Or(updateTodo(tx, t), tellAsker(tx, t, news, words.Capital(dueWords(t, asker, tx.Now)), "I have nudged them "+words.Count(maxNudges, "time")+", and will not again."))
+	return cmp.Or(putTodo(tx, t), tellAsker(tx, t, news, words.Capital(dueWords(t, asker, tx.Now)), "I have nudged them "+words.Count(maxNudges, "time")+", and will not again."))
 }
 
 // doubtReports ends the chases that may have ended since a backup, whether by their report or because the todo was done.
@@ -152,7 +173,7 @@ func doubtReports(tx *storage.Tx) error {
 	due, err := storage.Many[Todo](tx.Reader, selectTodos+reportIsDue+` ORDER BY id`, tx.Now)
 	for _, t := range due {
 		t.Nudges, t.ReportAt = maxNudges+1, time.Time{}
-		err = cmp.Or(err, updateTodo(tx, t), tellAsker(tx, t, "may still have", ledger.InDoubt+"they have finished it since. I will not nudge them again."))
+		err = cmp.Or(err, putTodo(tx, t), tellAsker(tx, t, "may still have", ledger.InDoubt+"they have finished it since. I will not nudge them again."))
 	}
 	return err
 }
@@ -177,7 +198,7 @@ func followPerson(tx *storage.Tx, before, person core.Person) error {
 			err = recall(tx, was, t, "no longer needs")
 			t.Assignment = Assignment{}
 		}
-		err = cmp.Or(err, updateTodo(tx, *t))
+		err = cmp.Or(err, putTodo(tx, *t))
 	}
 	return err
 }

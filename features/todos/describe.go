@@ -67,33 +67,50 @@ func joined(parts []string) string { return strings.Join(present(parts), " · ")
 // Priority names a todo's priority.
 func Priority(t Todo) string { return []string{"low", "normal", "high"}[t.Priority+1] }
 
-// Item is a todo as it is listed.
-type Item struct {
-	Todo
-	// List is the list's label, and Details is as from that function.
-	List    string
-	Details []string
-	Shared  bool
+// TodoView is a todo as it is listed.
+type TodoView struct {
+	ID        string    `json:"id"`
+	Text      string    `json:"text"`
+	List      string    `json:"list"`
+	Priority  string    `json:"priority" enum:"high,normal,low"`
+	State     State     `json:"state" enum:"open,done"`
+	DueAt     time.Time `json:"due_at,omitzero" required:"false"`
+	DueDay    string    `json:"due_day,omitempty" format:"date" doc:"Set if only a day was given."`
+	Details   []string  `json:"details,omitempty" doc:"What is notable about it, in words."`
+	Shared    bool      `json:"shared" doc:"Whether others read its list."`
+	Held      string    `json:"held,omitempty" doc:"After an edit that would move it to a shared list or assign it: the approval that the edit waits for."`
+	Asker     string    `json:"asker,omitempty" doc:"The id of the person who assigned it."`
+	Assignee  string    `json:"assignee,omitempty" doc:"The id of the person that it is assigned to."`
+	Accepted  bool      `json:"accepted,omitempty"`
+	Link      string    `json:"link,omitempty" doc:"Opens the message that it came from."`
+	CreatedAt time.Time `json:"created_at"`
 }
 
-func (s Shelf) item(t Todo, now time.Time) Item {
-	list, _ := s.Find(t.ListID)
-	t.Link = t.linkFor(s.actor.Person)
-	return Item{Todo: t, List: cmp.Or(s.Name(t.ListID), DefaultList), Details: Details(s.actor, t, now), Shared: len(list.Readers) > 0}
+func (s Shelf) view(t Todo, now time.Time) TodoView {
+	list := s.get(t.ListID)
+	view := TodoView{
+		ID: t.ID, Text: t.Text, List: cmp.Or(list.Label, DefaultList), Priority: Priority(t), State: t.State,
+		DueAt: t.DueAt, DueDay: t.DueDay, Details: Details(s.actor, t, now), Shared: len(list.Readers) > 0, CreatedAt: t.CreatedAt,
+		Assignee: t.Assignee, Accepted: t.Accepted, Link: t.linkFor(s.actor.Person),
+	}
+	if t.Assignee != "" {
+		view.Asker = t.Owner
+	}
+	return view
 }
 
-// Line describes an item on one line.
-func (i Item) Line() string {
-	parts := append([]string{i.ID, i.Text}, i.Details...)
-	if i.List != DefaultList {
-		parts = append(parts, "list: "+i.List)
+// Line describes a todo on one line.
+func (v TodoView) Line() string {
+	parts := append([]string{v.ID, v.Text}, v.Details...)
+	if v.List != DefaultList {
+		parts = append(parts, "list: "+v.List)
 	}
 	return joined(parts)
 }
 
 // Listing is a page of todos.
 type Listing struct {
-	Items []Item
+	Items []TodoView
 	Total int
 	shelf Shelf
 }
@@ -120,13 +137,10 @@ func Page(r storage.Reader, actor core.Actor, filter Filter) (page Listing, err 
 		filter.ListID = list.ID
 	}
 	todos, err := Read(r, actor.Audience(), filter)
-	if err != nil {
-		return page, err
-	}
 	for _, t := range todos {
-		page.Items = append(page.Items, shelf.item(t, r.Now))
+		page.Items = append(page.Items, shelf.view(t, r.Now))
 	}
-	if page.shelf, page.Total = shelf, len(todos); filter.Offset > 0 || len(todos) == filter.Limit {
+	if page.shelf, page.Total = shelf, len(todos); err == nil && (filter.Offset > 0 || len(todos) == filter.Limit) {
 		page.Total, err = countTodos(r, actor.Audience(), filter)
 	}
 	return page, err

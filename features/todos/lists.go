@@ -7,7 +7,6 @@ import (
 
 	"chief/core"
 	"chief/storage"
-	"chief/storage/ledger"
 	"chief/words"
 )
 
@@ -19,58 +18,57 @@ var everyonesNames = []string{DefaultList, "todo", "tasks", "personal", "private
 
 // Shelf is the lists that an actor can see.
 type Shelf struct {
-	Lists []List
-	// names are the lists' labels, by id.
-	names map[string]string
+	lists []List
 	actor core.Actor
 }
 
 // Lists returns the lists that the actor can see from where they are.
 func Lists(r storage.Reader, actor core.Actor) (Shelf, error) {
 	lists, err := readLists(r, actor.Audience())
-	shelf := Shelf{Lists: lists, names: map[string]string{}, actor: actor}
-	for _, list := range lists {
-		name := list.Name
-		if list.Owner != actor.Person.ID {
-			owner, err := ledger.GetPerson(r, list.Owner)
-			if err != nil {
-				return shelf, err
-			}
-			name = owner.Name + "'s " + name
-		} else if i := slices.IndexFunc(list.Readers, func(r ListReader) bool { return r.ID == list.Room }); i >= 0 && list.Room != actor.Room {
-			name += " in " + list.Readers[i].Name
+	for i, list := range lists {
+		if lists[i].Label = list.Name; list.Owner != actor.Person.ID {
+			lists[i].Label = list.OwnerName + "'s " + list.Name
+		} else if room := slices.IndexFunc(list.Readers, func(r ListReader) bool { return r.ID == list.Room }); room >= 0 && list.Room != actor.Room {
+			lists[i].Label += " in " + list.Readers[room].Name
 		}
-		shelf.names[list.ID] = name
 	}
-	return shelf, err
+	return Shelf{lists, actor}, err
+}
+
+// get returns the list with an id, or else the zero List.
+func (s Shelf) get(id string) List {
+	if i := slices.IndexFunc(s.lists, func(l List) bool { return l.ID == id }); i >= 0 {
+		return s.lists[i]
+	}
+	return List{}
 }
 
 // Name returns what the actor calls a list.
-func (s Shelf) Name(id string) string { return s.names[id] }
+func (s Shelf) Name(id string) string { return s.get(id).Label }
 
 // Describe names a list and says whether others read it.
 func (s Shelf) Describe(id string) string {
-	list, _ := s.Find(id)
+	list := s.get(id)
 	switch {
 	case len(list.Readers) == 0:
-		return s.names[id]
+		return list.Label
 	case list.Owner != s.actor.Person.ID || s.actor.Room != "": // Who else reads it is its owner's business.
-		return s.names[id] + " (shared)"
+		return list.Label + " (shared)"
 	}
-	return s.names[id] + " (shared with " + names(list.Readers) + ")"
+	return list.Label + " (shared with " + names(list.Readers) + ")"
 }
 
 // Find returns the list with the given id, label or name. The actor's own come first.
 func (s Shelf) Find(name string) (List, bool) {
 	name = strings.Join(strings.Fields(name), " ")
 	for _, match := range []func(List) bool{
-		func(l List) bool { return l.ID == name || strings.EqualFold(s.names[l.ID], name) },
+		func(l List) bool { return l.ID == name || strings.EqualFold(l.Label, name) },
 		func(l List) bool {
 			return strings.EqualFold(l.Name, name) && !slices.Contains(everyonesNames, l.Name)
 		},
 	} {
-		if i := slices.IndexFunc(s.Lists, match); i >= 0 {
-			return s.Lists[i], true
+		if i := slices.IndexFunc(s.lists, match); i >= 0 {
+			return s.lists[i], true
 		}
 	}
 	return List{}, false
@@ -83,11 +81,8 @@ func findOrMakeList(tx *storage.Tx, actor core.Actor, name string) (List, error)
 		return list, err
 	}
 	list := List{Owner: actor.Person.ID, Room: actor.Room, Name: strings.ToLower(words.Line(name, maxListName))}
-	own, err := readLists(tx.Reader, core.Audience{Person: actor.Person.ID})
-	if err != nil {
-		return list, err
-	} else if len(slices.DeleteFunc(own, func(l List) bool { return l.Owner != list.Owner })) >= MaxLists {
-		return list, core.Refusef("One person can have at most %d lists.", MaxLists)
+	if own, err := storage.One[int](tx.Reader, `SELECT count(*) FROM lists WHERE owner = $1`, list.Owner); err != nil || own >= maxLists {
+		return list, cmp.Or(err, core.Refusef("One person can have at most %d lists.", maxLists))
 	}
 	if actor.Room != "" {
 		list.Readers = []ListReader{{ID: actor.Room, Name: cmp.Or(actor.Here.Name, "a channel")}}

@@ -3,9 +3,9 @@ package todos
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
+	"chief/bot"
 	"chief/colleagues"
 	"chief/core"
 	"chief/storage"
@@ -35,7 +35,7 @@ func propose(tx *storage.Tx, actor core.Actor, id string, fields Fields) (held s
 	if err != nil {
 		return "", err
 	}
-	list, _ := shelf.Find(cmp.Or(strings.TrimSpace(fields.List), t.ListID, DefaultList))
+	list, _ := shelf.Find(fields.listOf(t))
 	if shared, err := othersRead(tx.Reader, list); err != nil || !shared {
 		return "", err
 	}
@@ -69,4 +69,20 @@ func stillShared(r storage.Reader, actor core.Actor, listID string) error {
 		return core.Refusal("That list is no longer shared with you.")
 	}
 	return err
+}
+
+// maxGist is how much of a message becomes a todo's text. Its link has the rest.
+const maxGist = 200
+
+// addMessage makes a todo of a message, with no more asked unless others read the list, who may not see the message.
+var addMessage = bot.MessageAction{
+	ID: "add_to_todos", Label: "Add to todos",
+	Do: func(o bot.Request, m bot.Pointed, _ map[string]string) error {
+		fields := Fields{Text: words.Line(m.Author+": "+m.Text, maxGist) + " " + m.Link}
+		held, err := propose(o.Tx, o.Actor, "", fields)
+		if err == nil && held == "" {
+			_, err = Add(o.Tx, o.Actor, fields)
+		}
+		return err
+	},
 }

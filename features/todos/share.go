@@ -36,7 +36,7 @@ func share(tx *storage.Tx, actor core.Actor, name string, with []ListReader) err
 	}
 	var items []string
 	for _, state := range []State{Open, Done} {
-		todos, err := Read(tx.Reader, actor.Audience(), Filter{State: state, ListID: list.ID, Limit: MaxOpen})
+		todos, err := Read(tx.Reader, actor.Audience(), Filter{State: state, ListID: list.ID, Limit: maxOpen})
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func share(tx *storage.Tx, actor core.Actor, name string, with []ListReader) err
 		Lines: []string{"With " + names(with) + ", who will see and can change all that is on it, now and later."},
 		Quote: words.Lines(items...), Details: secrets,
 	}
-	approval := ledger.Approval{Kind: Sharing, Target: list.ID, Topic: names(with), Title: "sharing the list “" + list.Name + "”"}
+	approval := ledger.Approval{Kind: sharing, Target: list.ID, Topic: names(with), Title: "sharing the list “" + list.Name + "”"}
 	_, err = colleagues.Propose(tx, actor, approval, with, face, func(a ledger.Approval) bool { return a.Target == list.ID && a.Topic == approval.Topic })
 	return err
 }

@@ -1,7 +1,7 @@
 package todos
 
 import (
-	"errors"
+	"cmp"
 	"time"
 
 	"chief/core"
@@ -65,39 +65,24 @@ func openAssignments(r storage.Reader, person string) ([]Todo, error) {
 const assignments = `SELECT id FROM todos WHERE assignee = $1 AND state = 'open'
 	UNION ALL SELECT id FROM todos WHERE owner = $1 AND assignee <> '' AND state = 'open'`
 
-// insertTodo stores a todo and sets its ID.
-func insertTodo(tx *storage.Tx, t *Todo) (err error) {
-	if t.ID, err = tx.NewID("todos", 'd'); err != nil {
-		return err
-	}
-	t.CreatedAt = tx.Now
-	err = tx.Exec(`INSERT INTO todos (id, list_id, owner, text, text_key, priority, state, due_at, due_day, nudge, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		t.ID, t.ListID, t.Owner, t.Text, storage.SearchKey(t.Text), t.Priority, t.State, t.DueAt, t.DueDay, t.Nudge, t.CreatedAt)
-	if err != nil {
-		return err
-	}
-	return touchList(tx, t.ListID)
-}
-
-// updateTodo stores the changes to a todo that was read in the same transaction.
-func updateTodo(tx *storage.Tx, t Todo) error {
-	was, err := storage.One[Todo](tx.Reader, `SELECT list_id, assignee FROM todos WHERE id = $1`, t.ID)
-	if err != nil {
-		return err
-	}
-	for _, assignee := range []string{was.Assignee, t.Assignee} {
-		if assignee != "" {
-			tx.Touch(assignee)
+// putTodo stores a new todo, or the changes to one that was read in the same transaction.
+func putTodo(tx *storage.Tx, t Todo) error {
+	was, err := storage.Many[Todo](tx.Reader, `SELECT list_id, assignee FROM todos WHERE id = $1`, t.ID)
+	for _, version := range append(was, t) {
+		if err = cmp.Or(err, touchList(tx, version.ListID)); version.Assignee != "" {
+			tx.Touch(version.Assignee)
 		}
 	}
-	err = tx.Exec(`UPDATE todos SET list_id = $2, text = $3, text_key = $4, priority = $5, state = $6, due_at = $7, due_day = $8, nudge = $9,
-		link = $10, assignee = $11, accepted = $12, nudges = $13, report_at = $14 WHERE id = $1`,
-		t.ID, t.ListID, t.Text, storage.SearchKey(t.Text), t.Priority, t.State, t.DueAt, t.DueDay, t.Nudge, t.Link, t.Assignee, t.Accepted, t.Nudges, t.ReportAt)
-	if err != nil {
-		return err
-	}
-	return errors.Join(touchList(tx, was.ListID), touchList(tx, t.ListID))
+	return cmp.Or(err, tx.Exec(`INSERT INTO todos
+		(id, list_id, text, text_key, priority, state, due_at, due_day, nudge, link, assignee, accepted, nudges, report_at, owner, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+		ON CONFLICT (id) DO UPDATE SET list_id = $2, text = $3, text_key = $4, priority = $5, state = $6, due_at = $7, due_day = $8, nudge = $9,
+		link = $10, assignee = $11, accepted = $12, nudges = $13, report_at = $14`,
+		t.ID, t.ListID, t.Text, storage.SearchKey(t.Text), t.Priority, t.State, t.DueAt, t.DueDay, t.Nudge, t.Link, t.Assignee, t.Accepted, t.Nudges, t.ReportAt, t.Owner, tx.Now))
+}
+
+func loadTodo(r storage.Reader, id string) (Todo, error) {
+	return storage.One[Todo](r, selectTodos+`id = $1`, id)
 }
 
 // getTodo returns a todo that the audience may see, deleted or not; or a Refusal.

@@ -1,6 +1,7 @@
 package todos
 
 import (
+	"cmp"
 	"errors"
 
 	"chief/core"
@@ -26,6 +27,9 @@ type List struct {
 	// Room is the channel that it was made in, which tells it from its owner's private list of the same name.
 	Room string `db:"room"`
 	Name string `db:"name"`
+	// Label is what the reader calls it.
+	Label     string `db:"-"`
+	OwnerName string `db:"owner_name"`
 	// Readers are who else can see and change its todos.
 	Readers []ListReader `db:"-"`
 }
@@ -50,7 +54,8 @@ func visibleLists(a core.Audience) (condition, value string) {
 // readLists returns the lists that the audience may see, the person's own first.
 func readLists(r storage.Reader, a core.Audience) ([]List, error) {
 	visible, who := visibleLists(a)
-	lists, err := storage.Many[List](r, `SELECT * FROM lists WHERE `+visible+` ORDER BY owner <> $2, room <> $3, name, id`, who, a.Person, a.Room)
+	lists, err := storage.Many[List](r, `SELECT *, coalesce((SELECT name FROM people WHERE people.id = owner), '') AS owner_name FROM lists
+		WHERE `+visible+` ORDER BY owner <> $2, room <> $3, name, id`, who, a.Person, a.Room)
 	for i := 0; err == nil && i < len(lists); i++ {
 		lists[i].Readers, err = storage.Many[ListReader](r, `SELECT reader, name FROM shares WHERE list_id = $1 ORDER BY name`, lists[i].ID)
 	}
@@ -63,29 +68,20 @@ func insertList(tx *storage.Tx, l *List) (err error) {
 		return err
 	}
 	added, err := tx.Changes(`INSERT INTO lists (id, owner, room, name) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, l.ID, l.Owner, l.Room, l.Name)
-	if err != nil {
-		return err
-	} else if !added {
-		return core.Refusef("The list %q is no longer shared here. Use another name.", l.Name)
+	if err != nil || !added {
+		return cmp.Or(err, core.Refusef("The list %q is no longer shared here. Use another name.", l.Name))
 	}
 	return setReaders(tx, l.ID, l.Readers)
 }
 
 // setReaders replaces who a list is shared with.
 func setReaders(tx *storage.Tx, listID string, readers []ListReader) error {
-	if err := touchList(tx, listID); err != nil {
-		return err
-	}
-	if err := tx.Exec(`DELETE FROM shares WHERE list_id = $1`, listID); err != nil {
-		return err
-	}
+	err := cmp.Or(touchList(tx, listID), tx.Exec(`DELETE FROM shares WHERE list_id = $1`, listID))
 	for _, reader := range readers {
 		tx.Touch(reader.ID)
-		if err := tx.Exec(`INSERT INTO shares (list_id, reader, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, listID, reader.ID, reader.Name); err != nil {
-			return err
-		}
+		err = cmp.Or(err, tx.Exec(`INSERT INTO shares (list_id, reader, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, listID, reader.ID, reader.Name))
 	}
-	return nil
+	return err
 }
 
 func touchList(tx *storage.Tx, id string) error {

@@ -19,9 +19,9 @@ import (
 
 // The limits on todos.
 const (
-	MaxText     = 500
-	MaxOpen     = 1000 // on one list
-	MaxLists    = 50   // of one person
+	maxText     = 500
+	maxOpen     = 1000 // on one list
+	maxLists    = 50   // of one person
 	maxListName = 60
 	maxReaders  = 20 // added at a time
 )
@@ -33,14 +33,17 @@ type Fields struct {
 	Due string
 }
 
+// listOf names the list that a todo is to be on.
+func (f Fields) listOf(t Todo) string {
+	return cmp.Or(strings.TrimSpace(f.List), t.ListID, DefaultList)
+}
+
 // Add stores a todo and shows its receipt.
 func Add(tx *storage.Tx, actor core.Actor, fields Fields) (Todo, error) {
 	t := Todo{Owner: actor.Person.ID, State: Open}
-	fields.List = cmp.Or(strings.TrimSpace(fields.List), DefaultList)
 	if err := apply(tx, actor, &t, fields); err != nil {
 		return t, err
-	}
-	if err := create(tx, actor, &t); err != nil {
+	} else if err := create(tx, actor, &t); err != nil {
 		return t, err
 	}
 	before := t
@@ -48,13 +51,15 @@ func Add(tx *storage.Tx, actor core.Actor, fields Fields) (Todo, error) {
 	return t, receipt(tx, actor, "Todo added", before, t)
 }
 
+// create stores a new todo, and sets its ID.
 func create(tx *storage.Tx, actor core.Actor, t *Todo) error {
-	if n, err := countTodos(tx.Reader, actor.Audience(), Filter{State: Open, ListID: t.ListID}); err != nil {
+	n, err := countTodos(tx.Reader, actor.Audience(), Filter{State: Open, ListID: t.ListID})
+	if err != nil || n >= maxOpen {
+		return cmp.Or(err, core.Refusef("A list can have at most %s open todos.", words.Number(maxOpen)))
+	} else if t.ID, err = tx.NewID("todos", 'd'); err != nil {
 		return err
-	} else if n >= MaxOpen {
-		return core.Refusef("A list can have at most %s open todos.", words.Number(MaxOpen))
 	}
-	return insertTodo(tx, t)
+	return putTodo(tx, *t)
 }
 
 // Edit changes the given fields of a todo.
@@ -138,7 +143,7 @@ func save(tx *storage.Tx, by string, was Todo, t *Todo, outcome string) (err err
 	if t.Nudge = t.Nudge && t.Assignee == ""; err != nil {
 		return err
 	}
-	return cmp.Or(ledger.Settle(tx, subject+t.ID, outcome), updateTodo(tx, *t))
+	return cmp.Or(ledger.Settle(tx, subject+t.ID, outcome), putTodo(tx, *t))
 }
 
 func receipt(tx *storage.Tx, actor core.Actor, verb string, before, after Todo) error {
@@ -183,8 +188,8 @@ var priorities = map[string]int{"urgent": 1, "high": 1, "medium": 0, "normal": 0
 
 func apply(tx *storage.Tx, actor core.Actor, t *Todo, fields Fields) error {
 	t.Text = cmp.Or(strings.Join(strings.Fields(fields.Text), " "), t.Text)
-	if t.Text == "" || utf8.RuneCountInString(t.Text) > MaxText {
-		return core.FieldRefusal{Field: "text", Refusal: core.Refusal("A todo needs a text of at most " + words.Number(MaxText) + " characters.")}
+	if t.Text == "" || utf8.RuneCountInString(t.Text) > maxText {
+		return core.FieldRefusal{Field: "text", Refusal: core.Refusal("A todo needs a text of at most " + words.Number(maxText) + " characters.")}
 	}
 	if fields.Priority != "" {
 		priority, ok := priorities[strings.ToLower(fields.Priority)]
@@ -198,7 +203,7 @@ func apply(tx *storage.Tx, actor core.Actor, t *Todo, fields Fields) error {
 			return err
 		}
 	}
-	list, err := findOrMakeList(tx, actor, cmp.Or(fields.List, t.ListID))
+	list, err := findOrMakeList(tx, actor, fields.listOf(*t))
 	if t.ListID = list.ID; err != nil || list.Owner == actor.Person.ID {
 		return err
 	}

@@ -20,6 +20,13 @@ const (
 	doneListed    = 20
 )
 
+func withheld(s *tools.Session) []string {
+	if s.Run.Attended() && s.InWorkspace() {
+		return nil
+	}
+	return []string{"with", "assignee"}
+}
+
 func act(_ *tools.Session, args json.RawMessage) core.Act {
 	const denial = "**No todo was added or changed.**"
 	var in struct{ Action string }
@@ -38,7 +45,7 @@ func state(s *tools.Session, r storage.Reader) (string, error) {
 	open, err := Page(r, s.Actor, Filter{State: Open, Limit: todosInState})
 	if err != nil {
 		return "", err
-	} else if slices.ContainsFunc(open.shelf.Lists, func(l List) bool { return l.Owner != s.Actor.Person.ID }) {
+	} else if slices.ContainsFunc(open.shelf.lists, func(l List) bool { return l.Owner != s.Actor.Person.ID }) {
 		s.Expose() // A colleague wrote its name, and perhaps its todos.
 	}
 	return s.Prompts.Render("todos", open)
@@ -74,7 +81,7 @@ func call(ctx context.Context, s *tools.Session, in todoInput) (tools.Commit, er
 		return nil, core.Refusal("Give the id of the todo to edit.")
 	}
 	to, err := assigneeOf(ctx, s, in)
-	if err != nil || to.ID == "" || to.ID == s.Actor.Person.ID {
+	if err != nil || to.ID == "" {
 		return func(tx *storage.Tx) (any, error) { return write(s, tx, in) }, err
 	}
 	link := s.RequestLink(ctx)
@@ -100,7 +107,11 @@ func assigneeOf(ctx context.Context, s *tools.Session, in todoInput) (core.Perso
 	if slices.Contains([]string{"", "none", "me", me.ID}, id) {
 		return core.Person{}, nil
 	}
-	return colleagues.Admit(ctx, s, id)
+	to, err := colleagues.Admit(ctx, s, id)
+	if to.ID == me.ID {
+		return core.Person{}, err
+	}
+	return to, err
 }
 
 // name is what the call calls its todo. A new one has none.
@@ -129,8 +140,7 @@ func write(s *tools.Session, tx *storage.Tx, in todoInput) (any, error) {
 	}
 	shelf, err := Lists(tx.Reader, s.Actor)
 	if !s.Run.Attended() {
-		list, _ := shelf.Find(t.ListID)
-		if shared, err := othersRead(tx.Reader, list); err != nil || shared || t.Assignee != "" {
+		if shared, err := othersRead(tx.Reader, shelf.get(t.ListID)); err != nil || shared || t.Assignee != "" {
 			return nil, cmp.Or(err, error(errScheduledTodo)) // Nobody is there to see what it tells others.
 		}
 	}
@@ -138,7 +148,7 @@ func write(s *tools.Session, tx *storage.Tx, in todoInput) (any, error) {
 	if t.Nudge && t.State == Open {
 		effect.Changed = []core.Act{scheduler.Nudging}
 	}
-	return tools.With(shelf.item(t, tx.Now).Line(), effect), err
+	return tools.With(shelf.view(t, tx.Now).Line(), effect), err
 }
 
 func (in todoInput) fields() Fields {
@@ -173,7 +183,7 @@ func todoLines(s *tools.Session, r storage.Reader, list string) (todoList, error
 	open, err := Page(r, s.Actor, Filter{State: Open, ListID: list, Limit: todosForModel})
 	done, failure := Page(r, s.Actor, Filter{State: Done, ListID: list, Limit: doneListed})
 	out := todoList{Open: open.lines(), More: open.Total - len(open.Items), Done: done.lines()}
-	for _, l := range open.shelf.Lists {
+	for _, l := range open.shelf.lists {
 		out.Lists = append(out.Lists, open.shelf.Describe(l.ID))
 	}
 	return out, cmp.Or(err, failure)
