@@ -100,11 +100,18 @@ func Commit[In, Out any](ctx context.Context, a API, c Caller, o huma.Operation,
 // Write is Change for what needs no receipt, such as chats and tokens. It answers with no content.
 func Write[In any](a API, o huma.Operation, fn func(*storage.Tx, Caller, *In) error) {
 	Handle(a, o, func(ctx context.Context, c Caller, in *In) (*struct{}, error) {
-		return nil, a.Store.WriteIn(ctx, storage.Scope{c.Person.ID}, func(tx *storage.Tx) error {
-			_, err := Once(tx, c, o.OperationID, in, func() (struct{}, error) { return struct{}{}, fn(tx, c, in) })
-			return err
-		})
+		_, err := WriteOnce(ctx, a.Store, c, o.OperationID, in, func(tx *storage.Tx) (struct{}, error) { return struct{}{}, fn(tx, c, in) })
+		return nil, err
 	})
+}
+
+// WriteOnce does work in a transaction of its own, unless the request is a repeat.
+func WriteOnce[Out any](ctx context.Context, s *storage.Store, c Caller, operation string, in any, work func(*storage.Tx) (Out, error)) (out Out, err error) {
+	err = s.WriteIn(ctx, storage.Scope{c.Person.ID}, func(tx *storage.Tx) error {
+		out, err = Once(tx, c, operation, in, func() (Out, error) { return work(tx) })
+		return err
+	})
+	return out, err
 }
 
 // Named is the input of an operation on one thing.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"regexp"
 	"strconv"
 	"time"
@@ -35,10 +36,16 @@ func FileOf(f ledger.FileInfo) File {
 var chartTarget = regexp.MustCompile(`\(chart:([a-z0-9]+)\)`)
 
 // Render makes safe HTML of Markdown. A chart is loaded through the API, which checks whose it is.
-func Render(markdown string) string {
+// Render waits its turn for memory, so the caller must hold no transaction and no share for parsing.
+func Render(ctx context.Context, markdown string) (string, error) {
+	share, err := document.Share(ctx, markdown, document.HTML)
+	if err != nil {
+		return "", err
+	}
+	defer share.Release()
 	var charts []document.Image
 	for _, match := range chartTarget.FindAllStringSubmatch(markdown, -1) {
 		charts = append(charts, document.Image{ID: match[1], Name: "Chart"})
 	}
-	return document.Fragment(markdown, func(chart document.Image) string { return contentPath(chart.ID) }, charts...)
+	return document.Fragment(markdown, func(chart document.Image) string { return contentPath(chart.ID) }, charts...), nil
 }

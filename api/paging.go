@@ -15,20 +15,24 @@ type Page[T any] struct {
 // Fetch is how many rows to ask for: one more than the limit tells whether there is another page.
 func (p Paging) Fetch() int { return p.Limit + 1 }
 
-// PageOf shows the rows that were fetched at the cursor.
-func PageOf[Row, T any](p Paging, rows []Row, show func(Row) (T, error)) (Page[T], error) {
-	page := Page[T]{Items: []T{}}
+// Cut makes a page of the rows that were fetched at the cursor.
+func Cut[T any](p Paging, rows []T) Page[T] {
 	if len(rows) > p.Limit {
-		rows, page.Next = rows[:p.Limit], p.Cursor+p.Limit
+		return Page[T]{rows[:p.Limit], p.Cursor + p.Limit}
 	}
-	for _, row := range rows {
-		item, err := show(row)
-		if err != nil {
-			return page, err
+	return Page[T]{Items: append([]T{}, rows...)}
+}
+
+// PageOf is Cut for rows that have yet to be shown.
+func PageOf[Row, T any](p Paging, rows []Row, show func(Row) (T, error)) (page Page[T], err error) {
+	cut := Cut(p, rows)
+	page = Page[T]{make([]T, len(cut.Items)), cut.Next}
+	for i, row := range cut.Items {
+		if page.Items[i], err = show(row); err != nil {
+			break
 		}
-		page.Items = append(page.Items, item)
 	}
-	return page, nil
+	return page, err
 }
 
 // Surely adapts a function that cannot fail to PageOf.

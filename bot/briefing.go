@@ -24,9 +24,14 @@ const (
 )
 
 // Briefing implements tools.Desk.
-func (b *Bot) Briefing(ctx context.Context, actor core.Actor) (briefing tools.Briefing, err error) {
+func (b *Bot) Briefing(ctx context.Context, actor core.Actor) (tools.Briefing, error) {
+	return b.BriefingWithout(ctx, actor)
+}
+
+// BriefingWithout leaves out what the caller shows by itself: what the features with these names fetch and, for "waiting", the loops.
+func (b *Bot) BriefingWithout(ctx context.Context, actor core.Actor, names ...string) (briefing tools.Briefing, err error) {
 	r := b.Store.Read(ctx)
-	parts, err := b.fetchToday(ctx, actor)
+	parts, err := b.fetchToday(ctx, actor, names)
 	loops, failure := b.Loops(r, actor)
 	if err := cmp.Or(err, failure); err != nil {
 		return briefing, err
@@ -40,6 +45,9 @@ func (b *Bot) Briefing(ctx context.Context, actor core.Actor) (briefing tools.Br
 	for _, loop := range slices.Concat(onMe, onOthers) {
 		shown[loop.ID] = true
 	}
+	if slices.Contains(names, "waiting") {
+		onMe, onOthers = nil, nil
+	}
 	sections, err := b.sections(r, actor, ForBriefing, shown)
 	parts = append(parts, ListLoops(WaitsOnMe, onMe, briefingLines))
 	for _, section := range sections {
@@ -48,16 +56,20 @@ func (b *Bot) Briefing(ctx context.Context, actor core.Actor) (briefing tools.Br
 	parts = append(parts, ListLoops(IWaitFor, onOthers, briefingLines))
 
 	day := r.Now.In(actor.Person.Location()).Format("Monday 2 January")
-	briefing.Text = words.Paragraphs("Your briefing for "+day, cmp.Or(words.Paragraphs(parts...), "Nothing is due today, and nothing waits for you."))
+	nothing := "Nothing is due today, and nothing waits for you."
+	if len(names) > 0 {
+		nothing = "Nothing else is due today."
+	}
+	briefing.Text = words.Paragraphs("Your briefing for "+day, cmp.Or(words.Paragraphs(parts...), nothing))
 	return briefing, err
 }
 
 // fetchToday returns the parts of a briefing that need the network.
-func (b *Bot) fetchToday(ctx context.Context, actor core.Actor) (parts []string, _ error) {
+func (b *Bot) fetchToday(ctx context.Context, actor core.Actor, without []string) (parts []string, _ error) {
 	limited, cancel := context.WithTimeout(ctx, todayTimeout)
 	defer cancel()
 	for _, f := range b.Features {
-		if f.Today == nil {
+		if f.Today == nil || slices.Contains(without, f.Name) {
 			continue
 		}
 		section, err := f.Today(limited, b.Store.Read(ctx), actor)

@@ -118,8 +118,11 @@ type Form struct {
 
 // Field is a text in a Form. One with a Hint may be left empty.
 type Field struct {
-	Name, Label, Value, Hint string
-	Long                     bool
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Value string `json:"value,omitempty"`
+	Hint  string `json:"hint,omitempty" doc:"A field with a hint may be left empty."`
+	Long  bool   `json:"long,omitempty"`
 }
 
 // Routes are a group of operations of the API.

@@ -83,6 +83,9 @@ type Reader struct {
 	Surfaces core.Surfaces
 }
 
+// Context is that of the work which reads.
+func (r Reader) Context() context.Context { return r.ctx }
+
 // Actor returns a person who is nowhere in particular, and so sees all of their own things.
 func (r Reader) Actor(person core.Person) core.Actor {
 	return core.Actor{Person: person, Surfaces: r.Surfaces}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
 	"reflect"
@@ -13,7 +12,6 @@ import (
 
 	"chief/api"
 	"chief/bot"
-	"chief/storage"
 )
 
 const introduction = `Talk to chief, and manage your tasks, todos, documents and approvals.
@@ -69,13 +67,4 @@ func (s *Server) newAPI() http.Handler {
 		_, _ = w.Write(body) // Only the connection could fail.
 	})
 	return routes
-}
-
-// writeOnce does work in a transaction of its own, unless the request is a repeat.
-func writeOnce[Out any](ctx context.Context, s *Server, c api.Caller, what string, in any, work func(*storage.Tx) (Out, error)) (out Out, err error) {
-	err = s.Store.WriteIn(ctx, storage.Scope{c.Person.ID}, func(tx *storage.Tx) error {
-		out, err = api.Once(tx, c, what, in, func() (Out, error) { return work(tx) })
-		return err
-	})
-	return out, err
 }

@@ -13,7 +13,6 @@ import (
 	"chief/bot"
 	"chief/core"
 	"chief/storage"
-	"chief/storage/ledger"
 )
 
 // Me is the person whom a request is from.
@@ -32,11 +31,11 @@ type Me struct {
 
 // Token is an API token.
 type Token struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
+	ID        string    `json:"id" db:"id"`
+	Name      string    `json:"name" db:"name"`
 	Secret    string    `json:"secret,omitempty" doc:"Given once, when the token is made, and not to a repeat of that request."`
-	CreatedAt time.Time `json:"created_at"`
-	UsedAt    time.Time `json:"used_at,omitzero" required:"false" doc:"To within an hour."`
+	CreatedAt time.Time `json:"created_at" db:"created_at"`
+	UsedAt    time.Time `json:"used_at,omitzero" db:"used_at" required:"false" doc:"To within an hour."`
 }
 
 // NewToken names a token.
@@ -48,10 +47,6 @@ type NewToken struct {
 type Link struct {
 	URL       string    `json:"url,omitempty" doc:"Given once, and not to a repeat of the request."`
 	ExpiresAt time.Time `json:"expires_at"`
-}
-
-func tokenOf(c Credential) Token {
-	return Token{ID: c.ID, Name: c.Name, CreatedAt: c.CreatedAt, UsedAt: c.UsedAt}
 }
 
 type overviewInput struct {
@@ -68,13 +63,11 @@ func (s *Server) addAccount(a api.API, _ *bot.Bot) {
 		return s.Bot().Overview(r, c.Person, in.Page)
 	})
 	api.Read(a, api.Op("GET /usage", "getUsage", "See the tokens that you have used, by day"), s.getUsage)
-	api.Handle(a, api.Op("GET /usage/team", "getTeamUsage", "See what the team has spent in a month (for admins)"), s.getTeamUsage)
+	api.Read(a, api.Op("GET /usage/team", "getTeamUsage", "See what the team has spent in a month (for admins)"), s.getTeamUsage)
 	api.Read(a, api.Op("GET /tokens", "listTokens", "List your tokens, newest first"), func(r storage.Reader, c api.Caller, p *api.Paging) (api.Page[Token], error) {
-		tokens, err := tokensOf(r, c.Person.ID, p.Cursor, p.Fetch())
-		if err != nil {
-			return api.Page[Token]{}, err
-		}
-		return api.PageOf(*p, tokens, api.Surely(tokenOf))
+		tokens, err := storage.Many[Token](r, `SELECT id, name, created_at, used_at FROM credentials WHERE person = $1 AND kind = 'token'
+			ORDER BY created_at DESC, id LIMIT $2 OFFSET $3`, c.Person.ID, p.Fetch(), p.Cursor)
+		return api.Cut(*p, tokens), err
 	})
 	api.Handle(a, api.Created(api.Op("POST /tokens", "createToken", "Make a token (not with a token)")), s.createToken)
 	api.Write(a, api.Op("DELETE /tokens/{id}", "revokeToken", "Revoke a token"), func(tx *storage.Tx, c api.Caller, in *api.Named) error {
@@ -106,7 +99,7 @@ func issue[Out any](ctx context.Context, s *Server, c api.Caller, what string, i
 	if visitOf(ctx).credential.Kind == APIToken {
 		return nil, huma.Error403Forbidden("A token cannot make a " + what + ". Use the page's settings, or `chief token`.")
 	}
-	body, err := writeOnce(ctx, s, c, what, in, add)
+	body, err := api.WriteOnce(ctx, s.Store, c, what, in, add)
 	return &api.Response[Out]{Body: body}, err
 }
 
@@ -118,7 +111,7 @@ func (s *Server) createToken(ctx context.Context, c api.Caller, in *struct{ Body
 	out, err := issue(ctx, s, c, "token", in, func(tx *storage.Tx) (_ Token, err error) {
 		credential := Credential{Person: c.Person.ID, Kind: APIToken, Name: in.Body.Name}
 		secret, err = AddCredential(tx, &credential)
-		return tokenOf(credential), err
+		return Token{ID: credential.ID, Name: credential.Name, CreatedAt: tx.Now}, err
 	})
 	if err == nil {
 		out.Body.Secret = secret
@@ -144,57 +137,4 @@ func (s *Server) signOut(ctx context.Context, c api.Caller, _ *struct{}) (*signe
 		err = core.Refusal("This request came with a token, which is ended by revoking it.")
 	}
 	return &signedOut{*s.cookie("", -1)}, err
-}
-
-// Spending is a person's use of the model.
-type Spending struct {
-	DailyBudget int        `json:"daily_budget"`
-	Days        []DayUsage `json:"days" nullable:"false" doc:"Up to and including today."`
-	Total       bot.Cost   `json:"total" doc:"Of all those days."`
-}
-
-// DayUsage is the tokens of one day in the person's zone.
-type DayUsage struct {
-	Day           string `json:"day" format:"date"`
-	Conversations int    `json:"conversations"`
-	Tasks         int    `json:"tasks"`
-	ModelCalls    int    `json:"model_calls"`
-}
-
-type usageInput struct {
-	Days int `query:"days" minimum:"1" maximum:"90" default:"14"`
-}
-
-func (s *Server) getUsage(r storage.Reader, c api.Caller, in *usageInput) (Spending, error) {
-	usage := Spending{DailyBudget: s.Bot().DailyTokens}
-	var all []ledger.Spending
-	for n := 1 - in.Days; n <= 0; n++ {
-		spending, err := ledger.SpendingOn(r, c.Person, n, n)
-		if err != nil {
-			return usage, err
-		}
-		day := DayUsage{Day: core.DayStart(r.Now, c.Person, n).In(c.Person.Location()).Format(time.DateOnly)}
-		for _, spent := range spending {
-			if day.ModelCalls += spent.Calls; spent.TaskID == "" {
-				day.Conversations += spent.Tokens
-			} else {
-				day.Tasks += spent.Tokens
-			}
-		}
-		usage.Days, all = append(usage.Days, day), append(all, spending...)
-	}
-	usage.Total = s.Bot().CostOf(all...)
-	return usage, nil
-}
-
-type teamUsageInput struct {
-	Month string `query:"month" pattern:"^[0-9]{4}-(0[1-9]|1[0-2])$" patternDescription:"a month such as 2027-01" doc:"By default this one."`
-}
-
-func (s *Server) getTeamUsage(ctx context.Context, c api.Caller, in *teamUsageInput) (*api.Response[bot.TeamUsage], error) {
-	usage, err := s.Bot().TeamUsage(ctx, c.Person, in.Month)
-	if errors.Is(err, bot.ErrNotAdmin) {
-		err = huma.Error403Forbidden(err.Error())
-	}
-	return &api.Response[bot.TeamUsage]{Body: usage}, err
 }

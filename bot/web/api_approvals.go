@@ -123,9 +123,17 @@ func showDraft(r storage.Reader, stored ledger.Card, id string, card *Card) erro
 	}
 	text := parts[len(parts)-1].Body
 	filled, err := ledger.Fill(r, text.Markdown, text.Fills)
-	// Only where the quote is that text alone, and its markup hides no words.
-	if legible, source := document.Legible(filled.Markdown); source != "" && legible == card.Quote {
-		card.HTML = api.Render(filled.Markdown)
+	if err != nil {
+		return err
+	}
+	share, err := document.Share(r.Context(), filled.Markdown, document.HTML)
+	if err != nil {
+		return err
+	}
+	legible, source := document.Legible(filled.Markdown)
+	share.Release()
+	if source != "" && legible == card.Quote { // Only where the quote is that text alone, and its markup hides no words.
+		card.HTML, err = api.Render(r.Context(), filled.Markdown)
 	}
 	return err
 }

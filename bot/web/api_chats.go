@@ -20,20 +20,33 @@ const Inbox = "inbox"
 
 func chatID(thread string) string { return cmp.Or(thread, Inbox) }
 
-func findChat(r storage.Reader, c api.Caller, id string) (chatRow, error) {
-	if id == Inbox {
-		id = ""
+// placeOf is where a chat's messages come from and go. The inbox has no thread, and no row.
+func placeOf(person, chat string) core.Place {
+	if chat == Inbox {
+		chat = ""
 	}
-	chat, err := readChat(r, c.Person.ID, id)
-	return chat, api.OrMissing(err, "chat")
+	return core.Place{Surface: core.Web, Person: person, Thread: chat}
 }
 
-// Chat is a conversation.
+// checkChat returns ErrNotFound unless a place is the inbox or a chat of its person's.
+func checkChat(r storage.Reader, chat core.Place) (err error) {
+	if chat.Thread != "" {
+		_, err = storage.One[string](r, `SELECT id FROM chats WHERE person = $1 AND id = $2`, chat.Person, chat.Thread)
+	}
+	return err
+}
+
+func findChat(r storage.Reader, c api.Caller, id string) (core.Place, error) {
+	chat := placeOf(c.Person.ID, id)
+	return chat, api.OrMissing(checkChat(r, chat), "chat")
+}
+
+// Chat is a conversation in the web page, the API or the terminal.
 type Chat struct {
-	ID        string    `json:"id"`
-	Title     string    `json:"title"`
-	Unread    int       `json:"unread"`
-	UpdatedAt time.Time `json:"updated_at,omitzero" required:"false"`
+	ID        string    `json:"id" db:"id"`
+	Title     string    `json:"title" db:"title"`
+	Unread    int       `json:"unread" db:"unread"`
+	UpdatedAt time.Time `json:"updated_at,omitzero" db:"updated_at" required:"false"`
 	Working   []Work    `json:"working,omitempty" doc:"The messages that have yet to be answered. Lists leave this out."`
 }
 
@@ -43,10 +56,6 @@ type Work struct {
 	Steps   []bot.Step `json:"steps,omitempty"`
 	Plan    *core.Plan `json:"plan,omitempty"`
 	Trouble string     `json:"trouble,omitempty" doc:"Why chief is waiting to try again."`
-}
-
-func chatOf(c chatRow) Chat {
-	return Chat{ID: chatID(c.ID), Title: c.Title, Unread: c.Unread, UpdatedAt: c.UpdatedAt}
 }
 
 // Seen is how far a person has read.
@@ -70,10 +79,10 @@ func (s *Server) addChats(a api.API, _ *bot.Bot) {
 	api.Read(a, api.Op("GET /chats/{id}", "getChat", "Get a chat, and what chief is working on in it"), s.getChat)
 	api.Read(a, api.Op("GET /chats/{id}/messages", "listMessages", "List a chat's messages, newest first"), s.listMessages)
 	api.Write(a, api.Op("POST /chats/{id}/read", "markRead", "Mark a chat's messages as read"), func(tx *storage.Tx, c api.Caller, in *seenInput) error {
-		return inChat(tx, c, in.ID, func(chat chatRow) error { return markRead(tx, chat, in.Body) })
+		return inChat(tx, c, in.ID, func(chat core.Place) error { return markRead(tx, chat, in.Body) })
 	})
 	api.Write(a, api.Op("POST /chats/{id}/stop", "stop", "Stop what chief is doing in a chat"), func(tx *storage.Tx, c api.Caller, in *api.Named) error {
-		return inChat(tx, c, in.ID, func(chat chatRow) error {
+		return inChat(tx, c, in.ID, func(chat core.Place) error {
 			_, err := s.accept(tx, chat, ledger.StopRun, ledger.Input{})
 			return err
 		})
@@ -81,11 +90,11 @@ func (s *Server) addChats(a api.API, _ *bot.Bot) {
 	remove := api.Op("DELETE /chats/{id}", "deleteChat", "Delete a chat, or empty the inbox")
 	remove.Description = "Tasks, todos and documents that were made in it stay. What a task would have posted there goes to the inbox."
 	api.Write(a, remove, func(tx *storage.Tx, c api.Caller, in *api.Named) error {
-		return inChat(tx, c, in.ID, func(chat chatRow) error { return deleteChat(tx, chat) })
+		return inChat(tx, c, in.ID, func(chat core.Place) error { return deleteChat(tx, chat) })
 	})
 }
 
-func inChat(tx *storage.Tx, c api.Caller, id string, do func(chatRow) error) error {
+func inChat(tx *storage.Tx, c api.Caller, id string, do func(core.Place) error) error {
 	chat, err := findChat(tx.Reader, c, id)
 	if err != nil {
 		return err
@@ -94,25 +103,20 @@ func inChat(tx *storage.Tx, c api.Caller, id string, do func(chatRow) error) err
 }
 
 func listChats(r storage.Reader, c api.Caller, p *api.Paging) (api.Page[Chat], error) {
-	chats, err := storage.Many[chatRow](r, selectChats+`person = $1 ORDER BY latest DESC LIMIT $2 OFFSET $3`, c.Person.ID, p.Fetch(), max(p.Cursor-1, 0))
+	chats, err := storage.Many[Chat](r, selectChats+`ORDER BY latest DESC LIMIT $2 OFFSET $3`, c.Person.ID, p.Fetch(), max(p.Cursor-1, 0))
 	if err == nil && p.Cursor == 0 {
-		var inbox chatRow
-		inbox, err = readChat(r, c.Person.ID, "")
-		chats = slices.Insert(chats, 0, inbox)
+		chats = slices.Insert(chats, 0, Chat{})
+		chats[0], err = readChat(r, c.Person.ID, Inbox)
 	}
-	if err != nil {
-		return api.Page[Chat]{}, err
-	}
-	return api.PageOf(*p, chats, api.Surely(chatOf))
+	return api.Cut(*p, chats), err
 }
 
 func (s *Server) getChat(r storage.Reader, c api.Caller, in *api.Named) (Chat, error) {
-	stored, err := findChat(r, c, in.ID)
+	chat, err := readChat(r, c.Person.ID, in.ID)
 	if err != nil {
-		return Chat{}, err
+		return chat, api.OrMissing(err, "chat")
 	}
-	chat := chatOf(stored)
-	runs, err := unanswered(r, stored)
+	runs, err := unanswered(r, placeOf(c.Person.ID, in.ID))
 	for _, run := range runs {
 		work := Work{Run: run.ID}
 		if work.Steps, work.Plan, err = s.Bot().Steps(r, &run); err != nil {
@@ -132,63 +136,43 @@ func (s *Server) listMessages(r storage.Reader, c api.Caller, in *messagesInput)
 	if err != nil {
 		return page, err
 	}
-	rows, err := storage.Many[messageRow](r, `SELECT * FROM messages WHERE person = $1 AND chat = $2 AND id < $3 ORDER BY id DESC LIMIT $4`,
-		chat.Person, chat.ID, cmp.Or(int64(in.Cursor), math.MaxInt64), in.Fetch())
-	if err != nil {
-		return page, err
-	}
-	page, err = api.PageOf(in.Paging, rows, func(row messageRow) (Message, error) { return s.messageOf(r, row) })
-	if page.Next != 0 {
-		page.Next = int(rows[in.Limit-1].ID)
+	messages, err := s.readMessages(r, `person = $1 AND chat = $2 AND id < $3 ORDER BY id DESC LIMIT $4`,
+		chat.Person, chat.Thread, cmp.Or(int64(in.Cursor), math.MaxInt64), in.Fetch())
+	if page = api.Cut(in.Paging, messages); page.Next != 0 {
+		page.Next = int(messages[in.Limit-1].ID)
 	}
 	return page, err
 }
 
-// chatRow is a conversation in the web page, the API or the terminal. Everyone has
-// one with the empty ID and no row: their inbox.
-type chatRow struct {
-	ID        string    `db:"id"`
-	Person    string    `db:"person"`
-	Title     string    `db:"title"`
-	Unread    int       `db:"unread"`
-	UpdatedAt time.Time `db:"updated_at"`
-}
-
-// Place is where the chat's messages come from and go.
-func (c chatRow) Place() core.Place {
-	return core.Place{Surface: core.Web, Person: c.Person, Thread: c.ID}
-}
-
-const selectChats = `SELECT id, person, title, updated_at,
-	(SELECT count(*) FROM messages WHERE person = chats.person AND chat = chats.id AND unread) AS unread FROM chats WHERE `
-
-// addChat stores a chat and sets its ID.
-func addChat(tx *storage.Tx, c *chatRow) (err error) {
-	if c.ID, err = tx.NewID("chats", 'c'); err != nil {
-		return err
-	}
-	c.UpdatedAt = tx.Now
-	return tx.Exec(`INSERT INTO chats (id, person, title, latest, updated_at) VALUES ($1, $2, $3, 0, $4)`, c.ID, c.Person, c.Title, c.UpdatedAt)
-}
+const selectChats = `SELECT id, title, updated_at,
+	(SELECT count(*) FROM messages WHERE person = chats.person AND chat = chats.id AND unread) AS unread FROM chats WHERE person = $1 `
 
 // readChat returns a person's own chat, or ErrNotFound.
-func readChat(r storage.Reader, person, id string) (chatRow, error) {
-	if id != "" {
-		return storage.One[chatRow](r, selectChats+`person = $1 AND id = $2`, person, id)
+func readChat(r storage.Reader, person, id string) (Chat, error) {
+	if id != Inbox {
+		return storage.One[Chat](r, selectChats+`AND id = $2`, person, id)
 	}
 	unread, err := storage.One[int](r, `SELECT count(*) FROM messages WHERE person = $1 AND chat = '' AND unread`, person)
-	return chatRow{Person: person, Title: "Inbox", Unread: unread}, err
+	return Chat{ID: Inbox, Title: "Inbox", Unread: unread}, err
+}
+
+func addChat(tx *storage.Tx, person, title string) (core.Place, error) {
+	id, err := tx.NewID("chats", 'c')
+	if err == nil {
+		err = tx.Exec(`INSERT INTO chats (id, person, title, latest, updated_at) VALUES ($1, $2, $3, 0, $4)`, id, person, title, tx.Now)
+	}
+	return placeOf(person, id), err
 }
 
 // unanswered is ledger.RunStanding for each message in a chat whose answer has yet to arrive.
-func unanswered(r storage.Reader, c chatRow) ([]ledger.Run, error) {
+func unanswered(r storage.Reader, c core.Place) ([]ledger.Run, error) {
 	return storage.Many[ledger.Run](r, ledger.SelectRunStanding+`kind = 'message' AND id IN (
 		SELECT id FROM runs WHERE lane = $1 AND `+queue.IsOpen+` UNION
-		SELECT run_id FROM `+answersOnTheWay+` AND lane = $1) ORDER BY id`, c.Place().Key())
+		SELECT run_id FROM `+answersOnTheWay+` AND lane = $1) ORDER BY id`, c.Key())
 }
 
 // deleteChat deletes a chat's messages and what the model knows of them. The inbox is only emptied.
-func deleteChat(tx *storage.Tx, c chatRow) error {
+func deleteChat(tx *storage.Tx, c core.Place) error {
 	if open, err := unanswered(tx.Reader, c); err != nil {
 		return err
 	} else if len(open) > 0 {
@@ -196,14 +180,14 @@ func deleteChat(tx *storage.Tx, c chatRow) error {
 	}
 	tx.Touch(c.Person)
 	return errors.Join(
-		tx.Exec(`DELETE FROM chats WHERE id = $1`, c.ID),
-		tx.Exec(`DELETE FROM messages WHERE person = $1 AND chat = $2`, c.Person, c.ID),
-		ledger.Forget(tx, c.Place()),
+		tx.Exec(`DELETE FROM chats WHERE id = $1`, c.Thread),
+		tx.Exec(`DELETE FROM messages WHERE person = $1 AND chat = $2`, c.Person, c.Thread),
+		ledger.Forget(tx, c),
 	)
 }
 
-func markRead(tx *storage.Tx, c chatRow, seen Seen) error {
-	changed, err := tx.Changes(`UPDATE messages SET unread = FALSE WHERE person = $1 AND chat = $2 AND unread AND id BETWEEN $3 AND $4`, c.Person, c.ID, seen.From, seen.Through)
+func markRead(tx *storage.Tx, c core.Place, seen Seen) error {
+	changed, err := tx.Changes(`UPDATE messages SET unread = FALSE WHERE person = $1 AND chat = $2 AND unread AND id BETWEEN $3 AND $4`, c.Person, c.Thread, seen.From, seen.Through)
 	if changed {
 		tx.Touch(c.Person)
 	}

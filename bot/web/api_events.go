@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -35,21 +36,17 @@ func (s *Server) addEvents(a api.API, _ *bot.Bot) {
 }
 
 func (s *Server) watch(ctx context.Context, c api.Caller, in *watchInput) (*huma.StreamResponse, error) {
-	done, err := s.visitors.of(c.Person.ID).openStream()
+	err := s.visitors.of(c.Person.ID).openStream(ctx)
 	if err != nil {
 		return nil, err
 	}
-	w := &watcher{Server: s, caller: visitOf(ctx), feed: newFeed(s.Store, c.Person.ID), drafts: map[int64]*draft{}}
-	context.AfterFunc(ctx, func() { w.feed.close(); done() })
+	w := &watcher{listener: s.listen(ctx), drafts: map[int64]*draft{}}
 	w.sent, err = storage.One[int64](s.Store.Read(ctx), `SELECT coalesce(max(id), 0) FROM messages WHERE person = $1`, c.Person.ID)
 	if err != nil {
 		return nil, err
 	}
-	for _, given := range []string{in.LastEventID, in.After} {
-		if id, err := strconv.ParseInt(given, 10, 64); err == nil {
-			w.sent = min(w.sent, id) // One from before a restore may lie ahead.
-			break
-		}
+	if id, err := strconv.ParseInt(cmp.Or(in.LastEventID, in.After), 10, 64); err == nil {
+		w.sent = min(w.sent, id) // One from before a restore may lie ahead.
 	}
 	return s.stream(ctx, func(out eventWriter) error {
 		w.out = out
@@ -59,10 +56,8 @@ func (s *Server) watch(ctx context.Context, c api.Caller, in *watchInput) (*huma
 
 // watcher is one open stream of all of a person's events.
 type watcher struct {
-	*Server
-	caller visit
-	feed   *feed
-	out    eventWriter
+	*listener
+	out eventWriter
 	// sent is the id of the last message that the client has.
 	sent int64
 	// stale is set while the client has yet to hear of a change.
@@ -86,14 +81,14 @@ func (w *watcher) run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case signal, open := <-w.feed.signals:
-			if err = w.take(w.feed.event(signal, open)); due == nil {
+		case signal, open := <-w.signals:
+			if err = w.take(w.event(ctx, signal, open)); due == nil {
 				due = time.After(drawEvery)
 			}
 		case <-due:
 			due, err = nil, w.draw(ctx)
 		case <-ping.C:
-			if err = w.recheck(ctx, w.caller); err == nil {
+			if err = w.recheck(ctx); err == nil {
 				err = w.out.send(Event{Kind: Alive})
 			}
 		}
@@ -122,7 +117,11 @@ func (w *watcher) draw(ctx context.Context) error {
 			continue
 		}
 		d.drawn = true
-		if err := w.out.send(Event{Kind: Drafted, Chat: d.chat, Run: run, HTML: api.Render(d.text)}); err != nil {
+		html, err := api.Render(ctx, d.text)
+		if err == nil {
+			err = w.out.send(Event{Kind: Drafted, Chat: d.chat, Run: run, HTML: html})
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -130,7 +129,7 @@ func (w *watcher) draw(ctx context.Context) error {
 		return nil
 	}
 	w.stale = false
-	if err := w.recheck(ctx, w.caller); err != nil {
+	if err := w.recheck(ctx); err != nil {
 		return err
 	}
 	return w.catchUp(ctx)
@@ -141,16 +140,11 @@ func (w *watcher) catchUp(ctx context.Context) error {
 	r := w.Store.Read(ctx)
 	for more := true; more; {
 		// Ids are committed in order, so going on from the last misses none.
-		rows, err := storage.Many[messageRow](r, `SELECT * FROM messages WHERE person = $1 AND id > $2 ORDER BY id LIMIT $3`,
-			w.caller.Person.ID, w.sent, catchUpSize)
+		messages, err := w.readMessages(r, `person = $1 AND id > $2 ORDER BY id LIMIT $3`, w.caller.Person.ID, w.sent, catchUpSize)
 		if err != nil {
 			return err
 		}
-		for _, row := range rows {
-			m, err := w.messageOf(r, row)
-			if err != nil {
-				return err
-			}
+		for _, m := range messages {
 			if w.sent = m.ID; m.From == FromChief {
 				delete(w.drafts, m.Run)
 			}
@@ -158,7 +152,7 @@ func (w *watcher) catchUp(ctx context.Context) error {
 				return err
 			}
 		}
-		more = len(rows) == catchUpSize
+		more = len(messages) == catchUpSize
 	}
 	return w.out.sendAt(w.sent, Event{Kind: Changed})
 }

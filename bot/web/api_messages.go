@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -82,19 +81,17 @@ func withUploads(o huma.Operation) huma.Operation {
 }
 
 func (s *Server) respond(ctx context.Context, how Waiting, accept func() (Reply, error)) (*replyResponse, error) {
-	f := s.newFollower(ctx)
-	defer f.feed.close()
+	l := s.listen(ctx)
 	reply, err := accept()
 	if err != nil || how.Async {
 		return &replyResponse{http.StatusAccepted, reply}, err
 	}
-	reply, err = f.follow(ctx, reply, func(Event) error { return nil })
+	reply, err = l.follow(ctx, reply, func(Event) error { return nil })
 	return &replyResponse{http.StatusOK, reply}, err
 }
 
 func (s *Server) streamMessage(ctx context.Context, c api.Caller, in *struct{ Body NewMessage }) (*huma.StreamResponse, error) {
-	f := s.newFollower(ctx)
-	context.AfterFunc(ctx, f.feed.close)
+	l := s.listen(ctx)
 	reply, err := s.acceptMessage(ctx, c, &in.Body)
 	if err != nil {
 		return nil, err
@@ -103,7 +100,7 @@ func (s *Server) streamMessage(ctx context.Context, c api.Caller, in *struct{ Bo
 		if err := out.send(Event{Kind: Accepted, Chat: reply.Chat, Run: reply.Run}); err != nil {
 			return err
 		}
-		if reply, err = f.follow(ctx, reply, out.send); err != nil {
+		if reply, err = l.follow(ctx, reply, out.send); err != nil {
 			return err
 		}
 		for _, m := range reply.Messages {
@@ -140,7 +137,7 @@ func (m NewMessage) input() (ledger.Input, error) {
 }
 
 // shown returns a message as its chat shows it, and the title that it would give a new one.
-func (m NewMessage) shown() (said content, title string) {
+func (m NewMessage) shown() (said Content, title string) {
 	said.Text, title = m.Text, m.Text
 	for _, file := range m.Files {
 		said.Files = append(said.Files, api.File{Name: file.Name, Kind: ledger.Upload, Type: file.Type, Size: len(file.Data)})
@@ -176,14 +173,10 @@ func (s *Server) acceptMessage(ctx context.Context, c api.Caller, m *NewMessage)
 	concealed := *m
 	concealed.Text = s.Bot().Conceal(m.Text)
 	said, title := concealed.shown()
-	stored, err := json.Marshal(said)
-	if err != nil {
-		return Reply{}, err
-	}
-	return writeOnce(ctx, s, c, "message", m.digested(), func(tx *storage.Tx) (reply Reply, err error) {
-		chat := chatRow{Person: c.Person.ID, Title: title}
+	return api.WriteOnce(ctx, s.Store, c, "message", m.digested(), func(tx *storage.Tx) (reply Reply, err error) {
+		var chat core.Place
 		if m.Chat == "" {
-			err = addChat(tx, &chat)
+			chat, err = addChat(tx, c.Person.ID, title)
 		} else {
 			chat, err = findChat(tx.Reader, c, m.Chat)
 		}
@@ -193,42 +186,13 @@ func (s *Server) acceptMessage(ctx context.Context, c api.Caller, m *NewMessage)
 		if reply, err = s.accept(tx, chat, ledger.MessageRun, input); err != nil {
 			return reply, err
 		}
-		_, err = addMessage(tx, messageRow{Key: input.Ref, Person: c.Person.ID, Chat: chat.ID, RunID: reply.Run, Content: stored})
+		_, err = addMessage(tx, messageRow{Key: input.Ref, Person: c.Person.ID, Chat: chat.Thread, RunID: reply.Run, Content: said})
 		return reply, err
 	})
 }
 
-func (s *Server) accept(tx *storage.Tx, chat chatRow, kind ledger.RunKind, input ledger.Input) (Reply, error) {
-	run := ledger.Run{Key: "web:" + rand.Text(), Kind: kind, Person: chat.Person, Place: chat.Place(), Input: input}
+func (s *Server) accept(tx *storage.Tx, chat core.Place, kind ledger.RunKind, input ledger.Input) (Reply, error) {
+	run := ledger.Run{Key: "web:" + rand.Text(), Kind: kind, Person: chat.Person, Place: chat, Input: input}
 	_, err := s.Bot().AcceptIn(tx, &run)
-	return Reply{Chat: chatID(chat.ID), Run: run.ID, State: queue.Running}, err
-}
-
-// Click is a press of a card's button.
-type Click struct {
-	Verb   core.Verb `json:"verb" maxLength:"40" example:"Snooze"`
-	Target string    `json:"target" pattern:"^[a-z0-9]{1,32}$" patternDescription:"an id"`
-	Chat   string    `json:"chat,omitempty" pattern:"^[a-z0-9]{0,32}$" patternDescription:"an id" doc:"Where chief says whatever there is to say. By default the inbox."`
-}
-
-type clickInput struct {
-	Waiting
-	Body Click
-}
-
-func (s *Server) addClicks(a api.API, _ *bot.Bot) {
-	api.Handle(a, api.Op("POST /clicks", "click", "Press a button of a card"), func(ctx context.Context, c api.Caller, in *clickInput) (*replyResponse, error) {
-		return s.respond(ctx, in.Waiting, func() (Reply, error) { return s.acceptClick(ctx, c, in.Body) })
-	})
-}
-
-func (s *Server) acceptClick(ctx context.Context, c api.Caller, click Click) (Reply, error) {
-	return writeOnce(ctx, s, c, "click", click, func(tx *storage.Tx) (Reply, error) {
-		chat, err := findChat(tx.Reader, c, chatID(click.Chat))
-		if err != nil {
-			return Reply{}, err
-		}
-		// With a Ref, the card itself shows the outcome.
-		return s.accept(tx, chat, ledger.ClickRun, ledger.Input{Text: bot.ClickText(core.Button{Verb: click.Verb, Target: click.Target}), Ref: "card"})
-	})
+	return Reply{Chat: chatID(chat.Thread), Run: run.ID, State: queue.Running}, err
 }

@@ -61,7 +61,7 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 			return
 		}
 		defer c.bodyStored()
-		caller := api.Caller{Actor: core.Actor{Person: c.Person, Here: chatRow{Person: c.Person.ID}.Place(), Surfaces: s.Store.Surfaces}}
+		caller := api.Caller{Actor: core.Actor{Person: c.Person, Here: placeOf(c.Person.ID, Inbox), Surfaces: s.Store.Surfaces}}
 		if r.Method == http.MethodPost {
 			caller.IdempotencyKey = r.Header.Get(api.IdempotencyHeader)
 		}
@@ -87,8 +87,8 @@ func (s *Server) authenticate(ctx context.Context, kind CredentialKind, secret s
 	r := s.Store.Read(ctx)
 	c = visit{credential: Credential{Person: OwnerID, Kind: local}, secret: secret}
 	if kind != local {
-		c.credential, err = storage.One[Credential](r, selectCredentials+`hash = $1 AND kind = $2 AND (kind = 'token' OR expires_at > $3)`,
-			hashOf(secret), kind, r.Now)
+		c.credential, err = storage.One[Credential](r, `SELECT id, person, kind, used_at FROM credentials
+			WHERE hash = $1 AND kind = $2 AND (kind = 'token' OR expires_at > $3)`, hashOf(secret), kind, r.Now)
 	}
 	if err == nil {
 		c.Person, err = s.vouch(ctx, c.credential.Person)

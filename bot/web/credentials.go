@@ -30,15 +30,12 @@ const (
 
 // Credential lets a person into the web page and the API. Of its secret, only a hash is kept.
 type Credential struct {
-	ID        string         `db:"id"`
-	Person    string         `db:"person"`
-	Kind      CredentialKind `db:"kind"`
-	Name      string         `db:"name"`
-	CreatedAt time.Time      `db:"created_at"`
-	UsedAt    time.Time      `db:"used_at"`
+	ID     string         `db:"id"`
+	Person string         `db:"person"`
+	Kind   CredentialKind `db:"kind"`
+	Name   string         `db:"name"`
+	UsedAt time.Time      `db:"used_at"`
 }
-
-const selectCredentials = `SELECT id, person, kind, name, created_at, used_at FROM credentials WHERE `
 
 // hashOf needs no salt and no stretching: a secret is 128 random bits.
 func hashOf(secret string) string {
@@ -46,7 +43,7 @@ func hashOf(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// AddCredential stores a credential, completes c and returns the secret, which cannot be had again.
+// AddCredential stores a credential, sets its ID and returns the secret, which cannot be had again.
 func AddCredential(tx *storage.Tx, c *Credential) (secret string, err error) {
 	var expires time.Time
 	switch secret = rand.Text(); c.Kind {
@@ -56,25 +53,18 @@ func AddCredential(tx *storage.Tx, c *Credential) (secret string, err error) {
 		expires = tx.Now.Add(SessionLife)
 	case APIToken:
 		secret = "chief_" + secret // So that people and scanners can tell what has leaked.
-		if tokens, err := tokensOf(tx.Reader, c.Person, 0, MaxTokens); err != nil {
+		if tokens, err := storage.One[int](tx.Reader, `SELECT count(*) FROM credentials WHERE person = $1 AND kind = 'token'`, c.Person); err != nil {
 			return "", err
-		} else if len(tokens) == MaxTokens {
+		} else if tokens >= MaxTokens {
 			return "", core.Refusef("One person can have at most %d tokens. Revoke one first, under Settings in the web page.", MaxTokens)
 		}
 	}
 	if c.ID, err = tx.NewID("credentials", 'k'); err != nil {
 		return "", err
 	}
-	c.CreatedAt = tx.Now
 	tx.Touch(c.Person)
 	return secret, tx.Exec(`INSERT INTO credentials (id, hash, person, kind, name, created_at, used_at, expires_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, c.ID, hashOf(secret), c.Person, c.Kind, c.Name, c.CreatedAt, c.UsedAt, expires)
-}
-
-// tokensOf lists a person's API tokens, newest first.
-func tokensOf(r storage.Reader, person string, offset, limit int) ([]Credential, error) {
-	return storage.Many[Credential](r, selectCredentials+`person = $1 AND kind = 'token'
-		ORDER BY created_at DESC, id LIMIT $2 OFFSET $3`, person, limit, offset)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, c.ID, hashOf(secret), c.Person, c.Kind, c.Name, tx.Now, c.UsedAt, expires)
 }
 
 // endCredential ends one of a person's own credentials, or returns ErrNotFound.

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"encoding/json"
-	"sync"
 	"time"
 
 	"chief/core"
@@ -11,33 +10,33 @@ import (
 	"chief/storage/ledger"
 )
 
-// lookEvery is how soon a follower notices an end that changed nothing of its person's, and so sent no signal.
+// lookEvery is how soon follow notices an end that changed nothing of its person's, and so sent no signal.
 const lookEvery = 500 * time.Millisecond
 
-// feed is a subscription to a person's signals that outlasts being cut off for slowness.
-type feed struct {
-	store   *storage.Store
-	person  string
+// listener hears a person's signals until their request ends, even after being cut off for slowness.
+type listener struct {
+	*Server
+	caller  visit
 	signals <-chan core.JSON
-
-	mu     sync.Mutex
-	cancel func()
 }
 
-func newFeed(store *storage.Store, person string) *feed {
-	f := &feed{store: store, person: person}
-	f.signals, f.cancel = store.Subscribe(person)
-	return f
+// listen comes before whatever it is to hear of, so that nothing is missed.
+func (s *Server) listen(ctx context.Context) *listener {
+	l := &listener{Server: s, caller: visitOf(ctx)}
+	l.subscribe(ctx)
+	return l
+}
+
+func (l *listener) subscribe(ctx context.Context) {
+	var cancel func()
+	l.signals, cancel = l.Store.Subscribe(l.caller.Person.ID)
+	context.AfterFunc(ctx, cancel)
 }
 
 // event reads what came from signals. Anything but a run's event means that stored things may have changed.
-func (f *feed) event(signal core.JSON, open bool) (e Event) {
+func (l *listener) event(ctx context.Context, signal core.JSON, open bool) (e Event) {
 	if !open {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		if f.cancel != nil {
-			f.signals, f.cancel = f.store.Subscribe(f.person)
-		}
+		l.subscribe(ctx)
 	}
 	if json.Unmarshal(signal, &e) != nil {
 		return Event{Kind: Changed}
@@ -45,33 +44,18 @@ func (f *feed) event(signal core.JSON, open bool) (e Event) {
 	return e
 }
 
-func (f *feed) close() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.cancel != nil {
-		f.cancel()
-		f.cancel = nil
-	}
-}
-
-// follower waits for the end of one run. It is made before the run is, so that it misses none of its events.
-type follower struct {
-	*Server
-	caller visit
-	feed   *feed
-}
-
-func (s *Server) newFollower(ctx context.Context) follower {
-	v := visitOf(ctx)
-	return follower{s, v, newFeed(s.Store, v.Person.ID)}
+// recheck fails once a caller who is still connected would no longer be let in.
+func (l *listener) recheck(ctx context.Context) error {
+	_, err := l.authenticate(ctx, l.caller.credential.Kind, l.caller.secret)
+	return err
 }
 
 // follow shows a run's events until its answer is stored, and returns that.
-func (f follower) follow(ctx context.Context, reply Reply, show func(Event) error) (Reply, error) {
+func (l *listener) follow(ctx context.Context, reply Reply, show func(Event) error) (Reply, error) {
 	look, ping := time.Tick(lookEvery), time.Tick(pingEvery)
 	for stale, err := true, error(nil); ; {
-		if stale && len(f.feed.signals) == 0 { // The last of the preview goes before the answer.
-			if ended, err := f.look(ctx, &reply); err != nil || ended {
+		if stale && len(l.signals) == 0 { // The last of the preview goes before the answer.
+			if ended, err := l.look(ctx, &reply); err != nil || ended {
 				return reply, err
 			}
 			stale = false
@@ -83,8 +67,8 @@ func (f follower) follow(ctx context.Context, reply Reply, show func(Event) erro
 			stale = true
 		case <-ping:
 			err = show(Event{Kind: Alive})
-		case signal, open := <-f.feed.signals:
-			e := f.feed.event(signal, open)
+		case signal, open := <-l.signals:
+			e := l.event(ctx, signal, open)
 			if stale = stale || e.Kind == Changed; e.Run == reply.Run && e.Kind != recapped {
 				err = show(e)
 			}
@@ -96,11 +80,11 @@ func (f follower) follow(ctx context.Context, reply Reply, show func(Event) erro
 }
 
 // look completes a reply if its run has ended and all of its answer has arrived.
-func (f follower) look(ctx context.Context, reply *Reply) (ended bool, err error) {
-	if err := f.recheck(ctx, f.caller); err != nil {
+func (l *listener) look(ctx context.Context, reply *Reply) (ended bool, err error) {
+	if err := l.recheck(ctx); err != nil {
 		return false, err
 	}
-	return f.complete(f.Store.Read(ctx), reply)
+	return l.complete(l.Store.Read(ctx), reply)
 }
 
 func (s *Server) complete(r storage.Reader, reply *Reply) (ended bool, err error) {
@@ -115,23 +99,7 @@ func (s *Server) complete(r storage.Reader, reply *Reply) (ended bool, err error
 	if more, err := r.Exists(answersOnTheWay+` AND run_id = $1`, run.ID); err != nil || more {
 		return false, err
 	}
-	said, err := storage.Many[messageRow](r, `SELECT * FROM messages WHERE run_id = $1 AND person = $2 AND delivery_id <> 0 ORDER BY id`, run.ID, run.Person)
-	if err != nil {
-		return false, err
-	}
 	reply.State, reply.Reason = run.State, run.Reason
-	for _, row := range said {
-		m, err := s.messageOf(r, row)
-		if err != nil {
-			return false, err
-		}
-		reply.Messages = append(reply.Messages, m)
-	}
-	return true, nil
-}
-
-// recheck fails once a caller who is still connected would no longer be let in.
-func (s *Server) recheck(ctx context.Context, c visit) error {
-	_, err := s.authenticate(ctx, c.credential.Kind, c.secret)
-	return err
+	reply.Messages, err = s.readMessages(r, `run_id = $1 AND person = $2 AND delivery_id <> 0 ORDER BY id`, run.ID, run.Person)
+	return err == nil, err
 }

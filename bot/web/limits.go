@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -52,14 +53,13 @@ type visitor struct {
 	vouchedAt time.Time
 }
 
-// openStream counts a stream until done is called.
-func (v *visitor) openStream() (done func(), err error) {
-	done = func() { v.streams.Add(-1) }
+// openStream counts a stream until its request ends.
+func (v *visitor) openStream(ctx context.Context) error {
+	context.AfterFunc(ctx, func() { v.streams.Add(-1) })
 	if v.streams.Add(1) > maxStreams {
-		done()
-		return nil, tooMany(fmt.Sprintf("One person can have at most %d event streams open.", maxStreams))
+		return tooMany(fmt.Sprintf("One person can have at most %d event streams open.", maxStreams))
 	}
-	return done, nil
+	return nil
 }
 
 type visitors struct {

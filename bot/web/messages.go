@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -24,42 +23,56 @@ const (
 
 // Message is something that was said in a chat.
 type Message struct {
-	ID        int64      `json:"id"`
-	Chat      string     `json:"chat"`
-	Run       int64      `json:"run,omitempty" doc:"The same for a message and its answer."`
-	From      string     `json:"from" enum:"you,chief"`
-	Text      string     `json:"text,omitempty" doc:"Plain text: your words, a reminder, a notice or a command's answer. It goes before the Markdown."`
-	Markdown  string     `json:"markdown,omitempty" doc:"What the model wrote."`
-	HTML      string     `json:"html,omitempty" doc:"The Markdown, with no script and no remote image."`
-	Files     []api.File `json:"files,omitempty"`
-	Cards     []Card     `json:"cards,omitempty" doc:"Receipts and requests for approval, built from what is stored."`
-	Steps     []bot.Step `json:"steps,omitempty"`
-	Unread    bool       `json:"unread"`
-	CreatedAt time.Time  `json:"created_at"`
+	ID   int64  `json:"id"`
+	Chat string `json:"chat"`
+	Run  int64  `json:"run,omitempty" doc:"The same for a message and its answer."`
+	From string `json:"from" enum:"you,chief"`
+	Content
+	HTML      string    `json:"html,omitempty" doc:"The Markdown, with no script and no remote image."`
+	Cards     []Card    `json:"cards,omitempty" doc:"Receipts and requests for approval, built from what is stored."`
+	Unread    bool      `json:"unread"`
+	CreatedAt time.Time `json:"created_at"`
 }
+
+// Content is what is stored of a message. Its cards are not: they change, and are read when it is shown.
+type Content struct {
+	Text     string     `json:"text,omitempty" doc:"Plain text: your words, a reminder, a notice or a command's answer. It goes before the Markdown."`
+	Markdown string     `json:"markdown,omitempty" doc:"What the model wrote."`
+	Files    []api.File `json:"files,omitempty"`
+	Steps    []bot.Step `json:"steps,omitempty"`
+}
+
+// Scan implements sql.Scanner.
+func (c *Content) Scan(src any) error { return core.ScanJSON(c, src) }
 
 // Card is a receipt, a request for approval or a reminder's buttons.
 type Card = api.Card
 
-func (s *Server) messageOf(r storage.Reader, row messageRow) (Message, error) {
-	var c content
-	if err := json.Unmarshal(row.Content, &c); err != nil {
-		return Message{}, err
-	}
-	m := Message{
-		ID: row.ID, Chat: chatID(row.Chat), Run: row.RunID, From: FromPerson, Unread: row.Unread, CreatedAt: row.CreatedAt,
-		Text: c.Text, Markdown: c.Markdown, HTML: api.Render(c.Markdown), Files: c.Files, Steps: c.Steps,
-	}
+func (s *Server) messageOf(r storage.Reader, row messageRow) (m Message, err error) {
+	m = Message{ID: row.ID, Chat: chatID(row.Chat), Run: row.RunID, From: FromPerson, Content: row.Content, Unread: row.Unread, CreatedAt: row.CreatedAt}
 	if row.DeliveryID == 0 {
 		return m, findUploads(r, row.RunID, m.Files)
 	}
 	m.From = FromChief
+	if m.HTML, err = api.Render(r.Context(), m.Markdown); err != nil {
+		return m, err
+	}
 	cards, err := ledger.Cards(r, row.DeliveryID)
 	for _, stored := range cards {
 		card, failure := s.followers.Show(r, stored)
 		m.Cards, err = append(m.Cards, card), cmp.Or(err, failure)
 	}
 	return m, err
+}
+
+// readMessages shows the messages that a condition selects.
+func (s *Server) readMessages(r storage.Reader, where string, args ...any) ([]Message, error) {
+	rows, err := storage.Many[messageRow](r, `SELECT * FROM messages WHERE `+where, args...)
+	messages := make([]Message, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		messages[i], err = s.messageOf(r, rows[i])
+	}
+	return messages, err
 }
 
 // findUploads swaps the files of a person's message for those that its run has kept, which can be opened.
@@ -89,17 +102,9 @@ type messageRow struct {
 	RunID  int64  `db:"run_id"`
 	// DeliveryID is zero for what the person said. The delivery's cards are the message's.
 	DeliveryID int64     `db:"delivery_id"`
-	Content    core.JSON `db:"content"`
+	Content    Content   `db:"content"`
 	Unread     bool      `db:"unread"`
 	CreatedAt  time.Time `db:"created_at"`
-}
-
-// content is what is stored of a message. Its cards are not: they change, and are read when it is shown.
-type content struct {
-	Text     string     `json:"text,omitempty"`
-	Markdown string     `json:"markdown,omitempty"`
-	Files    []api.File `json:"files,omitempty"`
-	Steps    []bot.Step `json:"steps,omitempty"`
 }
 
 // answersOnTheWay are the deliveries of answers that have yet to become messages, as a query from its FROM on.
@@ -112,7 +117,7 @@ func addMessage(tx *storage.Tx, m messageRow) (int64, error) {
 		return id, err
 	}
 	id, err := storage.One[int64](tx.Reader, `INSERT INTO messages (key, person, chat, run_id, delivery_id, content, unread, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, m.Key, m.Person, m.Chat, m.RunID, m.DeliveryID, m.Content, m.Unread, tx.Now)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, m.Key, m.Person, m.Chat, m.RunID, m.DeliveryID, storage.AsJSON(m.Content), m.Unread, tx.Now)
 	if err != nil {
 		return 0, err
 	}

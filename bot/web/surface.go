@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"strconv"
 	"time"
@@ -56,7 +55,7 @@ func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 		return err
 	}
 	return s.Store.WriteIn(ctx, p.Scope(), func(tx *storage.Tx) error {
-		if _, err := readChat(tx.Reader, p.Place.Person, p.Place.Thread); errors.Is(err, storage.ErrNotFound) {
+		if err := checkChat(tx.Reader, p.Place); errors.Is(err, storage.ErrNotFound) {
 			p.Place.Thread = "" // The chat has been deleted, but what was promised in it is still due.
 		} else if err != nil {
 			return err
@@ -75,22 +74,21 @@ func (s *Server) Send(ctx context.Context, p *bot.Parcel) error {
 // attentionSpan is how long someone may be taken to wait for an answer. One that took longer arrives unread.
 const attentionSpan = 30 * time.Second
 
-func (s *Server) contentOf(r storage.Reader, p *bot.Parcel) (said core.JSON, unread bool, err error) {
+func (s *Server) contentOf(r storage.Reader, p *bot.Parcel) (c Content, unread bool, err error) {
 	unread = p.Purpose != ledger.Answer
-	c := content{Text: p.Content.Plain, Markdown: p.Content.Markdown}
+	c = Content{Text: p.Content.Plain, Markdown: p.Content.Markdown}
 	for _, file := range p.Files {
 		c.Files = append(c.Files, api.FileOf(file.FileInfo))
 	}
 	if p.Body.Answers != "" {
 		run, err := ledger.RunStanding(r, p.RunID)
 		if err != nil {
-			return nil, false, err
+			return c, false, err
 		}
 		if c.Steps, _, err = s.Bot().Steps(r, &run); err != nil {
-			return nil, false, err
+			return c, false, err
 		}
 		unread = r.Now.Sub(run.CreatedAt) > attentionSpan
 	}
-	said, err = json.Marshal(c)
-	return said, unread, err
+	return c, unread, nil
 }

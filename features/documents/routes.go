@@ -89,7 +89,9 @@ func getDocument(r storage.Reader, c api.Caller, in *fileInput) (Document, error
 		return doc, err
 	}
 	filled, err := ledger.Fill(r, file.Markdown, refs)
-	doc.Markdown, doc.HTML = filled.Markdown, api.Render(filled.Markdown)
+	if doc.Markdown = filled.Markdown; err == nil {
+		doc.HTML, err = api.Render(r.Context(), filled.Markdown)
+	}
 	return doc, err
 }
 

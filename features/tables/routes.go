@@ -35,7 +35,8 @@ func addRoutes(a api.API, _ *bot.Bot) {
 		if err != nil {
 			return nil, tools.ForPerson(err)
 		}
-		defer done.release()
-		return &api.Response[Rows]{Body: Rows{api.Render(done.Markdown)}}, nil
+		done.release()
+		html, err := api.Render(ctx, done.Markdown)
+		return &api.Response[Rows]{Body: Rows{html}}, err
 	})
 }

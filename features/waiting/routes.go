@@ -1,8 +1,6 @@
 package waiting
 
 import (
-	"context"
-
 	"chief/api"
 	"chief/bot"
 	"chief/core"
@@ -16,6 +14,10 @@ type Waiting struct {
 	OnOthers []core.Loop `json:"on_others" nullable:"false" doc:"What you wait for, the soonest due first."`
 }
 
+type briefingInput struct {
+	Without []string `query:"without" enum:"calendar,waiting" doc:"The parts to leave out, for a client that shows /calendar or /waiting itself."`
+}
+
 func addRoutes(a api.API, b *bot.Bot) {
 	api.Read(a, api.Op("GET /waiting", "getWaiting", "See what waits for you, and what you wait for"), func(r storage.Reader, c api.Caller, _ *struct{}) (Waiting, error) {
 		loops, err := b.Loops(r, c.Actor)
@@ -25,8 +27,7 @@ func addRoutes(a api.API, b *bot.Bot) {
 		onMe, onOthers := bot.SplitLoops(loops)
 		return Waiting{append([]core.Loop{}, onMe...), append([]core.Loop{}, onOthers...)}, err
 	})
-	api.Handle(a, api.Op("GET /briefing", "getBriefing", "See your day in short"), func(ctx context.Context, c api.Caller, _ *struct{}) (*api.Response[tools.Briefing], error) {
-		briefing, err := b.Briefing(ctx, c.Actor)
-		return &api.Response[tools.Briefing]{Body: briefing}, err
+	api.Read(a, api.Op("GET /briefing", "getBriefing", "See your day in short"), func(r storage.Reader, c api.Caller, in *briefingInput) (tools.Briefing, error) {
+		return b.BriefingWithout(r.Context(), c.Actor, in.Without...)
 	})
 }
