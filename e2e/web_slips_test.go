@@ -22,7 +22,7 @@ func TestSlipsLoseNothingAndDoubleNothingInTheBrowser(t *testing.T) {
 	b := w.browse(fetchJSON[web.Link](v, "POST /links", "").URL)
 	for _, slip := range []func(tab, visitor){
 		doubleClicksActOnce, theKeyboardKeepsItsPlace, typingOutlastsAReload, aLostAnswerIsFoundOut,
-		todosWaitWhileSavesFail, resultsAndRevisionsCanBeRead, onlyWhatIsSeenIsRead, aPhoneIsServed,
+		todosWaitWhileSavesFail, resultsAndRevisionsCanBeRead, aDialogSaysWhatFailed, filesOutlastAReload, onlyWhatIsSeenIsRead, aPhoneIsServed,
 	} {
 		slip(b, v)
 	}
@@ -151,6 +151,45 @@ func resultsAndRevisionsCanBeRead(b tab, v visitor) {
 	b.sees(".paper", "At first.")
 }
 
+func aDialogSaysWhatFailed(b tab, _ visitor) {
+	b.press("#approvals button", "Sales")
+	b.spoilPosts(`Promise.resolve(new Response('{"detail": "Not now."}', {status: 409}))`)
+	b.press("dialog button", "Approve")
+	b.expect(`(e => e?.innerText === "Not now." && (box => document.elementFromPoint(box.x + 20, box.y + 20))(e.getBoundingClientRect()) === e)(document.querySelector("dialog [role=alert]"))`)
+	b.reload()
+}
+
+func filesOutlastAReload(b tab, v visitor) {
+	const inStore = `new Promise((done) => indexedDB.open("chief").onsuccess = (e) => e.target.result.transaction("files", "readwrite").objectStore("files").%s().onsuccess = (e) => done(e.target.result))`
+	awaitFiles := func(n int) {
+		b.t.Helper()
+		b.expect(`(`+inStore+`.then((n) => window.held = n), window.held === %d)`, "count", n)
+	}
+	b.press(".nav a", "New chat")
+	b.sees(".welcome", "")
+	b.drop(".welcome", "gone.txt", "lost")
+	awaitFiles(1)
+	b.eval(fmt.Sprintf(inStore, "clear"))
+	b.drop(".welcome", "notes.txt", "swordfish")
+	awaitFiles(1)
+	b.reload()
+	b.press(".composer button", "Send")
+	b.sees(".toast.bad", "Nothing was sent: gone.txt can no longer be read")
+	b.press(".toast button", "Dismiss")
+	b.press(".attached button", "Remove gone.txt")
+	v.script(say("Read."))
+	b.press(".composer button", "Send")
+	b.sees(".message", "Read.")
+	equal(b.t, "the model read the file", b.lastRequest().Contains("swordfish"), true)
+	awaitFiles(0)
+}
+
+// drop lets a file fall on an element.
+func (b tab) drop(selector, name, content string) {
+	b.eval(fmt.Sprintf(`(files => (files.items.add(new File([%q], %q)), document.querySelector(%q).dispatchEvent(new DragEvent("drop", {dataTransfer: files, bubbles: true}))))(new DataTransfer())`,
+		content, name, selector))
+}
+
 func onlyWhatIsSeenIsRead(b tab, v visitor) {
 	const reminders = 64
 	for i := range reminders {
@@ -189,7 +228,6 @@ func aPhoneIsServed(b tab, _ visitor) {
 	}
 	b.eval(`location.hash = "/chats/inbox"`)
 	b.sees(".thread", "Note")
-	b.eval(fmt.Sprintf(`(files => (files.items.add(new File(["x"], %q)), document.querySelector(".thread").dispatchEvent(new DragEvent("drop", {dataTransfer: files, bubbles: true}))))(new DataTransfer())`,
-		strings.Repeat("a long name ", 10)+".txt"))
+	b.drop(".thread", strings.Repeat("a long name ", 10)+".txt", "x")
 	b.expect(`(box => box?.height < 50 && box.right < innerWidth)(document.querySelector(".attached li")?.getBoundingClientRect())`)
 }

@@ -24,7 +24,9 @@ func TestFollowingThroughInTheBrowser(t *testing.T) {
 	b := w.browse(link)
 	b.press(".nav a:has([aria-label='4 waiting for you'])", "Today")
 	b.sees("#agenda", "No calendar is connected")
-	b.sees("#briefing", "Hire a band")
+	b.sees("#on-me", "Hire a band")
+	b.sees("#briefing", "Nothing else is due today.")
+	has(t, w.member(inLondon).gets(http.StatusOK, "GET /briefing", ""), "Hire a band")
 	answerWhatWaits(b)
 	has(t, her.gets(http.StatusOK, "GET /todos/"+venue, ""), `"due_day":"2027-01-12"`, `"accepted":true`)
 	keepHours(b)
@@ -43,6 +45,7 @@ func TestFollowingThroughInTheBrowser(t *testing.T) {
 	b.sees("main h2", "closed")
 	has(t, her.gets(http.StatusOK, "GET /asks/"+ask, ""), `"finished"`)
 
+	aNewAskKeepsWhatWasWritten(b)
 	connectInSettings(w, b)
 	w.settle()
 	w.news()
@@ -74,6 +77,15 @@ func answerWhatWaits(b tab) {
 	b.seesNo("#on-me", "launch")
 }
 
+func aNewAskKeepsWhatWasWritten(b tab) {
+	b.press(".nav a", "New chat")
+	b.retype(".composer textarea", "By Friday.")
+	b.press(".suggestions button", "Research")
+	b.press(".nav a", "Asks")
+	b.press("main button", "New ask")
+	b.expect(`document.querySelector("textarea")?.value === "By Friday.\nAsk these people, and gather their answers: "`)
+}
+
 func keepHours(b tab) {
 	b.press(".nav a", "Settings")
 	b.press("#hours button", "Change hours")
@@ -100,6 +112,11 @@ func connectInSettings(w *cloudWorld, b tab) {
 	b.press(".nav a", "Today")
 	b.sees("#agenda li", "14:00–15:30")
 	b.sees("#agenda li", "<i>Board</i> meeting")
+	b.enter("#todos input", "Call the bank")
+	b.press("#todos .what", "Call the bank")
+	b.enter("dialog [name=due]", "today")
+	b.sees("#briefing", "Call the bank")
+	b.seesNo("#briefing", "Board")
 	b.press(".nav a", "Settings")
 
 	b.press("#accounts button", "Add CalDAV")

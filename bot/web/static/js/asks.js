@@ -2,6 +2,7 @@
 
 import { Action } from "./action.js";
 import { press } from "./buttons.js";
+import { suggest } from "./composer.js";
 import { useData, useList } from "./data.js";
 import { capital, moment } from "./format.js";
 import { Icon } from "./icons.js";
@@ -10,11 +11,15 @@ import { html } from "./ui.js";
 
 /** @typedef {import("./types.js").Ask} Ask */
 
-export function Asks() {
+/** The model finds the people by their names, and the ask then waits for approval. */
+const opening = "Ask these people, and gather their answers: ";
+
+/** @param {{me: import("./types.js").Me}} props */
+export function Asks({ me }) {
   /** @type {import("./data.js").Listed<Ask>} */
   const { data, error, more } = useList("/asks");
   return html`
-    <${Header} title="Asks" />
+    <${Header} title="Asks">${me.model && html`<button onClick=${() => suggest(opening)}><${Icon} name="plus" />New ask</button>`}<//>
     <div class="scroll">
       <div class="column">
         ${!data && html`<${Unloaded} error=${error} />`}

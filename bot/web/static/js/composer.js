@@ -2,6 +2,7 @@
 
 import { Action } from "./action.js";
 import { asProblem, call, newKey } from "./api.js";
+import { drop, hold, upload } from "./attachments.js";
 import { size } from "./format.js";
 import { Icon } from "./icons.js";
 import { kept } from "./kept.js";
@@ -9,30 +10,34 @@ import { events } from "./live.js";
 import { Hint } from "./parts.js";
 import { go, route } from "./route.js";
 import { attempt, toast } from "./toasts.js";
-import { Cell, html, useCell, useEffect, useLayoutEffect, useRef, useState } from "./ui.js";
+import { html, useCell, useLayoutEffect, useRef, useState } from "./ui.js";
 
 const megabyte = 2 ** 20;
 const limits = { characters: 40_000, files: 10, each: 25, together: 35 };
 
-/** @typedef {{text: string, files: File[], key: string}} Draft The key makes it safe to send a draft again after a failure. */
+/** @typedef {import("./attachments.js").Attachment} Attachment */
+/** @typedef {{text: string, files: Attachment[], key: string}} Draft The key makes it safe to send a draft again after a failure. */
 
 /** What has been written and not sent in a chat. A new chat's is under "". @param {string} chat */
-const written = (chat) => kept(`chat/${chat}`, { text: "", key: "" });
+const written = (chat) => kept(`chat/${chat}`, /** @type {Draft} */ ({ text: "", files: [], key: "" }));
 
-/** The files that go with that, by chat. They are too large to outlast a reload. */
-const attached = new Cell(/** @type {Record<string, File[]>} */ ({}));
-
-/** @type {(chat: string) => Draft} */
-const draftOf = (chat) => ({ ...written(chat).value, files: attached.value[chat] ?? [] });
+/** @param {string} chat */
+const draftOf = (chat) => written(chat).value;
 
 /**
  * @param {string} chat
  * @param {Partial<Draft>} change
  */
-export function revise(chat, change) {
-  const { text, files } = { ...draftOf(chat), ...change };
-  written(chat).set({ text, key: newKey() });
-  attached.set({ ...attached.value, [chat]: files });
+const revise = (chat, change) => written(chat).set({ ...draftOf(chat), ...change, key: newKey() });
+
+let suggested = "";
+
+/** Begins a new chat's message. It takes the place of the last suggestion, but never of what the person wrote. @param {string} text */
+export function suggest(text) {
+  const before = draftOf("").text;
+  const own = suggested && before.endsWith(suggested) ? before.slice(0, -suggested.length) : before;
+  revise("", { text: `${own.trimEnd()}\n${(suggested = text)}`.trimStart() });
+  route.value.view ? go("/") : document.querySelector("textarea")?.focus();
 }
 
 /**
@@ -40,24 +45,12 @@ export function revise(chat, change) {
  * @param {FileList | null | undefined} added
  */
 function attach(chat, added) {
-  const files = [...draftOf(chat).files, ...(added ?? [])];
+  const [before, picked] = [draftOf(chat).files, [...(added ?? [])]];
+  const files = [...before, ...picked];
   const total = files.reduce((sum, file) => sum + file.size, 0);
   if (files.length > limits.files || total > limits.together * megabyte || files.some((file) => file.size > limits.each * megabyte)) {
     toast({ text: `A message takes up to ${limits.files} files: ${limits.each} MB each, and ${limits.together} MB together.`, bad: true });
-  } else revise(chat, { files });
-}
-
-/**
- * @param {File} file
- * @returns {Promise<{name: string, type: string, data: string}>}
- */
-function upload(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, type: file.type, data: String(reader.result).split(";base64,")[1] ?? "" });
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
-    reader.readAsDataURL(file);
-  });
+  } else revise(chat, { files: [...before, ...picked.map(hold)] });
 }
 
 /** @param {string} chat */
@@ -71,11 +64,7 @@ async function send(chat) {
     const reply = await call("POST /messages?async=true", body, key);
     sent(chat, draft, reply.chat);
   } catch (error) {
-    const { field, unanswered } = asProblem(error);
-    if (field === "header.Idempotency-Key") { // It went before a reload, with its files.
-      sent(chat, draft, chat);
-      return toast({ text: "That had been sent already." });
-    } else if (!unanswered) throw error;
+    if (!asProblem(error).unanswered) throw error;
     const stop = events.watch(({ message }) => {
       if (draftOf(chat).key !== key) stop();
       else if (message?.from === "you" && (message.text ?? "") === text) sent(chat, draft, message.chat);
@@ -92,6 +81,7 @@ async function send(chat) {
  */
 function sent(chat, { text, files }, arrivedIn) {
   const since = draftOf(chat);
+  files.forEach(drop);
   revise(chat, { text: "", files: [] });
   revise(arrivedIn, {
     text: since.text.startsWith(text) ? since.text.slice(text.length).trimStart() : since.text,
@@ -118,9 +108,8 @@ const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
 
 /** @param {{chat: string, me: import("./types.js").Me, working?: boolean, onSend?: () => void}} props */
 export function Composer({ chat, me, working, onSend }) {
-  useCell(attached); // Every revision sets it.
-  useEffect(() => takeDrops(chat), [chat]);
-  const { text, files } = draftOf(chat);
+  useLayoutEffect(() => takeDrops(chat), [chat]);
+  const { text, files } = useCell(written(chat));
   const [sending, setSending] = useState(false);
   const box = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
@@ -143,6 +132,11 @@ export function Composer({ chat, me, working, onSend }) {
   const onKey = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && hasKeyboard() && submit(event);
   /** Cells copied from a spreadsheet come as text and as a picture, and are meant as text. @param {ClipboardEvent} event */
   const onPaste = ({ clipboardData }) => clipboardData?.getData("text/plain") || attach(chat, clipboardData?.files);
+  /** @param {Attachment} file */
+  function remove(file) {
+    drop(file);
+    revise(chat, { files: files.filter((other) => other !== file) });
+  }
   function onPick() {
     attach(chat, picker.current?.files);
     if (picker.current) picker.current.value = "";
@@ -150,7 +144,7 @@ export function Composer({ chat, me, working, onSend }) {
 
   return html`<div class="compose">
     <form class="composer" onSubmit=${submit}>
-      <${Attached} files=${files} keep=${(/** @type {File[]} */ files) => revise(chat, { files })} />
+      <${Attached} files=${files} remove=${remove} />
       <button type="button" class="quiet square" aria-label="Attach files" title="Attach files" onClick=${() => picker.current?.click()}><${Icon} name="attach" /></button>
       <input type="file" multiple hidden ref=${picker} onChange=${onPick} />
       <textarea ref=${box} rows="1" dir="auto" aria-label="Message" value=${text} placeholder=${me.model ? "Ask, or hand something over" : "Remind me…, or !help"}
@@ -162,14 +156,14 @@ export function Composer({ chat, me, working, onSend }) {
   </div>`;
 }
 
-/** @param {{files: File[], keep: (files: File[]) => void}} props */
-function Attached({ files, keep }) {
+/** @param {{files: Attachment[], remove: (file: Attachment) => void}} props */
+function Attached({ files, remove }) {
   if (files.length === 0) return null;
   return html`<ul class="attached">
     ${files.map(
       (file) => html`<li>
         <span title=${file.name}>${file.name}</span><small>${size(file.size)}</small>
-        <button type="button" class="quiet square" aria-label="Remove ${file.name}" onClick=${() => keep(files.filter((other) => other !== file))}><${Icon} name="close" /></button>
+        <button type="button" class="quiet square" aria-label="Remove ${file.name}" onClick=${() => remove(file)}><${Icon} name="close" /></button>
       </li>`,
     )}
   </ul>`;

@@ -15,7 +15,7 @@ const dollars = (amount) =>
   (amount && Math.max(amount, 0.0001)).toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits: amount < 1 ? 4 : 2 });
 
 /** @param {Cost} cost */
-const money = (cost) => (!cost.unpriced ? dollars(cost.dollars) : cost.dollars ? `over ${dollars(cost.dollars)}` : "no price");
+export const money = (cost) => (!cost.unpriced ? dollars(cost.dollars) : cost.dollars ? `over ${dollars(cost.dollars)}` : "no price");
 
 /** @param {string} month as 2027-01 */
 const before = (month) => new Date(Date.parse(month) - 1).toISOString().slice(0, 7);

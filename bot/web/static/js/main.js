@@ -78,7 +78,7 @@ function View({ me }) {
   const { view, id, revision } = useCell(route);
   if (view === "chats" && id) return html`<${ChatView} key=${id} id=${id} me=${me} />`;
   if (view === "today") return html`<${Today} me=${me} />`;
-  if (view === "asks") return id ? html`<${AskView} key=${id} id=${id} />` : html`<${Asks} />`;
+  if (view === "asks") return id ? html`<${AskView} key=${id} id=${id} />` : html`<${Asks} me=${me} />`;
   if (view === "tasks") return id ? html`<${TaskView} key=${id} id=${id} />` : html`<${Tasks} me=${me} />`;
   if (view === "documents") return id ? html`<${DocumentView} key=${id} id=${id} revision=${revision} />` : html`<${Documents} />`;
   if (view === "settings") return html`<${Settings} me=${me} />`;

@@ -4,6 +4,7 @@ import { tidyFigures } from "./figures.js";
 import { place } from "./focus.js";
 import { Icon } from "./icons.js";
 import { refresh } from "./live.js";
+import { Failures } from "./toasts.js";
 import { Cell, html, useLayoutEffect, useRef } from "./ui.js";
 
 /** Which side panel is open, on a screen too narrow to show it beside the view. */
@@ -51,6 +52,7 @@ export function Dialog({ title, close, children }) {
     <h2>${title}</h2>
     <button class="quiet square dismiss" aria-label="Close" onClick=${close}><${Icon} name="close" /></button>
     ${children}
+    <${Failures} />
   </dialog>`;
 }
 

@@ -5,7 +5,7 @@ import { byKeyboard, place } from "./focus.js";
 import { Icon } from "./icons.js";
 import { refresh } from "./live.js";
 import { go, route } from "./route.js";
-import { Cell, html, useCell, useEffect, useLayoutEffect, useRef } from "./ui.js";
+import { Cell, html, useCell, useEffect, useLayoutEffect, useRef, useState } from "./ui.js";
 
 /** @typedef {{text: string, bad?: boolean, action?: {label: string, run: () => void}}} Toast */
 
@@ -62,6 +62,13 @@ export function offerUndo(text, { undo }) {
 }
 
 export const Toasts = () => html`<div class="toasts" role="status">${useCell(toasts).map((shown) => html`<${ToastView} key=${shown} shown=${shown} />`)}</div>`;
+
+/** A dialog covers the toasts, so it says itself what has failed since it was opened. */
+export function Failures() {
+  const [earlier] = useState(toasts.value);
+  const failed = useCell(toasts).findLast((shown) => shown.bad && !earlier.includes(shown));
+  return failed && html`<p class="toast bad" role="alert">${failed.text}</p>`;
+}
 
 /** An Undo comes to the keyboard, and gives its place back with Tab or Escape. @param {{shown: Toast}} props */
 function ToastView({ shown }) {

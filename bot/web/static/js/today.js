@@ -15,9 +15,8 @@ import { whenField } from "./when.js";
 /** @typedef {import("./types.js").Me} Me */
 /** @typedef {import("./types.js").Loop} Loop */
 
-// These two ask the person's calendar servers, so they follow changes less closely.
+// The agenda asks the person's calendar servers, so it follows changes less closely.
 const agendaRest = 60_000;
-const briefingRest = 10_000;
 
 /** @param {{me: Me}} props */
 export function Today({ me }) {
@@ -85,12 +84,12 @@ function LoopView({ loop: { id = "", face } }) {
   return html`<${CardView} card=${card} press=${press}>${page && html`<a class="apart" href="#/${page[0]}/${id}">${page[1]}</a>`}<//>`;
 }
 
-/** @param {{me: Me}} props */
+/** The rest of the briefing, which the lists above it do not show. @param {{me: Me}} props */
 function Briefing({ me }) {
   /** @type {import("./data.js").Loaded<{text: string}>} */
-  const { data, error } = useData("/briefing", briefingRest);
+  const { data, error } = useData("/briefing?without=calendar,waiting");
   return html`<section id="briefing">
-    <h2>Briefing<button class="link" onClick=${() => scheduleBriefing(me)}>Have it sent…</button></h2>
+    <h2>Also today<button class="link" onClick=${() => scheduleBriefing(me)}>Have this briefing sent…</button></h2>
     ${data ? html`<div class="panel briefing">${data.text.split("\n\n").slice(1).map(Part)}</div>` : html`<${Unloaded} error=${error} />`}
   </section>`;
 }

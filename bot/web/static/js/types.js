@@ -28,7 +28,7 @@
  * @typedef {{id: string, title: string, mode: Mode, times: string[], thinned: boolean}} AgendaEntry
  * @typedef {{days: string[], tasks: AgendaEntry[]}} Agenda
  * @typedef {{day: string, conversations: number, tasks: number}} DayUsage
- * @typedef {{daily_budget: number, days: DayUsage[]}} Usage
+ * @typedef {{daily_budget: number, days: DayUsage[], total: import("./cost.js").Cost}} Usage
  * @typedef {{id: string, text: string, list: string, priority: string, state: string, due_at?: string, due_day?: string,
  *   shared: boolean, held?: string, assignee?: string, accepted?: boolean, details?: string[], link?: string}} Todo
  * @typedef {{id: string, title: string, card?: Card, expires_at: string}} Approval

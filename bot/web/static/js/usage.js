@@ -1,5 +1,6 @@
 // The tokens that were used, by day.
 
+import { money } from "./cost.js";
 import { useData } from "./data.js";
 import { compact, count, dayName, number } from "./format.js";
 import { html } from "./ui.js";
@@ -15,7 +16,7 @@ export function UsageChart() {
   /** @param {number} tokens */
   const height = (tokens) => ({ height: `${(85 * tokens) / (highest || 1)}%` });
   return html`<section>
-    <h2>Usage<small>${count(total(data.days[data.days.length - 1]), "token")} today, of ${compact(data.daily_budget)}</small></h2>
+    <h2>Usage<small>${count(total(data.days[data.days.length - 1]), "token")} today, of ${compact(data.daily_budget)}${data.total.dollars > 0 && ` · ${money(data.total)} in two weeks`}</small></h2>
     <div class="panel usage">
       ${highest === 0
         ? html`<p class="faint">No tokens were used in the last two weeks. Plain reminders and commands cost none.</p>`

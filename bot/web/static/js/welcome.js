@@ -1,6 +1,6 @@
 // The beginning of a new chat.
 
-import { Composer, revise } from "./composer.js";
+import { Composer, suggest } from "./composer.js";
 import { formatted, now } from "./format.js";
 import { Icon } from "./icons.js";
 import { Header } from "./parts.js";
@@ -29,11 +29,6 @@ function greeting(me) {
 
 /** @param {{me: import("./types.js").Me}} props */
 export function Welcome({ me }) {
-  /** @param {string} text */
-  function suggest(text) {
-    revise("", { text });
-    document.querySelector("textarea")?.focus();
-  }
   return html`
     <${Header} title="New chat" />
     <div class="scroll">
