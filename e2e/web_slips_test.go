@@ -170,6 +170,7 @@ func filesOutlastAReload(b tab, v visitor) {
 	b.drop(".welcome", "gone.txt", "lost")
 	awaitFiles(1)
 	b.eval(fmt.Sprintf(inStore, "clear"))
+	awaitFiles(0)
 	b.drop(".welcome", "notes.txt", "swordfish")
 	awaitFiles(1)
 	b.reload()
