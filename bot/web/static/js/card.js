@@ -59,6 +59,6 @@ function Table({ rows: [head = [], ...body] }) {
   const align = (i) => figures[i] && "right";
   return html`<div class="prose"><div tabindex="0"><table>
     <thead><tr>${head.map((cell, i) => html`<th align=${align(i)}>${cell}</th>`)}</tr></thead>
-    <tbody>${body.map((row, n) => html`<tr>${row.map((cell, i) => html`<td align=${align(i)} title=${figures[i] && cell}>${figures[i]?.[n] ?? cell}</td>`)}</tr>`)}</tbody>
+    <tbody>${body.map((row, n) => html`<tr>${row.map((cell, i) => html`<td align=${align(i)}>${figures[i]?.[n] ?? cell}</td>`)}</tr>`)}</tbody>
   </table></div></div>`;
 }
