@@ -158,3 +158,20 @@ func TestAnyReplicaCanSearchWithAMessagesToken(t *testing.T) {
 		})
 	}
 }
+
+func TestAReceiptFollowsItsTaskWhoeverPausesIt(t *testing.T) {
+	for name, pause := range map[string]func(*world){
+		"its owner":    func(w *world) { w.command(ana, "pause SEV1") },
+		"with all":     func(w *world) { w.command(ana, "pause all") },
+		"chief itself": func(w *world) { w.slack.UpdateChannel(fakeslack.Channel{ID: ops.ID, Name: ops.Name, Archived: true}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			receipt, _ := w.schedule(ana, onSev1, "remind", ops.ID, "")
+			pause(w)
+			w.settle()
+			has(t, w.now(receipt).Text, "Paused later.")
+			equal(t, "its buttons", len(w.now(receipt).Buttons), 0)
+		})
+	}
+}

@@ -110,7 +110,7 @@ func fail(tx *storage.Tx, run *ledger.Run, cause string, lasting bool) error {
 
 func pauseFor(tx *storage.Tx, task Task, cause, origin string) error {
 	task.State, task.PauseReason, task.ResumeAt = Paused, cause, time.Time{}
-	if err := updateTask(tx, task); err != nil {
+	if err := save(tx, task, becameLater[Paused]); err != nil {
 		return err
 	}
 	what := "failed"

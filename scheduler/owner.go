@@ -116,13 +116,19 @@ func resumeEach(tx *storage.Tx, audience core.Audience, which func(Task) bool) (
 	return changeEach(tx, audience, paused, func(t *Task) error { return resume(tx, t, tx.Now) })
 }
 
+// becameLater is what a task's earlier cards say once it has another state.
+var becameLater = map[State]string{Active: "Resumed later.", Paused: "Paused later.", Finished: "Ended later."}
+
 // changeEach edits some of the person's own tasks that the audience may see, and counts them.
 func changeEach(tx *storage.Tx, audience core.Audience, which func(Task) bool, edit func(*Task) error) (n int, _ error) {
 	tasks, err := List(tx.Reader, core.Audience{Person: audience.Person}, 0, MaxPerPerson)
 	for _, task := range tasks {
 		if err == nil && (audience.Private() || task.Room == audience.Room) && which(task) {
-			if n, err = n+1, edit(&task); err == nil {
+			was := task.State
+			if n, err = n+1, edit(&task); err == nil && task.State == was {
 				err = updateTask(tx, task)
+			} else if err == nil {
+				err = save(tx, task, becameLater[task.State])
 			}
 		}
 	}
