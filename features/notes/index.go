@@ -90,8 +90,9 @@ func (h shelf) catchUp(ctx context.Context, s *tools.Session) error {
 
 func (h shelf) add(ctx context.Context, s *tools.Session, keys []string) error {
 	var entries [][]any
+	stems := knowledge.Stems{}
 	if err := h.each(s.Store.Read(ctx), s, keys, func(key string, thing recalled) {
-		terms := knowledge.Terms(thing.Title + " " + thing.Text + " " + thing.Answer)
+		terms := stems.Terms(thing.Title + " " + thing.Text + " " + thing.Answer)
 		slices.Sort(terms)
 		entries = append(entries, []any{key, " " + strings.Join(slices.Compact(terms), " ") + " "})
 	}); err != nil {
@@ -157,9 +158,9 @@ func excerpt(text string, terms []string) string {
 	if len(runes) <= excerptLength {
 		return text
 	}
-	best, most := 0, 0
-	for at := 0; at < len(runes); at += margin {
-		there, n := " "+strings.Join(knowledge.Terms(string(runes[at:min(len(runes), at+2*margin)])), " ")+" ", 0
+	best, most, stems := 0, 0, knowledge.Stems{}
+	for at := 0; at < len(runes) && most < len(terms); at += margin {
+		there, n := " "+strings.Join(stems.Terms(string(runes[at:min(len(runes), at+2*margin)])), " ")+" ", 0
 		for _, term := range terms {
 			if strings.Contains(there, sought(term)) {
 				n++

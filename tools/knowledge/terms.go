@@ -45,10 +45,19 @@ func term(word string) string {
 }
 
 // Terms returns the words of a text as they are indexed: folded and stemmed.
-func Terms(text string) []string {
+func Terms(text string) []string { return Stems{}.Terms(text) }
+
+// Stems keeps the term of each word that it has met, since stemming is slow and most words recur.
+type Stems map[string]string
+
+// Terms is the function of that name, for one of many texts.
+func (s Stems) Terms(text string) []string {
 	all := words(text)
 	for i, word := range all {
-		all[i] = term(word)
+		if _, met := s[word]; !met {
+			s[strings.Clone(word)] = term(word) // The word would keep its whole text in memory.
+		}
+		all[i] = s[word]
 	}
 	return all
 }
