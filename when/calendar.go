@@ -224,10 +224,10 @@ func (f dayFilter) matches(first, end time.Time) []time.Time {
 }
 
 func (f dayFilter) allows(date time.Time) bool {
-	if !listed(f.months, int(date.Month()), 12) || !listed(f.yearDays, date.YearDay(), daysInYear(date)) || !f.allowsWeek(date) {
+	if !listed(f.months, date, monthOfYear) || !listed(f.yearDays, date, dayOfYear) || !listed(f.weeks, date, f.weekOfYear) {
 		return false
 	}
-	byNumber := listed(f.monthDays, date.Day(), daysInMonth(date))
+	byNumber := listed(f.monthDays, date, dayOfMonth)
 	if f.either {
 		return byNumber || f.allowsWeekday(date)
 	}
@@ -235,28 +235,39 @@ func (f dayFilter) allows(date time.Time) bool {
 }
 
 func (f dayFilter) allowsWeekday(date time.Time) bool {
-	n, total := date.Day(), daysInMonth(date)
-	if f.nthOfYear {
-		n, total = date.YearDay(), daysInYear(date)
-	}
 	return len(f.weekdays) == 0 || slices.ContainsFunc(f.weekdays, func(w nthWeekday) bool {
-		return w.weekday == date.Weekday() && (w.nth == 0 || w.nth == (n+6)/7 || w.nth == -((total-n)/7+1))
+		return w.weekday == date.Weekday() && (w.nth == 0 || f.isNth(date, w.nth))
 	})
 }
 
-// allowsWeek numbers weeks as ISO 8601 does: a week belongs to the year that holds its fourth day.
-func (f dayFilter) allowsWeek(date time.Time) bool {
-	if len(f.weeks) == 0 {
-		return true
+// isNth reports whether a date is the nth of its weekday, counted from either end of the month or year.
+func (f dayFilter) isNth(date time.Time, nth int) bool {
+	n, total := dayOfMonth(date)
+	if f.nthOfYear {
+		n, total = dayOfYear(date)
 	}
-	fourth := date.AddDate(0, 0, 3-daysUntil(f.weekStart, date.Weekday()))
-	n := (fourth.YearDay() + 6) / 7
-	return listed(f.weeks, n, n+(daysInYear(fourth)-fourth.YearDay())/7)
+	return nth == (n+6)/7 || nth == -((total-n)/7+1)
 }
 
-// listed reports whether the nth of total is in the list, counted from either end, or the list is empty.
-func listed(list []int, n, total int) bool {
-	return len(list) == 0 || slices.Contains(list, n) || slices.Contains(list, n-total-1)
+func monthOfYear(date time.Time) (n, total int) { return int(date.Month()), 12 }
+func dayOfYear(date time.Time) (n, total int)   { return date.YearDay(), daysInYear(date) }
+func dayOfMonth(date time.Time) (n, total int)  { return date.Day(), daysInMonth(date) }
+
+// weekOfYear numbers weeks as ISO 8601 does: a week belongs to the year that holds its fourth day.
+func (f dayFilter) weekOfYear(date time.Time) (n, total int) {
+	fourth := date.AddDate(0, 0, 3-daysUntil(f.weekStart, date.Weekday()))
+	n = (fourth.YearDay() + 6) / 7
+	return n, n + (daysInYear(fourth)-fourth.YearDay())/7
+}
+
+// listed reports whether a date's position is in the list, counted from either end, or the list is empty.
+// Most are, so a search through years works out no position that it does not need.
+func listed(list []int, date time.Time, position func(time.Time) (n, total int)) bool {
+	if len(list) == 0 {
+		return true
+	}
+	n, total := position(date)
+	return slices.Contains(list, n) || slices.Contains(list, n-total-1)
 }
 
 // timesOfDay returns every combination of the sorted hours and minutes.
