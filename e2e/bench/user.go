@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"chief/e2e/fakeslack"
@@ -29,10 +30,10 @@ type user struct {
 type reading struct{ wall, processor time.Duration }
 
 func (u *user) timed(work func()) {
-	before, began := u.quiet(), time.Now()
+	before, began := u.quiet()+u.childTime(), time.Now()
 	work()
 	wall := time.Since(began)
-	u.readings = append(u.readings, reading{wall, u.quiet() - before})
+	u.readings = append(u.readings, reading{wall, u.quiet() + u.childTime() - before})
 }
 
 // quiet waits until chief has all but stopped working, and returns its processor time.
@@ -45,6 +46,16 @@ func (r *rig) quiet() time.Duration {
 		}
 		last = now
 	}
+}
+
+// childTime is the processor time of the processes that have ended: chief's for tables, and the terminal's commands.
+func (r *rig) childTime() time.Duration {
+	var commands syscall.Rusage
+	must(syscall.Getrusage(syscall.RUSAGE_CHILDREN, &commands))
+	var user, system time.Duration // in hundredths of a second
+	_, err := fmt.Sscan(strings.Join(strings.Fields(r.proc("stat"))[15:17], " "), &user, &system)
+	must(err)
+	return (user+system)*10*time.Millisecond + time.Duration(commands.Utime.Nano()+commands.Stime.Nano())
 }
 
 // watch looks closely, until what is to be seen shows a request's answer.
