@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// drawEvery gathers a burst of changes, or of pieces of text, into one event.
+	// drawEvery gathers a burst of changes, or of pieces of text, into one event. After a pause, drawAfter does.
 	drawEvery = 60 * time.Millisecond
+	drawAfter = 15 * time.Millisecond
 	// pingEvery keeps proxies from closing a quiet stream, and lets a client notice a dead one.
 	pingEvery   = 20 * time.Second
 	catchUpSize = 100
@@ -75,6 +76,7 @@ func (w *watcher) run(ctx context.Context) error {
 	ping := time.NewTicker(pingEvery)
 	defer ping.Stop()
 	var due <-chan time.Time
+	var drawn time.Time
 	err := w.catchUp(ctx)
 	w.Store.Publish(arrivals(w.caller.Person.ID), nil)
 	for err == nil {
@@ -83,9 +85,9 @@ func (w *watcher) run(ctx context.Context) error {
 			return nil
 		case signal, open := <-w.signals:
 			if err = w.take(w.event(ctx, signal, open)); due == nil {
-				due = time.After(drawEvery)
+				due = time.After(max(drawAfter, drawEvery-time.Since(drawn)))
 			}
-		case <-due:
+		case drawn = <-due:
 			due, err = nil, w.draw(ctx)
 		case <-ping.C:
 			if err = w.recheck(ctx); err == nil {
