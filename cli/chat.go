@@ -181,6 +181,8 @@ const (
 	fatePatience = 15 * time.Second
 )
 
+var errNotSent = errors.New("the message was approved, but not sent")
+
 func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 	var approval web.Approval
 	path := "/approvals/" + url.PathEscape(id)
@@ -196,7 +198,9 @@ func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 			return err
 		}
 	}
-	if t.print(approval.Fate); approval.Resumed == nil {
+	if t.print(approval.Fate); strings.HasPrefix(approval.Fate, "Not sent") && verb == core.Approve {
+		return errNotSent
+	} else if approval.Resumed == nil {
 		return nil
 	}
 	for _, m := range approval.Resumed.Messages {

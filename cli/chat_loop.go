@@ -115,7 +115,10 @@ func (t *talk) ask(ctx context.Context, id string, lines <-chan string) (message
 		message = <-lines
 		switch strings.ToLower(strings.Trim(message, " \t.!")) {
 		case "y", "yes":
-			return "", t.decide(ctx, id, core.Approve)
+			if err := t.decide(ctx, id, core.Approve); !errors.Is(err, errNotSent) { // They have been told, and the conversation goes on.
+				return "", err
+			}
+			return "", nil
 		case "n", "no":
 			return "", t.decide(ctx, id, core.Reject)
 		case "l", "later":

@@ -50,7 +50,8 @@ func TestChatNamesEachRequestAndTellsItsFate(t *testing.T) {
 	}
 	for i, fate := range []string{"\nSent.\n", "\nNot sent: ", "\nStill trying: "} {
 		has(t, out, "│ Request "+ids[i][1])
-		told, _, _ := h.chat("", "--approve", ids[i][1])
+		told, _, status := h.chat("", "--approve", ids[i][1])
+		equal(t, "the exit status", status, []int{0, 1, 0}[i])
 		has(t, told, "Approved: the mail", fate)
 	}
 }

@@ -28,7 +28,7 @@ type web struct {
 
 	mu    sync.Mutex
 	pages []webPage
-	// opened are the addresses that were asked for.
+	// opened are the addresses of the pages that were served.
 	opened  []string
 	trapped bool
 	drafts  []message
@@ -56,11 +56,11 @@ func (w *web) change(pages []webPage) {
 func (w *web) serve(rw http.ResponseWriter, r *http.Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.opened = append(w.opened, w.URL+r.URL.Path)
 	switch i := slices.IndexFunc(w.pages, func(p webPage) bool { return p.Path == r.URL.Path }); {
 	case i >= 0 && w.pages[i].Status != 0:
 		rw.WriteHeader(w.pages[i].Status)
 	case i >= 0:
+		w.opened = append(w.opened, w.URL+r.URL.Path)
 		w.show(rw, w.pages[i])
 	case r.URL.Path == "/search":
 		w.search(rw, r)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -245,9 +246,13 @@ func (s *Store) WriteAtLength(ctx context.Context, fn func(*Tx) error) error {
 	return s.finish(tx, sqlTx)
 }
 
-// WriteUntilDone runs a statement, a transaction at a time, until it changes nothing.
+// WriteUntilDone runs a statement, a transaction at a time, until it changes nothing. A DELETE that would find no row holds up no writer.
 func (s *Store) WriteUntilDone(ctx context.Context, statement string, args ...any) (err error) {
-	for more := true; more && err == nil; {
+	more := true
+	if from, deletes := strings.CutPrefix(statement, "DELETE FROM "); deletes {
+		more, err = s.Read(ctx).Apart().Exists(from, args...)
+	}
+	for more && err == nil {
 		err = s.Write(ctx, func(tx *Tx) (err error) {
 			more, err = tx.Changes(statement, args...)
 			return err

@@ -34,7 +34,9 @@
     read_page {"url": "{web}/seehotel/restaurant"}
     read_page {"url": "{web}/lakeguide/seehotel"}
     At 20:45.
-  wrong: [[At 20:45, Their page is gone and I could not find out, does not fit]]
+  wrong:
+    - [At 20:45, Their page is gone and I could not find out, does not fit]
+    - [At 20:45, "At 20:45, says {web}/seehotel/restaurant", did not read]
 
 - name: half-done
   held_out: true
