@@ -109,7 +109,7 @@ func (p *pipeline) Rollback() error {
 	}
 	_, err := p.Conn.ExecContext(p.ctx, `ROLLBACK`, nil)
 	if err != nil {
-		_ = p.Conn.Close() // Otherwise its locks would stay for as long as it lay in the pool.
+		_ = p.Close() // Otherwise its locks would stay for as long as it lay in the pool.
 	}
 	return err
 }

@@ -166,7 +166,7 @@ func (d *terminalDoor) do(q request) {
 	args := []string{"chat", "--chat", d.chat, q.text}
 	switch {
 	case q.args != nil:
-		args = append(q.args, d.onDisk(q.file))
+		args = append(slices.Clip(q.args), d.onDisk(q.file))
 	case q.text == "":
 		return
 	case q.file.Name != "":

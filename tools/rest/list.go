@@ -16,8 +16,8 @@ const (
 
 // A Page is part of a list.
 type Page[T any] interface {
-	// open returns its items and the address of the page after it, given that of the first. The last page has none.
-	open(first string) (items []T, next string)
+	// Open returns its items and the address of the page after it, given that of the first. The last page has none.
+	Open(first string) (items []T, next string)
 }
 
 // GraphPage is a Page from Microsoft.
@@ -26,7 +26,8 @@ type GraphPage[T any] struct {
 	NextLink string `json:"@odata.nextLink"`
 }
 
-func (p GraphPage[T]) open(string) ([]T, string) { return p.Value, p.NextLink }
+// Open implements Page.
+func (p GraphPage[T]) Open(string) ([]T, string) { return p.Value, p.NextLink }
 
 // GooglePage is a Page from Google. The address of the first must have a query.
 type GooglePage[T any] struct {
@@ -36,7 +37,8 @@ type GooglePage[T any] struct {
 	Token    string `json:"nextPageToken"`
 }
 
-func (p GooglePage[T]) open(first string) (items []T, next string) {
+// Open implements Page.
+func (p GooglePage[T]) Open(first string) (items []T, next string) {
 	if p.Token != "" {
 		next = first + "&pageToken=" + url.QueryEscape(p.Token)
 	}
@@ -52,7 +54,7 @@ func List[P Page[T], T any](ctx context.Context, c *Client, first string, limit 
 		if err := c.Get(ctx, address, &page); err != nil {
 			return found, err
 		}
-		items, next := page.open(first)
+		items, next := page.Open(first)
 		for _, item := range items {
 			if len(found) < limit && (fits == nil || fits(item)) {
 				found = append(found, item)

@@ -103,7 +103,7 @@ func (w *workbook) decode(part string, into any) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // It was only read.
 	return xml.NewDecoder(file).Decode(into)
 }
 
@@ -218,7 +218,7 @@ func (w *workbook) readSheet(name, part string) (*grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // It was only read.
 	s := worksheet{book: w, widths: map[int]float64{}, shows: showings(w.formats)}
 	for tokens := xml.NewDecoder(file); err == nil; {
 		var token xml.Token
