@@ -18,7 +18,7 @@ import (
 // childFlag is a flag so that a program that forgot ServeIfChild stops at it.
 const childFlag = "--table-child"
 
-// inChild has a process of this binary, with an empty environment, answer the request.
+// inChild has a process of this binary, with none of its environment, answer the request.
 func inChild(ctx context.Context, req request) (Result, error) {
 	limited, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
@@ -43,7 +43,7 @@ func converse(ctx context.Context, req request) (reply, error) {
 		return reply{}, err
 	}
 	child := exec.CommandContext(ctx, binary, childFlag)
-	child.Env = []string{}
+	child.Env = []string{smallHeapGrowth}
 	in, inErr := child.StdinPipe()
 	out, outErr := child.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 
 	"chief/memory"
@@ -65,15 +66,24 @@ func likelyNeed(job Job) int {
 	return need
 }
 
+// A child starts with a lax collector, which would otherwise take a third of a small job's time, and is thrifty once it holds more than smallHeap.
+const (
+	smallHeapGrowth = "GOGC=200"
+	smallHeap       = 8 << 20
+)
+
 // watchMemory calls exceeded once this process has more than its share, if it has one, or Go's heap
 // is past its limit. SQLite keeps to a limit of its own.
 func watchMemory(share int, exceeded func()) {
 	heap := within(share, maxGoHeap)
-	debug.SetGCPercent(40)
+	beThrifty := sync.OnceFunc(func() { debug.SetGCPercent(40) })
 	debug.SetMemoryLimit(int64(within(share*3/4, maxGoHeap)))
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
-		if metrics.Read(live); live[0].Value.Uint64() > uint64(heap) || share > 0 && resident() > share { //nolint:gosec // A limit is positive.
+		if metrics.Read(live); live[0].Value.Uint64() > smallHeap {
+			beThrifty()
+		}
+		if live[0].Value.Uint64() > uint64(heap) || share > 0 && resident() > share { //nolint:gosec // A limit is positive.
 			exceeded()
 		}
 	}
