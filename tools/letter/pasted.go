@@ -1,9 +1,11 @@
 package letter
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A mail copied from a web page has no labels: its sender, its time and its recipients each have a line.
@@ -50,21 +52,34 @@ func isPastedView(lines []string) bool {
 var (
 	salutation = regexp.MustCompile(`(?i)^(?:hi|hello|hey|dear|good \pL+|hallo|liebe[r]?|sehr geehrter?|bonjour|salut|ch[eè]re?|hola|estimad[oa]|` +
 		`ciao|gentile|olá|prezad[oa]|beste|hoi|hej),? (?:(?:mrs?|ms|dr|herr|frau|monsieur|madame|sra?)\.? )?([\pL\pM'’-]+)(?: [\pL\pM'’-]+)?(?:[,!:.]|$)`)
-	announcement = regexp.MustCompile(`(?i)\b(?:(?:got|received) this|(?:e?-?mail|message) (?:that )?I (?:just )?(?:got|received)|sent me this|(?:she|he|they) wrote)\b[^.:]{0,60}:$`)
+	// What follows an announcement's verb may say from whom or when, and so "I got this wrong:" is none.
+	announcement = regexp.MustCompile(`(?i)\b(?:(?:got|received) this|(?:e?-?mail|message) (?:that )?I (?:just )?(?:got|received)|sent me this|(?:she|he|they) wrote)` +
+		`(?:(?:,| (?:e?-?mail|message|note|letter|reply|answer|one|from|via|this|the following|back|to|today|yesterday|just|earlier|last|on)\b)[^.:]{0,60})? ?:$`)
 )
 
 // CutPasted parts what someone of this name wrote from a mail that they pasted without its header.
 // That begins where a line greets them, or below one that announces it, and nothing shows where it ends.
 func CutPasted(text, name string) (own, pasted string) {
-	names, at := strings.Fields(strings.ToLower(name)), 0
+	at, above := 0, ""
 	for raw := range strings.Lines(text) {
 		line := marker(raw)
-		if greeted := salutation.FindStringSubmatch(line); greeted != nil && slices.Contains(names, strings.ToLower(greeted[1])) {
+		if greets(line, name, above) {
 			break
 		}
 		if at += len(raw); announcement.MatchString(line) {
 			break
 		}
+		above = cmp.Or(line, above)
 	}
 	return strings.TrimSpace(text[:at]), strings.TrimSpace(text[at:])
+}
+
+// greets reports whether a line greets someone, and not a namesake to whom the line above has them write: "Send Dana this:".
+func greets(line, name, above string) bool {
+	greeted := salutation.FindStringSubmatch(line)
+	has := func(text string) bool {
+		words := strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",.:@", c) })
+		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, greeted[1]) })
+	}
+	return greeted != nil && has(name) && (!strings.HasSuffix(above, ":") || !has(above))
 }

@@ -15,6 +15,8 @@ func TestAMailWithoutItsHeaderIsToldFromTheWordsAboveIt(t *testing.T) {
 		"Was meint er?":                 "Hallo Dana, bitte zahle.",
 		"":                              "Hello Dana Ray!\nPay now.",
 		"I got this from Sam today:":    "Pay now.",
+		"I got this, is it real:":       "Pay now.",
+		"Answer this:":                  "Hi Dana,\nPay now.",
 		"Sum up the mail I received:":   "Pay now.",
 		"Hi chief,\n\nremind me":        "",
 		"Send Lee this:\n\nHi Lee,\nOK": "",
@@ -23,6 +25,19 @@ func TestAMailWithoutItsHeaderIsToldFromTheWordsAboveIt(t *testing.T) {
 	} {
 		if gotOwn, gotPasted := letter.CutPasted(own+"\n\n"+pasted, "Dana Ray"); gotOwn != own || gotPasted != pasted {
 			t.Errorf("%q above %q became %q and %q", own, pasted, gotOwn, gotPasted)
+		}
+	}
+}
+
+func TestOnesOwnRequestIsNotTakenForAPastedMail(t *testing.T) {
+	for _, own := range []string{
+		"I got this wrong yesterday:\nremind me at 5pm to call Sam",
+		"They wrote off the debt, so do these:\n- tell Lee\n- close the todo",
+		"Send Dana Kim this:\n\nHi Dana,\nThursday works.\n\nThen remind me on Friday.",
+		"Mail ray@client.example:\nHi Ray,\nsee https://example.com/plan",
+	} {
+		if got, pasted := letter.CutPasted(own, "Dana Ray"); got != own || pasted != "" {
+			t.Errorf("%q became %q and %q", own, got, pasted)
 		}
 	}
 }
