@@ -84,7 +84,7 @@ func plotData(columns []*column, rows [][]any, x, y []int) plot.Data {
 	for _, row := range rows {
 		var parts []string
 		for _, i := range x {
-			parts = append(parts, cmp.Or(brief(row[i]), "(blank)"))
+			parts = append(parts, cmp.Or(columns[i].brief(row[i]), "(blank)"))
 		}
 		data.Labels = append(data.Labels, strings.Join(parts, " / "))
 	}

@@ -70,6 +70,14 @@ func TestAJSONObjectOfCellsIsKeptFromTheModelAndSettingsAreNot(t *testing.T) {
 	}
 }
 
+func TestALongFigureThatIsOnlyCopiedIsShownWhole(t *testing.T) {
+	const places = "site,latitude\na,40.712775897216\nb,-33.8688197412345\n"
+	wantOutcomes(t, map[string]example{
+		"copied":     {places, "latitude FROM source", "40.712775897216|-33.8688197412345", ""},
+		"calculated": {places, "latitude / 3 FROM source", "13.5709|-11.2896", ""},
+	})
+}
+
 func TestLongDecimalsAreRoundedForReadingAndWholeInTheFile(t *testing.T) {
 	for sql, want := range map[string]string{
 		"0.1 + 0.2": "0.3", "100.1 - 100": "0.1", "0.1 + 0.2 - 0.3": "0", "0.3 - 0.2 - 0.1": "0", "100.0 / 3": "33.3333", "-2.0 / 30000": "-0.00006667",

@@ -17,12 +17,12 @@ const (
 	shownRunes      = 200
 )
 
-func preview(header []string, rows [][]any) [][]string {
+func preview(columns []*column, header []string, rows [][]any) [][]string {
 	shown := [][]string{header}
 	for _, row := range rows[:min(len(rows), previewRows)] {
 		cells := make([]string, len(row))
 		for i, value := range row {
-			cells[i] = words.Cut(brief(value), shownRunes)
+			cells[i] = words.Cut(columns[i].brief(value), shownRunes)
 		}
 		shown = append(shown, cells)
 	}
@@ -31,8 +31,12 @@ func preview(header []string, rows [][]any) [][]string {
 
 // brief writes a value for reading. A number with more digits than anyone types is what a division, or the error of
 // binary fractions, has left. It keeps four decimals, or four digits if it is small, and the file has the rest.
-func brief(value any) string {
-	const typedDigits, kept, mostDecimals = 13, 4, 12
+func (c *column) brief(value any) string {
+	const kept, mostDecimals = 4, 12
+	typedDigits := 13
+	if c.origin != nil { // The query has only copied it, so just a workbook's formula can have left it longer than a cell takes.
+		typedDigits = 15
+	}
 	n, isFloat := value.(float64)
 	if digits, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(n), 'e', -1, 64), "e"); !isFloat || len(digits)-len(".") <= typedDigits {
 		return show(value)
@@ -66,7 +70,7 @@ func markdown(columns []*column, rows [][]any, total int) string {
 	})
 	height := 0
 	for ; height < min(len(rows), markdownRows) && text.Len() < markdownBytes; height++ {
-		line(func(i int) string { return brief(rows[height][i]) })
+		line(func(i int) string { return columns[i].brief(rows[height][i]) })
 	}
 	var cuts []string
 	if height < total {

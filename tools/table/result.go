@@ -101,7 +101,7 @@ func (w *work) produce(columns []*column, rows iter.Seq2[[]any, error]) (result 
 		w.heedOrder(selected, nil)
 	}
 	result.Shape, result.Hidden = describe(columns, count)
-	result.Preview, result.Markdown = preview(header, first), markdown(columns, first, count)
+	result.Preview, result.Markdown = preview(columns, header, first), markdown(columns, first, count)
 	if result.File, err = out.finish(); err != nil {
 		return Result{}, err
 	}
