@@ -185,6 +185,12 @@ func filesOutlastAReload(b tab, v visitor) {
 	b.sees(".message", "Read.")
 	equal(b.t, "the model read the file", b.lastRequest().Contains("swordfish"), true)
 	awaitFiles(0)
+
+	// Neither someone else's file nor an old one outlasts the next visit.
+	b.eval(`indexedDB.open("chief").onsuccess = (e) => [Date.now() + "-a/U0BEN", "1000-a/owner"].forEach((id) => e.target.result.transaction("files", "readwrite").objectStore("files").put("left", id))`)
+	awaitFiles(2)
+	b.reload()
+	awaitFiles(0)
 }
 
 // drop lets a file fall on an element.

@@ -40,12 +40,23 @@ async function stored(use) {
   }
 }
 
+let owner = "";
+
+/** Drops the files that are too old, or someone else's: a sign-in link can hand the browser on without a sign-out. @param {string} person */
+export async function holdFor(person) {
+  if (owner === person) return;
+  owner = person;
+  for (const id of (await stored((files) => files.getAllKeys())) ?? []) {
+    if (!String(id).endsWith(`/${person}`) || parseInt(String(id)) < Date.now() - life) stored((files) => files.delete(id));
+  }
+}
+
 /**
  * @param {File} file
  * @returns {Attachment}
  */
 export function hold(file) {
-  const id = `${Date.now()}-${newKey()}`; // Ids sort by age.
+  const id = `${Date.now()}-${newKey()}/${owner}`;
   atHand.set(id, file);
   stored((files) => files.put(file, id));
   return { id, name: file.name, type: file.type, size: file.size };
@@ -73,5 +84,4 @@ export async function upload({ id, name, type }) {
   });
 }
 
-stored((files) => files.delete(IDBKeyRange.upperBound(String(Date.now() - life))));
 signedOut.watch(() => stored((files) => files.clear()));

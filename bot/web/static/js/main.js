@@ -1,6 +1,7 @@
 // The page: the navigation, one view and the sidebar.
 
 import { signedOut } from "./api.js";
+import { holdFor } from "./attachments.js";
 import { Asks, AskView } from "./asks.js";
 import { ChatView } from "./chat.js";
 import { useData } from "./data.js";
@@ -56,6 +57,7 @@ function Shell() {
   if (!me) return html`<main class="gate"><${Unloaded} error=${error} /></main>`;
   if (me !== clockedBy) setClock((clockedBy = me));
   keepFor(me.id);
+  holdFor(me.id);
   return html`<div class="shell" data-drawer=${open}>
     <button class="skip" onClick=${() => document.querySelector("main")?.focus()}>Skip to the content</button>
     <${Nav} me=${me} />
