@@ -66,3 +66,6 @@ func (tx *Tx) Reserve(name string) (bool, error) { return tx.reserve(name) }
 func (tx *Tx) Alone() bool { return tx.fence == nil }
 
 func (s *Store) Beat(ctx context.Context) error { return s.cluster.beat(ctx) }
+
+// TimeOut does to a write what database/sql does when its time is up.
+func (tx *Tx) TimeOut() error { return tx.db.(*sqlx.Tx).Rollback() }

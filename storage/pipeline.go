@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 
@@ -31,7 +33,7 @@ type pipeline struct {
 	ctx     context.Context
 	waiting pgx.Batch
 	bytes   int
-	// failed stays set for the rest of the transaction, since statements that came before the fault may never have left.
+	// failed is the transaction's first fault, and the answer to all that follows: earlier statements may never have left.
 	failed error
 }
 
@@ -85,11 +87,12 @@ func (p *pipeline) ExecContext(_ context.Context, statement string, args []drive
 	return promise{p, p.add(statement, args)}, nil
 }
 
-func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (rows driver.Rows, _ error) {
 	if p.waiting.Len() == 0 && p.failed == nil {
-		return p.Conn.QueryContext(ctx, query, args)
+		rows, p.failed = p.Conn.QueryContext(ctx, query, args)
+		return rows, p.failed
 	}
-	rows := p.add(query, args)
+	rows = p.add(query, args)
 	return rows, p.flush()
 }
 
@@ -122,9 +125,12 @@ type promise struct {
 
 func (p promise) LastInsertId() (int64, error) { return 0, errors.ErrUnsupported }
 
-func (p promise) RowsAffected() (_ int64, err error) {
+// RowsAffected speaks of its own statement alone: a later one may have failed, or a rollback may have dropped it unsent.
+func (p promise) RowsAffected() (int64, error) {
 	if !p.arrived {
-		err = p.flush()
+		if err := p.flush(); !p.arrived {
+			return 0, cmp.Or(err, sql.ErrTxDone)
+		}
 	}
-	return p.count, err
+	return p.count, nil
 }
