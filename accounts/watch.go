@@ -77,7 +77,7 @@ func (w *Watch) start(tx *storage.Tx, id string) error {
 func (w *Watch) period(r storage.Reader) (time.Duration, error) {
 	last := w.counted.Load()
 	if last == nil || r.Now.Sub(last.at).Abs() >= leastPeriod {
-		rows, err := storage.One[int64](r, `SELECT count(*) FROM `+w.Table+` WHERE look_at IS NOT NULL`)
+		rows, err := storage.One[int64](r.Apart(), `SELECT count(*) FROM `+w.Table+` WHERE look_at IS NOT NULL`)
 		if err != nil {
 			return 0, err
 		}

@@ -123,7 +123,7 @@ func (b *Bot) RecheckPeople(ctx context.Context) error {
 		wanted = append(wanted, cmp.Or(f.Recheck, "FALSE"))
 	}
 	r := b.Store.Read(ctx)
-	people, err := storage.Many[core.Person](r, ledger.SelectPeople+`checked_at NOT BETWEEN $1 AND $2 AND (`+strings.Join(wanted, " OR ")+`) ORDER BY checked_at LIMIT $3`,
+	people, err := storage.Many[core.Person](r.Apart(), ledger.SelectPeople+`checked_at NOT BETWEEN $1 AND $2 AND (`+strings.Join(wanted, " OR ")+`) ORDER BY checked_at LIMIT $3`,
 		r.Now.Add(-recheckAfter), r.Now.Add(recheckAfter), recheckBatch)
 	for i := 0; err == nil && i < len(people); i++ {
 		_, err = b.identify(ctx, people[i].ID, people[i].Surface, remembered)

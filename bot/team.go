@@ -48,7 +48,7 @@ func (b *Bot) TeamUsage(ctx context.Context, asker core.Person, name string) (Te
 	if admin, err := b.Admins.Include(ctx, asker); err != nil || !admin {
 		return TeamUsage{}, cmp.Or(err, error(ErrNotAdmin))
 	}
-	r := b.Store.Read(ctx)
+	r := b.Store.Read(ctx).Apart()
 	name = cmp.Or(name, b.monthOf(r.Now).start.Format(monthLayout))
 	start, err := time.ParseInLocation(monthLayout, name, b.Zone)
 	if err != nil {

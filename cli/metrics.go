@@ -29,7 +29,7 @@ func (a *App) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	if err := a.Store.Tally(counting); err != nil && counting.Err() == nil { // On a full disk, the rest matters most.
 		a.log.Error("cannot count finished work", "error", storage.Explain(err))
 	}
-	read := a.Store.Read(r.Context())
+	read := a.Store.Read(r.Context()).Apart()
 	tallies, talliesErr := upkeep.ReadTallies(read)
 	overdue, overdueErr := scheduler.Overdue(read)
 	if err := errors.Join(talliesErr, overdueErr); err != nil {

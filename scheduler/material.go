@@ -42,7 +42,7 @@ func materialOf(r storage.Reader, run *ledger.Run, owner core.Person) (material,
 	task, err := getTask(r, run.TaskID)
 	m.diverted = run.Firing.Echoes > maxEchoes && needsApproval(r.Actor(owner), task.Spec)
 	all, countErr := storage.One[int](r, `SELECT count(*)`+ofRun, run.TaskID, run.Key)
-	events, readErr := storage.Many[Event](r, `SELECT author, text, link, happened_at`+ofRun+` ORDER BY seq LIMIT $3`, run.TaskID, run.Key, eventsRead)
+	events, readErr := storage.Many[Event](r.Apart(), `SELECT author, text, link, happened_at`+ofRun+` ORDER BY seq LIMIT $3`, run.TaskID, run.Key, eventsRead)
 	size := 0
 	for _, e := range events {
 		if size += len(e.Text); size > eventBytesRead && m.Events != nil {

@@ -87,7 +87,7 @@ func listeners(r storage.Reader, feed string, matchings []string, post bot.Post)
 
 // pauseAllDeaf is for the channels that were closed unheard.
 func pauseAllDeaf(ctx context.Context, store *storage.Store, post bot.Post) error {
-	feeds, err := storage.Many[string](store.Read(ctx), `SELECT DISTINCT feed FROM triggers WHERE since <= $1`, post.At)
+	feeds, err := storage.Many[string](store.Read(ctx).Apart(), `SELECT DISTINCT feed FROM triggers WHERE since <= $1`, post.At)
 	for _, feed := range feeds {
 		if channel, ofPosts := strings.CutPrefix(feed, string(OnMessage)); ofPosts && !post.StillHears(channel) {
 			err = cmp.Or(err, store.Write(ctx, func(tx *storage.Tx) error { return pauseDeaf(tx, feed) }))

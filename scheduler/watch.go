@@ -87,7 +87,7 @@ func (o Options) compare(ctx context.Context, r storage.Reader, run *ledger.Run,
 	if err != nil || len(last) == 0 || !slices.Equal(last[0].Firing.Spec, run.Firing.Spec) {
 		return c, err
 	}
-	before, err := storage.Many[snapshot](r, `SELECT url, digest, text FROM watched_pages WHERE task_id = $1 AND run_key = $2 ORDER BY url_key`, run.TaskID, last[0].Key)
+	before, err := storage.Many[snapshot](r.Apart(), `SELECT url, digest, text FROM watched_pages WHERE task_id = $1 AND run_key = $2 ORDER BY url_key`, run.TaskID, last[0].Key)
 	day := func(t time.Time) string { return t.In(owner.Location()).Format(time.DateOnly) }
 	c.Full = run.Firing.Manual || day(last[0].Firing.Due) != day(run.Firing.Due)
 	for _, was := range before {

@@ -82,7 +82,7 @@ func joinThread(r storage.Reader, m *smtp.Message, d *ledger.Delivery) error {
 	if d.Place.Thread == "" {
 		return nil
 	}
-	parent, err := storage.One[storedLetter](r, `SELECT * FROM letters WHERE thread = $1 AND owner = $2 AND fate = 'answered'
+	parent, err := storage.One[storedLetter](r.Apart(), `SELECT * FROM letters WHERE thread = $1 AND owner = $2 AND fate = 'answered'
 		ORDER BY run_id = $3 DESC, seq DESC LIMIT 1`, d.Place.Thread, d.Place.Person, d.RunID)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil // The thread has been quiet for months. A reply to this mail still leads back to it.

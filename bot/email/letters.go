@@ -68,7 +68,7 @@ func saveLetter(tx *storage.Tx, l storedLetter) error {
 
 // getLetter returns a letter, or ErrNotFound.
 func getLetter(r storage.Reader, key string) (storedLetter, error) {
-	return storage.One[storedLetter](r, `SELECT * FROM letters WHERE key = $1`, key)
+	return storage.One[storedLetter](r.Apart(), `SELECT * FROM letters WHERE key = $1`, key)
 }
 
 // hasLetter reports whether a mail has been taken in before.

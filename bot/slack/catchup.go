@@ -72,7 +72,7 @@ func (in intake) readUnread(ctx context.Context, u unread) (err error) {
 
 // sources lists first the people that chief knows, then its channels, and then everybody else. A listing that is refused costs no other.
 func (in intake) sources(ctx context.Context) ([]string, error) {
-	known, err := storage.Many[string](in.inbox.Store.Read(ctx), `SELECT id FROM people WHERE surface = $1 ORDER BY checked_at DESC`, core.Slack)
+	known, err := storage.Many[string](in.inbox.Store.Read(ctx).Apart(), `SELECT id FROM people WHERE surface = $1 ORDER BY checked_at DESC`, core.Slack)
 	if err != nil {
 		return nil, err
 	}

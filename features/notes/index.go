@@ -79,7 +79,7 @@ func (h shelf) each(r storage.Reader, s *tools.Session, keys []string, use func(
 
 func (h shelf) catchUp(ctx context.Context, s *tools.Session) error {
 	from, who := h.rows(s)
-	missing, err := storage.Many[string](s.Store.Read(ctx), `SELECT `+h.key+from+` AND terms IS NULL ORDER BY 1`, who)
+	missing, err := storage.Many[string](s.Store.Read(ctx).Apart(), `SELECT `+h.key+from+` AND terms IS NULL ORDER BY 1`, who)
 	for keys := range slices.Chunk(missing, indexBatch) {
 		if err == nil {
 			err = h.add(ctx, s, keys)

@@ -24,7 +24,7 @@ func readNote(r storage.Reader, _ *tools.Session, id string) (recalled, error) {
 
 // readFile has only the title of anything but a document. The text of a result is its cells.
 func readFile(r storage.Reader, _ *tools.Session, seq string) (recalled, error) {
-	return storage.One[recalled](r, `SELECT id, title, CASE WHEN kind = 'document' THEN markdown ELSE '' END AS text FROM files WHERE seq = $1`, seq)
+	return storage.One[recalled](r.Apart(), `SELECT id, title, CASE WHEN kind = 'document' THEN markdown ELSE '' END AS text FROM files WHERE seq = $1`, seq)
 }
 
 // readTurn has what was said in a turn, and nothing that a tool returned.

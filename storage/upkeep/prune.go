@@ -98,7 +98,7 @@ func (w pruning) prune(ctx context.Context, s *storage.Store, before time.Time) 
 		Old bool
 	}
 	for after := int64(0); ; {
-		rows, err := storage.Many[row](s.Read(ctx), `SELECT id, created_at < $1 AS old FROM `+w.table+` WHERE id > $2 ORDER BY id LIMIT $3`, before, after, pruneBatch)
+		rows, err := storage.Many[row](s.Read(ctx).Apart(), `SELECT id, created_at < $1 AS old FROM `+w.table+` WHERE id > $2 ORDER BY id LIMIT $3`, before, after, pruneBatch)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -115,7 +115,7 @@ func (w pruning) prune(ctx context.Context, s *storage.Store, before time.Time) 
 
 // remove looks before it takes the write lock, and again once it has it.
 func (w pruning) remove(ctx context.Context, s *storage.Store, due func(storage.Reader) ([]int64, error)) error {
-	if ids, err := due(s.Read(ctx)); err != nil || len(ids) == 0 {
+	if ids, err := due(s.Read(ctx).Apart()); err != nil || len(ids) == 0 {
 		return errors.Join(err, ctx.Err())
 	}
 	return s.Write(ctx, func(tx *storage.Tx) error {
@@ -146,7 +146,7 @@ func pruneAddresses(ctx context.Context, s *storage.Store, before time.Time) err
 
 // prunePlans deletes the plans of threads that have no history left.
 func prunePlans(ctx context.Context, s *storage.Store, _ time.Time) error {
-	scopes, err := storage.Many[string](s.Read(ctx), `SELECT scope FROM plans WHERE scope NOT LIKE 'run:%'`)
+	scopes, err := storage.Many[string](s.Read(ctx).Apart(), `SELECT scope FROM plans WHERE scope NOT LIKE 'run:%'`)
 	if err != nil {
 		return err
 	}
