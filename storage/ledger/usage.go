@@ -2,6 +2,9 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"chief/core"
@@ -97,10 +100,24 @@ func CountUsage(tx *storage.Tx) error {
 			sums[key] = sum
 		}
 	}
-	for key, sum := range sums {
-		err = cmp.Or(err, tx.Exec(`INSERT INTO spending VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (person, day, model, asked) DO UPDATE
-			SET calls = spending.calls + $5, input = spending.input + $6, output = spending.output + $7, cached = spending.cached + $8`,
-			key.Person, key.Day, key.Model, key.Asked, sum.Calls, sum.Input, sum.Output, sum.Cached))
+	for keys := range slices.Chunk(slices.Collect(maps.Keys(sums)), sumsAtOnce) {
+		err = cmp.Or(err, addSpending(tx, keys, sums))
 	}
 	return err
+}
+
+// sumsAtOnce share a statement. With one each, all other writes would wait for a round trip to PostgreSQL for each person.
+const sumsAtOnce = 100
+
+func addSpending(tx *storage.Tx, keys []Spending, sums map[Spending]Spending) error {
+	var rows []string
+	var args []any
+	for _, key := range keys {
+		sum := sums[key]
+		row, values := storage.List(len(args)+1, []any{key.Person, key.Day, key.Model, key.Asked, sum.Calls, sum.Input, sum.Output, sum.Cached})
+		rows, args = append(rows, row), append(args, values...)
+	}
+	return tx.Exec(`INSERT INTO spending VALUES `+strings.Join(rows, ", ")+` ON CONFLICT (person, day, model, asked) DO UPDATE
+		SET calls = spending.calls + excluded.calls, input = spending.input + excluded.input,
+			output = spending.output + excluded.output, cached = spending.cached + excluded.cached`, args...)
 }
