@@ -16,7 +16,8 @@ import (
 type link struct {
 	silence time.Duration
 	up      atomic.Bool
-	heard   atomic.Pointer[time.Time]
+	// heard is when bytes last came or, before any, when this process began.
+	heard atomic.Pointer[time.Time]
 	// greeted is signalled by each new socket.
 	greeted chan struct{}
 	// recorded is set once any outage before this socket is on record.

@@ -19,7 +19,7 @@ const (
 	// overlap is read on both sides of an outage, for events that were on their way and for clocks that differ.
 	overlap   = 30 * time.Second
 	markEvery = 20 * time.Second
-	// maxBehind is how long other work waits for what an outage has left unread.
+	// maxBehind is how long other work waits for Slack to come back, and then for what the outage has left unread.
 	maxBehind = time.Hour
 )
 
@@ -73,7 +73,8 @@ func (in intake) attend(ctx context.Context, marked chan<- struct{}) {
 
 // Behind reports whether one of some people may have written something in their DM that an outage has kept from chief so far.
 func (s *Surface) Behind(r storage.Reader, people []string) (bool, error) {
-	if !s.link.up.Load() || !s.link.recorded.Load() || time.Since(*s.link.heard.Load()) > minOutage {
+	silence := time.Since(*s.link.heard.Load())
+	if silence < maxBehind && (!s.link.up.Load() || !s.link.recorded.Load() || silence > minOutage) {
 		if deaf, err := r.Exists(`slack_presence WHERE heard_at < $1`, r.Now.Add(-minOutage)); err != nil || deaf {
 			return deaf, err
 		}

@@ -61,6 +61,7 @@ const DefaultSilence = 30 * time.Second
 func New(cfg config.Slack, silence time.Duration, allowances storage.Allowances, now func() time.Time, log *slog.Logger) *Surface {
 	s := &Surface{http: newGate(cfg.APIURL, allowances), token: cfg.BotToken, allowances: allowances, now: now, log: log}
 	s.link.silence, s.link.greeted = silence, make(chan struct{}, 1)
+	s.link.heard.Store(new(time.Now()))
 	s.sessions.live, s.order.last = map[thread]int{}, map[string]chan struct{}{}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.openRoster()
