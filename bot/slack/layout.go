@@ -18,6 +18,7 @@ const (
 	maxBlocks       = 48
 	maxMessageBytes = 11_800
 	maxSectionBytes = 2900
+	maxNotification = 3900
 	maxPreview      = 300
 )
 
@@ -73,8 +74,9 @@ func (l *messages) add(block slack.Block, weight, size int, preview string) *mes
 	}
 	m := &(*l)[len(*l)-1]
 	m.blocks, m.weight, m.size = append(m.blocks, block), m.weight+weight, m.size+size
-	if m.preview == "" || strings.HasSuffix(m.preview, ":") { // What only leads up to something is no notification by itself.
-		m.preview = words.Lines(m.preview, preview)
+	// A few words that only lead up to something are no notification by themselves.
+	if m.preview == "" || strings.HasSuffix(m.preview, ":") && len(m.preview) < maxPreview {
+		m.preview = words.Cut(words.Lines(m.preview, preview), maxNotification)
 	}
 	return m
 }

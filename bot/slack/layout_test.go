@@ -16,3 +16,14 @@ func TestANotificationGoesOnPastALeadIn(t *testing.T) {
 		}
 	}
 }
+
+func TestANotificationKeepsWithinWhatSlackTakes(t *testing.T) {
+	face := core.Face{Title: strings.Repeat("&", 200), Lines: []string{strings.Repeat("a", 1800) + ":"}, Quote: strings.Repeat("&", 5000)}
+	for _, plain := range []string{"Two things:", strings.Repeat("Answers of the team:\n", 500)} {
+		for _, m := range layout(ledger.Body{Plain: plain}, []ledger.Card{{Face: face}}, ledger.Progress{}) {
+			if n := len([]rune(m.preview)); n > 4000 {
+				t.Errorf("a notification has %d characters", n)
+			}
+		}
+	}
+}
