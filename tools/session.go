@@ -220,18 +220,21 @@ func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {
 	return s.Prompts.Render("situation", data)
 }
 
-// sections are read side by side, so that a distant database is waited for once and not for each.
-func (s *Session) sections(r storage.Reader, offered []Spec) ([]string, error) {
+// sections are read side by side from a database server, so that it is waited for once and not for each.
+func (s *Session) sections(r storage.Reader, offered []Spec) (_ []string, err error) {
 	sections := make([]string, len(offered))
 	var reading errgroup.Group
 	for i, spec := range offered {
-		if spec.State != nil {
-			reading.Go(func() error {
-				return core.Contain(func() (err error) { sections[i], err = spec.State(s, r); return err })
-			})
+		read := func() (err error) { sections[i], err = spec.State(s, r); return err }
+		switch {
+		case spec.State == nil:
+		case s.Store.Shared():
+			reading.Go(func() error { return core.Contain(read) })
+		default:
+			err = cmp.Or(err, read())
 		}
 	}
-	err := reading.Wait()
+	err = cmp.Or(err, reading.Wait())
 	return slices.DeleteFunc(sections, func(section string) bool { return section == "" }), err
 }
 
