@@ -85,8 +85,12 @@ type pendingWrite struct {
 	done chan struct{}
 }
 
-// maxBatch bounds how long a write waits for those that share its commit.
-const maxBatch = 64
+// maxBatch bounds how long a write waits for those that share its commit. On PostgreSQL
+// each of their statements is a round trip, for which every write with a Scope waits too.
+const (
+	maxBatch         = 64
+	maxPostgresBatch = 4
+)
 
 type writeQueue struct {
 	mu      sync.Mutex
@@ -102,17 +106,21 @@ func (q *writeQueue) push(w *pendingWrite) (idle bool) {
 	return idle
 }
 
-func (q *writeQueue) take() []*pendingWrite {
+func (q *writeQueue) take(most int) []*pendingWrite {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	n := min(len(q.waiting), maxBatch)
+	n := min(len(q.waiting), most)
 	batch := slices.Clone(q.waiting[:n])
 	q.waiting, q.busy = slices.Delete(q.waiting, 0, n), n > 0
 	return batch
 }
 
 func (s *Store) commitAll() {
-	for batch := s.writes.take(); len(batch) > 0; batch = s.writes.take() {
+	most := maxBatch
+	if s.Shared() {
+		most = maxPostgresBatch
+	}
+	for batch := s.writes.take(most); len(batch) > 0; batch = s.writes.take(most) {
 		err := s.commit(batch)
 		for _, w := range batch {
 			if err != nil {

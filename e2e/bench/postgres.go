@@ -6,6 +6,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -103,14 +104,29 @@ func twoReplicas(r *rig) []figure {
 	r.slack.SpreadEvents()
 	second.start()
 	defer second.stop()
-	two := r.warmThroughput("T")
+	r.throughput("WT", 100)
+	busyBefore, allBefore := processorTicks()
+	two := r.throughput("T", 400)
+	busy, all := processorTicks()
 	r.stop()
 	return []figure{
 		floor,
 		{"Messages, PostgreSQL 5 ms away, one replica", "a second", noTarget, one},
 		{"The same with two replicas", "a second", noTarget, two},
 		{"The time that two take, against one", "of it", 0.625, one / two},
+		{"The machine's processors were busy meanwhile", "%", noTarget, 100 * (busy - busyBefore) / (all - allBefore)},
 	}
+}
+
+// processorTicks counts the time of all processors so far.
+func processorTicks() (busy, all float64) {
+	stat, err := os.ReadFile("/proc/stat")
+	must(err)
+	var user, nice, system, idle, waiting, interrupts, soft, stolen float64
+	_, err = fmt.Sscanf(string(stat), "cpu %f %f %f %f %f %f %f %f", &user, &nice, &system, &idle, &waiting, &interrupts, &soft, &stolen)
+	must(err)
+	busy = user + nice + system + interrupts + soft + stolen
+	return busy, busy + idle + waiting
 }
 
 // statements counts what a DM and a reminder send to the database, less what an idle chief sends in the same time.

@@ -16,10 +16,15 @@ func (l Worklist) ExplainAt(tx *storage.Tx, t *Ticket, at time.Time, why string)
 	return tx.Exec(`UPDATE `+string(l)+` SET why = $2, tell_at = $3 WHERE id = $1 AND NOT told`, t.ID, why, at)
 }
 
+// stillHolds leaves out a row whose replica has died: it waits for no server, and is about to be resumed.
+// SQLite has no replicas on record.
+const stillHolds = `NOT (` + isAbandoned + ` AND (SELECT max(id) FROM replicas) IS NOT NULL)`
+
 // Explanations is the sweep that does so.
 func (l Worklist) Explanations(tell Explainer) storage.Sweep {
 	return storage.Sweep{
-		Name: "explain the wait of one of your " + string(l) + ", number", Table: string(l), Owner: l.person(), Due: `why <> '' AND tell_at <= $1`, Order: "tell_at",
+		Name: "explain the wait of one of your " + string(l) + ", number", Table: string(l), Owner: l.person(), Order: "tell_at",
+		Due: `why <> '' AND tell_at <= $1 AND ` + stillHolds,
 		Do: func(tx *storage.Tx, id string) error {
 			row, err := strconv.ParseInt(id, 10, 64)
 			if err != nil {
