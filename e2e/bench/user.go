@@ -52,10 +52,10 @@ func (r *rig) quiet() time.Duration {
 func (r *rig) childTime() time.Duration {
 	var commands syscall.Rusage
 	must(syscall.Getrusage(syscall.RUSAGE_CHILDREN, &commands))
-	var user, system time.Duration // in hundredths of a second
+	var user, system int64 // in hundredths of a second
 	_, err := fmt.Sscan(strings.Join(strings.Fields(r.proc("stat"))[15:17], " "), &user, &system)
 	must(err)
-	return (user+system)*10*time.Millisecond + time.Duration(commands.Utime.Nano()+commands.Stime.Nano())
+	return time.Duration(user+system)*10*time.Millisecond + time.Duration(commands.Utime.Nano()+commands.Stime.Nano())
 }
 
 // watch looks closely, until what is to be seen shows a request's answer.
