@@ -2,6 +2,7 @@ package fakeslack
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -27,7 +28,9 @@ func (c Call) flag(name string) bool { return c.Param(name) == "true" || c.Param
 func readCall(method string, r *http.Request) Call {
 	c := Call{Method: method, params: r.URL.Query(), bearer: bearer(r)}
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
-		if err := r.ParseForm(); err != nil {
+		if err := r.ParseForm(); errors.Is(err, io.ErrUnexpectedEOF) { // The client has hung up, as chief does when it stops.
+			c.err = refuse("request_timeout")
+		} else if err != nil {
 			c.err = misuse("invalid_form_data", "%v", err)
 		}
 		c.params = r.Form
