@@ -24,6 +24,7 @@ func (w *world) goDown() {
 	w.t.Helper()
 	w.caughtUp(w.clock.Now())
 	w.stop()
+	w.await("the socket to close", func() bool { open, _ := w.slack.Connections(); return open == 0 })
 	w.clock.set(w.clock.Now().Add(time.Minute))
 }
 

@@ -50,9 +50,16 @@ func (s *Server) WaitAcked(ctx context.Context) error {
 	return nil
 }
 
+// missFirst notes that an envelope's first delivery has found nobody.
+func (e *envelope) missFirst() {
+	if e.kind == eventsAPI {
+		e.retries = max(e.retries, 1)
+	}
+}
+
 func (s *Server) enqueue(e *envelope) {
-	if len(s.hub.sockets) == 0 && e.kind == eventsAPI {
-		e.retries = max(e.retries, 1) // Its first delivery finds nobody.
+	if len(s.hub.sockets) == 0 {
+		e.missFirst()
 	}
 	s.serial++
 	e.order = s.serial

@@ -183,6 +183,11 @@ func (s *Server) drop(c *socket) {
 	close(c.done)
 	_ = c.conn.Close() // the client may have closed it first
 	s.reclaim(c)
+	if len(s.hub.sockets) == 0 { // What waits was meant for this socket, which may have been dead for a while.
+		for _, e := range s.hub.queue {
+			e.missFirst()
+		}
+	}
 }
 
 // write is a socket's only writer. It leaves a broken connection for the reader to notice and drop.

@@ -31,6 +31,16 @@ func TestMentionArrivesTwiceAndIsRetriedOnTheNextConnection(t *testing.T) {
 	f.equal([]int{open, total}, []int{1, 2})
 }
 
+func TestAnEventThatWaitedAtADeadConnectionArrivesAsARetry(t *testing.T) {
+	f := setUp(t)
+	client := f.connect()
+	f.ok(f.Wait(f.ctx, func() bool { open, _ := f.Connections(); return open == 1 }))
+	f.Silence()
+	f.say("anyone there?")
+	f.Disconnect("")
+	f.equal(f.next(client).Request.RetryAttempt, 1)
+}
+
 func TestCommandIsAnsweredPrivatelyAndItsURLRunsOut(t *testing.T) {
 	f := setUp(t)
 	client := f.connect()
