@@ -104,11 +104,11 @@ func TestYesAndNoCountAndKeepTheirSpelling(t *testing.T) {
 	}
 }
 
-// On clean numbers the guards must change nothing, whatever the shape of the expression.
+// On clean numbers the guards must change nothing but whole division, whatever the shape of the expression.
 func TestGuardedArithmeticEqualsPlainArithmetic(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	forms := []string{
-		"%s + %s", "%s*%s", "%s - -(%s)", "(%s) / (%s)", "max(%s, %s)", "(%s < %s)", "abs(%s) %% %s", "CASE WHEN %s >= 2 THEN %s ELSE 1 END",
+		"%s + %s", "%s*%s", "%s - -(%s)", "(%s) / (%s) /* end */", "max(%s, %s)", "(%s < %s)", "abs(%s) %% %s", "CASE WHEN %s >= 2 THEN %s ELSE 1 END",
 		"(%s BETWEEN 1 AND %s)", "CAST(%s AS INTEGER) * (SELECT %s)", "coalesce(%s, %s)",
 	}
 	var expression func(depth int) string
@@ -131,7 +131,8 @@ func TestGuardedArithmeticEqualsPlainArithmetic(t *testing.T) {
 	for range 500 {
 		sql := "SELECT " + expression(4) + " FROM (SELECT 3 a, 1.5 b) t"
 		guarded, err := query.Parse(sql).Guard(new(work).column)
-		if got, want := value(guarded.SQL), value(sql); err != nil || got != want || !strings.HasSuffix(want, "] <nil>") || guarded.Findings() != nil {
+		exact := strings.NewReplacer("/ (", "/ (0.0 + (", ") /* end */", "))").Replace(sql)
+		if got, want := value(guarded.SQL), value(exact); err != nil || got != want || !strings.HasSuffix(want, "] <nil>") || guarded.Findings() != nil {
 			t.Fatalf("%s gave %s, and %s gave %s, %v", sql, want, guarded.SQL, got, err)
 		}
 	}

@@ -24,11 +24,11 @@ type guard struct {
 	sorts        bool // it is a term of an ORDER BY
 }
 
-// Guard rewrites a statement that has been checked.
+// Guard rewrites a statement that has been checked. It also makes its divisions keep their fractions.
 func (s Statement) Guard(columns Columns) (Guarded, error) {
 	var g Guarded
 	before, after := make([]string, len(s.tokens)), make([]string, len(s.tokens))
-	wraps := append(g.place(s, columns), s.keptNames()...)
+	wraps := slices.Concat(g.place(s, columns), s.divisions(), s.keptNames())
 	if len(g.guards) > C.MAX_GUARDS {
 		return g, &Error{"it has too many calculations", "it has too many calculations"}
 	}
