@@ -42,7 +42,7 @@ func draftsState(s *tools.Session, r storage.Reader) (string, error) {
 		case ledger.Pending:
 		case ledger.Approved:
 			parts, failure := ledger.HeldBy(r, a)
-			drafts[i].Fate, err = ledger.Fate(parts), cmp.Or(err, failure)
+			drafts[i].Fate, err = ledger.FateOf(parts).Words, cmp.Or(err, failure)
 			if slices.ContainsFunc(parts, func(d ledger.Delivery) bool { return d.Reason != "" }) {
 				s.Expose() // The cause is in a server's words.
 			}

@@ -21,6 +21,7 @@ import (
 	"chief/bot/web"
 	"chief/config"
 	"chief/core"
+	"chief/storage/ledger"
 	"chief/storage/queue"
 	"chief/words"
 )
@@ -175,13 +176,9 @@ func (t *talk) stopOnInterrupt(ctx context.Context, chat string) (release func()
 	return func() { disarm(); restore() }
 }
 
-const (
-	// sending is the fate of a message until an attempt to send it has ended.
-	sending      = "Sending…"
-	fatePatience = 15 * time.Second
-)
+const fatePatience = 15 * time.Second
 
-var errNotSent = errors.New("the message was approved, but not sent")
+var errNotSent = errors.New("the message was approved, but is not known to have gone out in full")
 
 func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 	var approval web.Approval
@@ -192,13 +189,13 @@ func (t *talk) decide(ctx context.Context, id string, verb core.Verb) error {
 	t.print(words.Sentence(string(approval.State) + ": " + approval.Title))
 	// A terminal cannot rewrite a card, so it waits a little for the first attempt to end, and for a request that goes on.
 	working := func() bool { return approval.Resumed != nil && approval.Resumed.State == queue.Running }
-	for began := time.Now(); approval.Fate == sending && time.Since(began) < fatePatience || working(); {
+	for began := time.Now(); approval.FateState == ledger.UnderWay && time.Since(began) < fatePatience || working(); {
 		time.Sleep(min(5*time.Millisecond+time.Since(began)/4, 100*time.Millisecond)) // Most end at once.
 		if err := t.call(ctx, "GET "+path, nil, &approval); err != nil {
 			return err
 		}
 	}
-	if t.print(approval.Fate); strings.HasPrefix(approval.Fate, "Not sent") && verb == core.Approve {
+	if t.print(approval.Fate); approval.FateState.Amiss() && verb == core.Approve {
 		return errNotSent
 	} else if approval.Resumed == nil {
 		return nil

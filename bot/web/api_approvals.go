@@ -16,16 +16,17 @@ import (
 
 // Approval is a question to a person: may this go out?
 type Approval struct {
-	ID        string          `json:"id"`
-	Title     string          `json:"title"`
-	State     ledger.Decision `json:"state" enum:"pending,approved,rejected,withdrawn,expired"`
-	Card      *Card           `json:"card,omitempty" doc:"Exactly what is to be approved. Only a pending approval has one."`
-	Files     []api.File      `json:"files,omitempty" doc:"The attachments, at the revisions that would be sent."`
-	Fate      string          `json:"fate,omitempty" doc:"What has become of an approved message, as its card says it."`
-	Resumed   *Reply          `json:"resumed,omitempty" doc:"The request that went on after this decision, with its answer once that has come."`
-	CreatedAt time.Time       `json:"created_at"`
-	ExpiresAt time.Time       `json:"expires_at"`
-	DecidedAt time.Time       `json:"decided_at,omitzero" required:"false"`
+	ID        string           `json:"id"`
+	Title     string           `json:"title"`
+	State     ledger.Decision  `json:"state" enum:"pending,approved,rejected,withdrawn,expired"`
+	Card      *Card            `json:"card,omitempty" doc:"Exactly what is to be approved. Only a pending approval has one."`
+	Files     []api.File       `json:"files,omitempty" doc:"The attachments, at the revisions that would be sent."`
+	Fate      string           `json:"fate,omitempty" doc:"What has become of an approved message, as its card says it."`
+	FateState ledger.FateState `json:"fate_state,omitempty" enum:"sending,retrying,sent,partly_sent,not_sent,unknown" doc:"The same, for a program."`
+	Resumed   *Reply           `json:"resumed,omitempty" doc:"The request that went on after this decision, with its answer once that has come."`
+	CreatedAt time.Time        `json:"created_at"`
+	ExpiresAt time.Time        `json:"expires_at"`
+	DecidedAt time.Time        `json:"decided_at,omitzero" required:"false"`
 }
 
 func (s *Server) addApprovals(a api.API, _ *bot.Bot) {
@@ -84,7 +85,8 @@ func (s *Server) approvalOf(r storage.Reader, row ledger.Approval) (Approval, er
 	if row.State == ledger.Approved {
 		parts, err := ledger.HeldBy(r, row)
 		if len(parts) > 0 {
-			approval.Fate = ledger.Fate(parts)
+			fate := ledger.FateOf(parts)
+			approval.Fate, approval.FateState = fate.Words, fate.State
 		}
 		return approval, err
 	}

@@ -24,27 +24,48 @@ func DeliverNext(tx *storage.Tx, after *Delivery, place core.Place, body Body) e
 	return release(tx, Approval{ID: after.ApprovalID, Owner: after.Owner}, []Delivery{next})
 }
 
-// Fate says what has become of the deliveries of one message: the worst that has happened to any.
-func Fate(parts []Delivery) string {
+// FateState is how far a message has got.
+type FateState string
+
+// The first two can still change by themselves.
+const (
+	UnderWay   FateState = "sending"
+	Retrying   FateState = "retrying"
+	Sent       FateState = "sent"
+	PartlySent FateState = "partly_sent"
+	NotSent    FateState = "not_sent"
+	MaybeSent  FateState = "unknown"
+)
+
+// Amiss reports whether chief has stopped trying, and does not know the message to have gone out in full.
+func (s FateState) Amiss() bool { return s == PartlySent || s == NotSent || s == MaybeSent }
+
+// Fate is what has become of a message, for a program and for a person.
+type Fate struct {
+	State FateState
+	Words string
+}
+
+// FateOf judges the deliveries of one message by the worst that has happened to any.
+func FateOf(parts []Delivery) Fate {
 	if len(parts) == 0 {
-		return "I no longer have a record of whether it was sent."
+		return Fate{MaybeSent, "I no longer have a record of whether it was sent."}
 	}
 	if i := slices.IndexFunc(parts, func(d Delivery) bool { return d.State == queue.Failed && d.Progress.Started }); i >= 0 {
-		return "I do not know whether it was sent. " + parts[i].Reason
+		return Fate{MaybeSent, "I do not know whether it was sent. " + parts[i].Reason}
 	}
 	arrived := slices.ContainsFunc(parts, func(d Delivery) bool { return d.State == queue.Done || len(d.Progress.Refs) > 0 || d.Progress.Partial })
-	done := cmp.Or(parts[0].Body.Done, "Sent.")
-	fate := done
+	fate := Fate{Sent, cmp.Or(parts[0].Body.Done, "Sent.")}
 	for _, d := range parts {
 		switch {
 		case !d.State.Open() && d.State != queue.Done && arrived:
-			return "Not sent in full: " + words.Sentence(d.Reason)
+			return Fate{PartlySent, "Not sent in full: " + words.Sentence(d.Reason)}
 		case !d.State.Open() && d.State != queue.Done:
-			return "Not sent: " + words.Sentence(d.Reason)
+			return Fate{NotSent, "Not sent: " + words.Sentence(d.Reason)}
 		case d.State.Open() && d.Faults > 0:
-			fate = "Still trying: " + d.Reason
-		case d.State.Open() && fate == done:
-			fate = "Sending…"
+			fate = Fate{Retrying, "Still trying: " + d.Reason}
+		case d.State.Open() && fate.State == Sent:
+			fate = Fate{UnderWay, "Sending…"}
 		}
 	}
 	return fate
@@ -60,7 +81,7 @@ func ShowFate(tx *storage.Tx, owner, approvalID string) error {
 		return err
 	}
 	parts, err := HeldBy(tx.Reader, a)
-	fate := Fate(parts)
+	fate := FateOf(parts).Words
 	if a.Kind != ToSelf {
 		fate = decisionWords[Approved] + " " + fate
 	}
@@ -85,9 +106,9 @@ func CallBack(tx *storage.Tx, a Approval) error {
 	case len(parts) == 0:
 		return core.Refusef("That request is already %s.", a.State)
 	case parts[0].State == queue.Cancelled || len(parts) == 1 && parts[0].State == queue.Failed:
-		return core.Refusef("There is nothing left to withdraw of %s. %s", a.Title, Fate(parts))
+		return core.Refusef("There is nothing left to withdraw of %s. %s", a.Title, FateOf(parts).Words)
 	case slices.ContainsFunc(parts, underWay):
-		return core.Refusef("It is too late to withdraw %s. %s", a.Title, Fate(parts))
+		return core.Refusef("It is too late to withdraw %s. %s", a.Title, FateOf(parts).Words)
 	}
 	err = tx.Exec(`UPDATE deliveries SET state = 'cancelled', reason = 'you withdrew it', ended_at = $3 WHERE run_id = $1 AND approval_id = $2`, a.RunID, a.ID, tx.Now)
 	for _, d := range parts {

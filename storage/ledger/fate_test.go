@@ -16,24 +16,24 @@ func TestAMessagesFateIsTheWorstOfItsPartsInAnyOrder(t *testing.T) {
 	unknown.Progress.Started, cutShort.Progress.Refs = true, []string{"1.2"}
 	for name, c := range map[string]struct {
 		parts []Delivery
-		want  string
+		want  Fate
 	}{
-		"sent":                  {[]Delivery{sent, sent}, "Sent."},
-		"sent after faults":     {[]Delivery{part(queue.Done, "", 3)}, "Sent."},
-		"on its way":            {[]Delivery{sent, queued}, "Sending…"},
-		"waiting its turn":      {[]Delivery{part(queue.Delayed, "", 0)}, "Sending…"},
-		"retrying":              {[]Delivery{sent, retrying, queued}, "Still trying: Slack is down."},
-		"failed":                {[]Delivery{failed}, "Not sent: The channel is archived."},
-		"failed and retrying":   {[]Delivery{failed, retrying}, "Not sent: The channel is archived."},
-		"withdrawn":             {[]Delivery{part(queue.Cancelled, "you withdrew it", 0)}, "Not sent: You withdrew it."},
-		"one part failed":       {[]Delivery{sent, failed}, "Not sent in full: The channel is archived."},
-		"a long text cut short": {[]Delivery{cutShort}, "Not sent in full: The channel is archived."},
-		"unknown":               {[]Delivery{sent, unknown}, "I do not know whether it was sent. The line dropped."},
-		"failed and unknown":    {[]Delivery{failed, unknown}, "I do not know whether it was sent. The line dropped."},
-		"pruned":                {nil, "I no longer have a record of whether it was sent."},
+		"sent":                  {[]Delivery{sent, sent}, Fate{Sent, "Sent."}},
+		"sent after faults":     {[]Delivery{part(queue.Done, "", 3)}, Fate{Sent, "Sent."}},
+		"on its way":            {[]Delivery{sent, queued}, Fate{UnderWay, "Sending…"}},
+		"waiting its turn":      {[]Delivery{part(queue.Delayed, "", 0)}, Fate{UnderWay, "Sending…"}},
+		"retrying":              {[]Delivery{sent, retrying, queued}, Fate{Retrying, "Still trying: Slack is down."}},
+		"failed":                {[]Delivery{failed}, Fate{NotSent, "Not sent: The channel is archived."}},
+		"failed and retrying":   {[]Delivery{failed, retrying}, Fate{NotSent, "Not sent: The channel is archived."}},
+		"withdrawn":             {[]Delivery{part(queue.Cancelled, "you withdrew it", 0)}, Fate{NotSent, "Not sent: You withdrew it."}},
+		"one part failed":       {[]Delivery{sent, failed}, Fate{PartlySent, "Not sent in full: The channel is archived."}},
+		"a long text cut short": {[]Delivery{cutShort}, Fate{PartlySent, "Not sent in full: The channel is archived."}},
+		"unknown":               {[]Delivery{sent, unknown}, Fate{MaybeSent, "I do not know whether it was sent. The line dropped."}},
+		"failed and unknown":    {[]Delivery{failed, unknown}, Fate{MaybeSent, "I do not know whether it was sent. The line dropped."}},
+		"pruned":                {nil, Fate{MaybeSent, "I no longer have a record of whether it was sent."}},
 	} {
 		for range 2 {
-			if got := Fate(c.parts); got != c.want {
+			if got := FateOf(c.parts); got != c.want {
 				t.Errorf("%s: got %q, want %q", name, got, c.want)
 			}
 			slices.Reverse(c.parts)
