@@ -25,13 +25,20 @@ const (
 
 // Briefing implements tools.Desk.
 func (b *Bot) Briefing(ctx context.Context, actor core.Actor) (tools.Briefing, error) {
-	return b.BriefingWithout(ctx, actor)
+	return b.BriefingWithout(ctx, actor, Omitted{})
 }
 
-// BriefingWithout leaves out what the caller shows by itself: what the features with these names fetch and, for "waiting", the loops.
-func (b *Bot) BriefingWithout(ctx context.Context, actor core.Actor, names ...string) (briefing tools.Briefing, err error) {
+// Omitted is what a caller shows by itself.
+type Omitted struct {
+	Loops bool
+	// Fetched names the features whose Today is not asked.
+	Fetched []string
+}
+
+// BriefingWithout is Briefing with some parts left out.
+func (b *Bot) BriefingWithout(ctx context.Context, actor core.Actor, omitted Omitted) (briefing tools.Briefing, err error) {
 	r := b.Store.Read(ctx)
-	parts, err := b.fetchToday(ctx, actor, names)
+	parts, err := b.fetchToday(ctx, actor, omitted.Fetched)
 	loops, failure := b.Loops(r, actor)
 	if err := cmp.Or(err, failure); err != nil {
 		return briefing, err
@@ -45,7 +52,7 @@ func (b *Bot) BriefingWithout(ctx context.Context, actor core.Actor, names ...st
 	for _, loop := range slices.Concat(onMe, onOthers) {
 		shown[loop.ID] = true
 	}
-	if slices.Contains(names, "waiting") {
+	if omitted.Loops {
 		onMe, onOthers = nil, nil
 	}
 	sections, err := b.sections(r, actor, ForBriefing, shown)
@@ -57,7 +64,7 @@ func (b *Bot) BriefingWithout(ctx context.Context, actor core.Actor, names ...st
 
 	day := r.Now.In(actor.Person.Location()).Format("Monday 2 January")
 	nothing := "Nothing is due today, and nothing waits for you."
-	if len(names) > 0 {
+	if omitted.Loops || len(omitted.Fetched) > 0 {
 		nothing = "Nothing else is due today."
 	}
 	briefing.Text = words.Paragraphs("Your briefing for "+day, cmp.Or(words.Paragraphs(parts...), nothing))

@@ -1,6 +1,8 @@
 package waiting
 
 import (
+	"slices"
+
 	"chief/api"
 	"chief/bot"
 	"chief/core"
@@ -28,6 +30,6 @@ func addRoutes(a api.API, b *bot.Bot) {
 		return Waiting{append([]core.Loop{}, onMe...), append([]core.Loop{}, onOthers...)}, err
 	})
 	api.Read(a, api.Op("GET /briefing", "getBriefing", "See your day in short"), func(r storage.Reader, c api.Caller, in *briefingInput) (tools.Briefing, error) {
-		return b.BriefingWithout(r.Context(), c.Actor, in.Without...)
+		return b.BriefingWithout(r.Context(), c.Actor, bot.Omitted{Loops: slices.Contains(in.Without, "waiting"), Fetched: in.Without})
 	})
 }
