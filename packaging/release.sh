@@ -14,10 +14,12 @@ read -r _ version _ < <("$work/chief" version)
 version="${version#v}"
 SOURCE_DATE_EPOCH="$(git log -1 --format=%ct)"
 export SOURCE_DATE_EPOCH
+packaging/notices.sh >"$work/NOTICES.txt"
 
 manual() {
   mkdir -p "$1"
   git ls-files -z README.md CHANGELOG.md LICENSE .env.example docs | xargs -0 cp --parents --no-preserve=mode -t "$1"
+  cp "$work/NOTICES.txt" "$1"
 }
 
 archive() {
