@@ -51,7 +51,7 @@ func (d *slackDoor) awaitTurn() {
 			free = slices.MaxFunc([]time.Time{free, post.Posted}, time.Time.Compare).Add(time.Second)
 		}
 	}
-	time.Sleep(time.Until(free.Add(-time.Second))) // A burst may have three posts, and an answer needs two.
+	time.Sleep(time.Until(free)) // A burst may have three posts, and a chart needs them all: the table, the picture and the answer.
 }
 
 func (d *slackDoor) answers() []fakeslack.Message {
