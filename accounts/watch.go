@@ -39,13 +39,8 @@ type Watch struct {
 	// Look does the slow work for a person, and returns what to store as its run ends, if anything.
 	Look func(context.Context, *bot.Bot, core.Person) (func(*storage.Tx) error, error)
 
-	counted atomic.Pointer[census]
-}
-
-// A census is how many rows were watched at a time.
-type census struct {
-	rows int64
-	at   time.Time
+	// rows is how many were watched at the last count, which serves for turnsLeft more turns.
+	rows, turnsLeft atomic.Int64
 }
 
 // Sweeps start the looks that are due, and those that would wait for a clock which has been set back.
@@ -73,18 +68,17 @@ func (w *Watch) start(tx *storage.Tx, id string) error {
 	return cmp.Or(err, ledger.StartRoutine(tx, w.Run, owner))
 }
 
-// period counts the rows once in the leastPeriod, and not for each one's turn.
+// period counts the rows again when a tenth of them have had a turn. A new row has its first at once, so the count keeps up however fast they come.
 func (w *Watch) period(r storage.Reader) (time.Duration, error) {
-	last := w.counted.Load()
-	if last == nil || r.Now.Sub(last.at).Abs() >= leastPeriod {
+	if w.turnsLeft.Add(-1) < 0 {
 		rows, err := storage.One[int64](r.Apart(), `SELECT count(*) FROM `+w.Table+` WHERE look_at IS NOT NULL`)
 		if err != nil {
 			return 0, err
 		}
-		last = &census{rows, r.Now}
-		w.counted.Store(last)
+		w.rows.Store(rows)
+		w.turnsLeft.Store(rows / 10)
 	}
-	return max(leastPeriod, time.Duration(last.rows)*w.Gap), nil
+	return max(leastPeriod, time.Duration(w.rows.Load())*w.Gap), nil
 }
 
 // Runs has the worker of its looks. One that fails is silent: the next turn is already set.
