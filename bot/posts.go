@@ -21,12 +21,13 @@ type Post struct {
 	At      time.Time
 	Late    bool
 	ByApp   bool
+	Edited  bool
 	Deleted bool
 	// Closed is set, with nothing else but the Place, if chief will hear no more of the channel.
 	Closed bool
 	// StillHears is set, with nothing else but At, after a time in which such news may have been lost. Any other channel was closed by then.
 	StillHears func(channel string) bool
-	// Text returns all that it says, in plain words. Before, for an edit alone, returns what it said until then.
+	// Text returns all that it says, in plain words. Before returns what it said until an edit, and is nil unless that is known.
 	// They may have to look names up, and so may Byline, which is why nobody pays for what nobody reads.
 	Text, Before func(context.Context) string
 	Byline       func(context.Context) (author, link string)

@@ -29,6 +29,8 @@ const (
 
 	// maxEventText is how many characters of an event are kept, which is the most that Slack allows a post.
 	maxEventText = 40_000
+	// keysKept is how long an event's key is kept at least. A source may offer the event again for that long.
+	keysKept = MaxLead + 24*time.Hour
 )
 
 // Event is one thing that has happened and matched a task: a post, a mail or a meeting. All of it is outside text.
@@ -144,9 +146,8 @@ func shedEvents(tx *storage.Tx, taskID, runKey string) error {
 }
 
 func pruneEvents(ctx context.Context, s *storage.Store, before time.Time) error {
-	const keptAtLeast = MaxLead + 24*time.Hour // A source may offer an event again for that long.
 	return s.WriteUntilDone(ctx, `DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE created_at < $1 AND created_at < $2 LIMIT 1000)`,
-		before, s.Now().Add(-keptAtLeast))
+		before, s.Now().Add(-keysKept))
 }
 
 // destinationsNow returns where a run of a spec was meant to go, less any place that an edit of the task has since removed.

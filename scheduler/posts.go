@@ -43,6 +43,8 @@ func (c *channels) heard(ctx context.Context, b *bot.Bot, post bot.Post) error {
 	if post.Before != nil { // An edit starts only the tasks that the post did not match until now.
 		metBefore := x.find(post.Before(ctx))
 		met = slices.DeleteFunc(met, func(matching string) bool { return slices.Contains(metBefore, matching) })
+	}
+	if post.Edited {
 		if err := revisePost(ctx, b.Store, post.Key, event.Text); err != nil {
 			return err
 		}
@@ -69,12 +71,19 @@ func (c *channels) heard(ctx context.Context, b *bot.Bot, post bot.Post) error {
 
 // listeners returns the active tasks of a feed that have one of some matchings, except those that the post or its root asked for.
 // A reply that stays in its thread counts only for a task that names words, and that nothing in the thread has started yet.
+//
+// If it is not known what an edit replaced, only a task's own record can tell: had the post matched, the task would have its key, and
+// Fire would do nothing. So such an edit counts only for a task that names words, and has a record from the post's writing on.
 func listeners(r storage.Reader, feed string, matchings []string, post bot.Post) (all []Task, err error) {
+	blind := post.Edited && post.Before == nil
+	if blind && r.Now.Sub(post.At) > keysKept {
+		return nil, nil
+	}
 	for _, matching := range matchings {
-		tasks, err := storage.Many[Task](r, selectTasks+`id IN (SELECT task_id FROM triggers WHERE feed = $1 AND matching = $2)
+		tasks, err := storage.Many[Task](r, selectTasks+`id IN (SELECT task_id FROM triggers WHERE feed = $1 AND matching = $2 AND (NOT $7 OR $2 <> '' AND since <= $8))
 			AND run_id NOT IN (SELECT id FROM runs WHERE key IN ($3, $4))
 			AND NOT ($5 AND ($2 = '' OR EXISTS (SELECT 1 FROM events WHERE task_id = tasks.id AND thread = $6))) ORDER BY id`,
-			feed, matching, post.Key, post.Root, post.InThread, post.Place.Thread)
+			feed, matching, post.Key, post.Root, post.InThread, post.Place.Thread, blind, post.At)
 		if err != nil {
 			return nil, err
 		}

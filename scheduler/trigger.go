@@ -112,9 +112,11 @@ func listen(tx *storage.Tx, t Task) error {
 		return nil
 	}
 	trigger := t.Spec.Trigger
+	// A spell on a schedule is a break. New matching is one only for posts: since also says from when mails and meetings are still to be found.
 	earlier, err := storage.Many[time.Time](tx.Reader, `SELECT since FROM triggers JOIN tasks ON tasks.id = task_id
-		WHERE task_id = $1 AND feed = $2 AND since IS NOT NULL AND spec LIKE '%"trigger":%'`, t.ID, trigger.feed())
-	since := sql.NullTime{Time: append(earlier, tx.Now)[0], Valid: t.State == Active} // A spell on a schedule is a break, and new matching is none.
+		WHERE task_id = $1 AND feed = $2 AND since IS NOT NULL AND spec LIKE '%"trigger":%' AND (matching = $3 OR $4)`,
+		t.ID, trigger.feed(), trigger.Matching, trigger.Kind != OnMessage)
+	since := sql.NullTime{Time: append(earlier, tx.Now)[0], Valid: t.State == Active}
 	if err == nil && t.State != Active {
 		err = shedEvents(tx, t.ID, "")
 	}

@@ -94,7 +94,7 @@ var writtenSubtypes = []string{"", "bot_message", "file_share", "me_message", "t
 
 // postOf returns nil for a change to what is no post in a channel, such as a notice or a command.
 func (in intake) postOf(c change) *bot.Post {
-	post := &bot.Post{Key: messageKey(c.channel, c.TS), At: timeOf(c.TS), Place: c.place(), Deleted: c.deleted, Late: c.late}
+	post := &bot.Post{Key: messageKey(c.channel, c.TS), At: timeOf(c.TS), Place: c.place(), Edited: c.editedAt != "", Deleted: c.deleted, Late: c.late}
 	switch {
 	case c.direct || c.mention:
 		return nil
@@ -105,8 +105,8 @@ func (in intake) postOf(c change) *bot.Post {
 	case c.isReply():
 		post.Root, post.InThread = messageKey(c.channel, c.Thread), c.Subtype != "thread_broadcast"
 	}
-	if post.ByApp, post.Text = !c.byPerson(), in.whole(c.posted); c.editedAt != "" {
-		post.Before = in.whole(*cmp.Or(c.before, &posted{}))
+	if post.ByApp, post.Text = !c.byPerson(), in.whole(c.posted); c.before != nil {
+		post.Before = in.whole(*c.before)
 	}
 	post.Byline = func(ctx context.Context) (author, link string) {
 		return in.author(ctx, c.posted), in.permalink(ctx, c.at(c.channel))
