@@ -41,13 +41,14 @@ type attached struct {
 	Next        int
 
 	file  ledger.File
+	from  []ledger.Copy
 	media bool
 	// caveats tell the person what was assumed in reading it. They may quote cells.
 	caveats []string
 }
 
-// PastedTable is the name of the file that a table in a message becomes.
-const PastedTable = "pasted table.csv"
+// pastedTable is the name of the file that a table in a message becomes.
+const pastedTable = "pasted table.csv"
 
 // examine does the slow part of taking attachments in. The message's own come first, then those of the thread, newest first.
 func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachment) ([]attached, error) {
@@ -56,7 +57,7 @@ func examine(ctx context.Context, actor core.Actor, attachments []ledger.Attachm
 	media, tables := 0, 0
 	for _, a := range attachments[:min(len(attachments), MaxFiles)] {
 		if a.Rows != nil {
-			a.Name, a.MIME, a.Data = PastedTable, "text/csv", table.FromRows(a.Rows)
+			a.Name, a.MIME, a.Data = pastedTable, "text/csv", table.FromRows(a.Rows)
 		}
 		a.Name = words.Line(cmp.Or(a.Name, "file"), 200)
 		taken := examineOne(ctx, actor, a, table.SourceName(tables))
@@ -89,7 +90,7 @@ func surplus(attachments []ledger.Attachment) []attached {
 }
 
 func examineOne(ctx context.Context, actor core.Actor, a ledger.Attachment, source string) attached {
-	taken := attached{Name: a.Name, Problem: a.Problem, file: ledger.NewFile(actor, ledger.Upload, a.Name, a.MIME, a.Data)}
+	taken := attached{Name: a.Name, Problem: a.Problem, from: a.From, file: ledger.NewFile(actor, ledger.Upload, a.Name, a.MIME, a.Data)}
 	var err error
 	switch media := mediaType(a); {
 	case a.Problem != "":

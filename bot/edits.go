@@ -221,7 +221,7 @@ func (b *Bot) unsay(tx *storage.Tx, deletion *ledger.Run) error {
 }
 
 // unhear is for the runs that read a deleted message as part of its thread. The first to end has it in its exchange,
-// with its files, as has any that it overtook. Any that went on in private has taken the thread along.
+// as has any that it overtook. Any that went on in private has taken the thread along.
 func unhear(tx *storage.Tx, deletion *ledger.Run) error {
 	witnesses, err := ledger.Witnesses(tx.Reader, deletion.Place, deletion.Input.Ref)
 	for _, witness := range witnesses {
@@ -232,9 +232,6 @@ func unhear(tx *storage.Tx, deletion *ledger.Run) error {
 			if firsthand || reader.Place.Room() == "" {
 				err = cmp.Or(err, ledger.Disown(tx, &reader))
 			}
-		}
-		for i := 0; firsthand && i < len(deletion.Input.Attachments); i++ {
-			err = cmp.Or(err, ledger.DropUploads(tx, witness.ID, deletion.Input.Attachments[i].Name))
 		}
 	}
 	return err

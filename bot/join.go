@@ -97,7 +97,7 @@ func (b *Bot) storeJoined(ctx context.Context, run *ledger.Run, next ledger.Run,
 			return passOver(tx, run)
 		}
 		actor := run.Actor(tx.Reader, person)
-		if err := cmp.Or(store(tx, actor, attachments), reading.note(tx, run), b.hear(tx, actor, &next)); err != nil {
+		if err := cmp.Or(store(tx, actor, attachments), reading.note(tx, run, attachments), b.hear(tx, actor, &next)); err != nil {
 			return err
 		}
 		prompt, err := b.prompt(actor, &next, reading, attachments)

@@ -50,7 +50,7 @@ func (b *Bot) storePrompt(ctx context.Context, run *ledger.Run, person core.Pers
 		if err := ledger.SavePrompt(tx, &opened); err != nil {
 			return err
 		}
-		if err := reading.note(tx, run); err != nil {
+		if err := reading.note(tx, run, attachments); err != nil {
 			return err
 		} else if !plain {
 			return b.hear(tx, actor, &opened)
@@ -101,9 +101,17 @@ func (b *Bot) read(ctx context.Context, run *ledger.Run, person core.Person, sin
 	return use(ctx, reading, attachments)
 }
 
-// note records the addresses and the messages that a run is shown with a reading.
-func (r Reading) note(tx *storage.Tx, run *ledger.Run) error {
-	return cmp.Or(tools.Trust(tx, run, r.byPeople()), ledger.NoteCopies(tx, run, r.Copies))
+// note records the addresses and the messages that a run is shown with a reading, and which files were stored from each.
+func (r Reading) note(tx *storage.Tx, run *ledger.Run, stored []attached) error {
+	copies := slices.Clone(r.Copies)
+	for i, c := range r.Copies {
+		for _, a := range stored {
+			if slices.Contains(a.from, c) {
+				copies[i].Files = words.Lines(copies[i].Files, a.ID)
+			}
+		}
+	}
+	return cmp.Or(tools.Trust(tx, run, r.byPeople()), ledger.NoteCopies(tx, run, copies))
 }
 
 // byPeople is all in a reading that people, not programs, wrote, and the links to its messages.

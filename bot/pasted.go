@@ -16,16 +16,16 @@ import (
 // liftTables takes the tables that were pasted as text out of a reading, and
 // makes attachments of them, so that their cells do not reach the model either.
 func liftTables(reading *Reading) {
-	lift := func(said *string, earlier bool) {
+	lift := func(said *string, earlier bool, from []ledger.Copy) {
 		rest, tables := table.FindInText(*said)
 		for _, rows := range tables {
 			*said = rest
-			reading.Attachments = append(reading.Attachments, ledger.Attachment{Rows: rows, Earlier: earlier})
+			reading.Attachments = append(reading.Attachments, ledger.Attachment{Rows: rows, Earlier: earlier, From: from})
 		}
 	}
-	lift(&reading.Text, false)
+	lift(&reading.Text, false, nil)
 	for i := range slices.Backward(reading.Earlier) {
-		lift(&reading.Earlier[i].Text, true)
+		lift(&reading.Earlier[i].Text, true, reading.Earlier[i].From)
 		reading.Earlier[i].Text = words.Cut(reading.Earlier[i].Text, MaxRemark) // Only now, or a table would lose rows.
 	}
 }
@@ -51,12 +51,12 @@ func openMail(a ledger.Attachment) []ledger.Attachment {
 		a.Problem = words.Sentence(err.Error())
 		return []ledger.Attachment{a}
 	}
-	parts := []ledger.Attachment{{Name: a.Name + ".txt", MIME: "text/plain", Data: []byte(mail.Quoted), Earlier: a.Earlier}}
+	parts := []ledger.Attachment{{Name: a.Name + ".txt", MIME: "text/plain", Data: []byte(mail.Quoted), Earlier: a.Earlier, From: a.From}}
 	for _, file := range mail.Attachments {
-		parts = append(parts, ledger.Attachment{Name: file.Name, MIME: file.MIME, Data: file.Data, Earlier: a.Earlier})
+		parts = append(parts, ledger.Attachment{Name: file.Name, MIME: file.MIME, Data: file.Data, Earlier: a.Earlier, From: a.From})
 	}
 	if mail.Damaged {
-		parts = append(parts, ledger.Attachment{Name: "a part of " + a.Name, Problem: MailDamaged, Earlier: a.Earlier})
+		parts = append(parts, ledger.Attachment{Name: "a part of " + a.Name, Problem: MailDamaged, Earlier: a.Earlier, From: a.From})
 	}
 	return parts
 }
@@ -82,7 +82,7 @@ func liftTextFile(a ledger.Attachment) (parts []ledger.Attachment) {
 		parts = append(parts, a)
 	}
 	for _, rows := range tables {
-		parts = append(parts, ledger.Attachment{Rows: rows, Earlier: a.Earlier})
+		parts = append(parts, ledger.Attachment{Rows: rows, Earlier: a.Earlier, From: a.From})
 	}
 	parts[0].Caveat = encoding.Remark()
 	return parts

@@ -62,6 +62,8 @@ type Remark struct {
 	ByPerson     bool
 	// Link opens it, where the surface has links. Where names its channel, if that is not the one in hand.
 	Link, Where string
+	// From are those of the reading's Copies that it is, or is quoted in.
+	From []ledger.Copy
 }
 
 // Sender is a surface that deliveries go out on.

@@ -9,7 +9,6 @@ import (
 	"chief/bot"
 	"chief/storage/ledger"
 	"chief/tools"
-	"chief/tools/table"
 	"chief/words"
 )
 
@@ -43,9 +42,6 @@ func (s *Surface) said(ctx context.Context, channel tools.Match, messages []post
 			})
 		}
 	}
-	for i := range t.copies {
-		t.copies[i].Files = "" // A tool takes none.
-	}
 	return tools.Transcript{Messages: all, Copies: t.copies}
 }
 
@@ -58,12 +54,11 @@ func attached(attachments []ledger.Attachment) (text string) {
 
 // remarks are what a message says itself, and then what it quotes. Its files and tables are returned beside them.
 func (t *translator) remarks(ctx context.Context, channel string, m posted) ([]bot.Remark, []ledger.Attachment) {
-	own := bot.Remark{Author: t.author(ctx, m), Text: t.plain(ctx, m.seen()), ByPerson: m.byPerson()}
+	own := bot.Remark{Author: t.author(ctx, m), Text: t.plain(ctx, m.seen()), ByPerson: m.byPerson(), From: t.noteCopy(m.at(channel))}
 	if m.User != "" {
 		t.mention(own.Author, string(m.User))
 	}
-	attachments, quotes := t.quotes(ctx, m.attachments())
-	t.noteCopy(m.at(channel), own.Text, attachments...)
+	attachments, quotes := t.quotes(ctx, m.attachments(), own.From...)
 	remarks := []bot.Remark{own}
 	for _, quote := range quotes {
 		if own.ByPerson || quote.Link != "" {
@@ -75,19 +70,11 @@ func (t *translator) remarks(ctx context.Context, channel string, m posted) ([]b
 	return remarks, attachments
 }
 
-// noteCopy records that a message was read, and under which names its files and tables would be stored.
-func (t *translator) noteCopy(at spot, text string, files ...ledger.Attachment) {
-	var names []string
-	if _, tables := table.FindInText(text); len(tables) > 0 {
-		names = append(names, bot.PastedTable)
-	}
-	for _, a := range files {
-		if a.Rows != nil {
-			a.Name = bot.PastedTable
-		}
-		names = append(names, a.Name)
-	}
-	t.copies = append(t.copies, ledger.Copy{Channel: at.channel, Ref: at.ts, Thread: at.root(), Files: words.Lines(names...)})
+// noteCopy records that a message was read.
+func (t *translator) noteCopy(at spot) []ledger.Copy {
+	noted := ledger.Copy{Channel: at.channel, Ref: at.ts, Thread: at.root()}
+	t.copies = append(t.copies, noted)
+	return []ledger.Copy{noted}
 }
 
 func (s *Surface) author(ctx context.Context, m posted) string {
@@ -97,20 +84,20 @@ func (s *Surface) author(ctx context.Context, m posted) string {
 	return s.userName(ctx, string(m.User))
 }
 
-// quotes sets the forwarded messages and the cards among some attachments apart, as remarks.
-func (t *translator) quotes(ctx context.Context, attachments []ledger.Attachment) (others []ledger.Attachment, quotes []bot.Remark) {
+// quotes sets the forwarded messages and the cards among a message's attachments apart, as remarks. from is its copy, if it is one.
+func (t *translator) quotes(ctx context.Context, attachments []ledger.Attachment, from ...ledger.Copy) (others []ledger.Attachment, quotes []bot.Remark) {
 	for _, a := range attachments {
 		at, forwarded := spotAt(a.Source)
+		if a.From = from; forwarded {
+			a.From = append(t.noteCopy(at), from...)
+		}
 		if a.Quote == "" {
-			if others = append(others, a); forwarded {
-				t.noteCopy(at, "", a)
-			}
+			others = append(others, a)
 			continue
 		}
-		quote := bot.Remark{Author: words.Capital(a.Name), Text: t.plain(ctx, a.Quote)}
+		quote := bot.Remark{Author: words.Capital(a.Name), Text: t.plain(ctx, a.Quote), From: a.From}
 		if forwarded {
 			quote.Link = t.permalink(ctx, at)
-			t.noteCopy(at, quote.Text)
 		}
 		quotes = append(quotes, quote)
 	}

@@ -13,7 +13,7 @@ import (
 type Copy struct {
 	RunID                int64 `db:"run_id"`
 	Channel, Ref, Thread string
-	// Files are the names of the files that came with it, one to a line.
+	// Files are the ids of the files that were taken from it, one to a line. Early rows have their names.
 	Files string
 }
 
@@ -51,8 +51,9 @@ func ForgetCopies(tx *storage.Tx, channel, ref string) error {
 		for _, reader := range readers {
 			err = cmp.Or(err, Disown(tx, &reader))
 		}
-		for name := range strings.Lines(c.Files) {
-			err = cmp.Or(err, DropUploads(tx, c.RunID, strings.TrimSuffix(name, "\n")))
+		for file := range strings.Lines(c.Files) { // The id of one that has gone may be another run's by now.
+			err = cmp.Or(err, dropUploads(tx, `$2 IN (id, name) AND run_id IN (SELECT id FROM runs WHERE id = $1 OR host <> 0 AND host = $1)`,
+				c.RunID, strings.TrimSuffix(file, "\n")))
 		}
 	}
 	return err

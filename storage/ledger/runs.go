@@ -127,6 +127,8 @@ type Attachment struct {
 	Earlier bool `json:"earlier,omitempty"`
 	// Forwarded marks one that came with a forwarded message.
 	Forwarded bool `json:"forwarded,omitempty"`
+	// From are the copied messages that it came with: one, and any that forwarded it.
+	From []Copy `json:"-"`
 }
 
 // Scan implements sql.Scanner.

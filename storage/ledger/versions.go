@@ -75,12 +75,12 @@ func Unread(tx *storage.Tx, run *Run) error {
 
 // Unsay erases the words of a run's message, and the files that came with it.
 func Unsay(tx *storage.Tx, run *Run) error {
-	return errors.Join(DropContent(tx, run), DropUploads(tx, run.ID, ""),
+	return errors.Join(DropContent(tx, run), dropUploads(tx, `run_id = $1`, run.ID),
 		tx.Exec(`UPDATE runs SET input = $2 WHERE id = $1`, run.ID, storage.AsJSON(Input{Ref: run.Input.Ref})))
 }
 
-// DropUploads deletes the files that a run took in, or those with a name, unless a delivery carries them.
-func DropUploads(tx *storage.Tx, runID int64, name string) error {
-	return tx.Exec(`DELETE FROM files WHERE run_id = $1 AND kind IN ('upload', 'table') AND $2 IN ('', name)
-		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE owner = files.owner AND body LIKE '%"' || files.id || '"%')`, runID, name)
+// dropUploads deletes the files that were taken in and meet a condition, unless a delivery carries them.
+func dropUploads(tx *storage.Tx, which string, args ...any) error {
+	return tx.Exec(`DELETE FROM files WHERE `+which+` AND kind IN ('upload', 'table')
+		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE owner = files.owner AND body LIKE '%"' || files.id || '"%')`, args...)
 }
