@@ -73,15 +73,20 @@ func tally(all []Entry) string {
 	return words.Number(len(answered)) + " of " + words.Number(len(all)) + " answered"
 }
 
+// absences are the reasons why people have not answered.
+var absences = []Standing{Skipped, Away, Silent, Pending, Unreached, Gone}
+
+func (s Standing) label() string { return words.Capital(string(s)) + ": " }
+
 // absentees has a line for each reason why people have not answered, with up to limit names.
 func absentees(all []Entry, limit int) (lines []string) {
 	named := map[Standing][]string{}
 	for _, e := range all {
 		named[e.standing()] = append(named[e.standing()], e.Name)
 	}
-	for _, standing := range []Standing{Skipped, Away, Silent, Pending, Unreached, Gone} {
+	for _, standing := range absences {
 		if names := named[standing]; len(names) > 0 {
-			lines = append(lines, words.Capital(string(standing))+": "+colleagues.Names(names, limit))
+			lines = append(lines, standing.label()+colleagues.Names(names, limit))
 		}
 	}
 	return lines
