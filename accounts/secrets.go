@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	"chief/config"
 	"chief/core"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // KeyFile is in the data folder, and so in no backup.
@@ -86,9 +88,22 @@ func (s stash) drop(tx *storage.Tx) error {
 }
 
 var tables = []storage.Table{
-	{Name: "accounts", Scoped: true, Theirs: storage.Owned, Hidden: []string{"secret"}},
+	{Name: "accounts", Scoped: true, Theirs: storage.Owned, Hidden: []string{"secret"}, Revocable: identity, BeforeRevoke: tellOfRestore},
 	{Name: "stashes", Scoped: true, Theirs: storage.Owned, Hidden: []string{"id", "secret"}, Unrestored: true, Prune: pruneStashes},
 	{Name: "registrations", Hidden: []string{"secret"}},
+}
+
+// identity tells an account from one that has since been given its id.
+const identity = `id || ' ' || owner || ' ' || kind`
+
+// tellOfRestore is for an account that its owner may not have disconnected, and may count on.
+func tellOfRestore(tx *storage.Tx, key string) error {
+	a, err := storage.One[row](tx.Reader, `SELECT * FROM accounts WHERE `+identity+` = $1`, key)
+	if err != nil {
+		return err
+	}
+	return ledger.Tell(tx, a.Owner, ledger.Body{Plain: "chief was restored from a backup, and your " + string(a.Use) + " (" + cmp.Or(a.Name, a.Kind) +
+		") is not connected. If you want it to be, use /chief connect " + a.Kind + "."})
 }
 
 func pruneStashes(ctx context.Context, s *storage.Store, _ time.Time) error {

@@ -45,15 +45,15 @@ func (b backupCommand) Run(c console) error {
 type restoreCommand struct {
 	File  string `arg:"" help:"A file that chief backup wrote."`
 	Force bool   `help:"Replace the data that is there."`
-	Move  bool   `help:"chief was stopped before the backup and has not run since, so what was waiting is surely unsent."`
+	Move  bool   `help:"chief was stopped before the backup and has not run since, so what was waiting is surely unsent, and no token or account was revoked."`
 }
 
 func (r restoreCommand) Run(c console) error {
 	return operate(func(ctx context.Context, cfg config.Config) error {
 		restore := upkeep.Restore{File: r.File, To: location(cfg), Overwrite: r.Force, Move: r.Move, Options: storeOptions(time.Now, NewLog(cfg, c.err)), Tables: Tables()}
-		err := restore.Run(ctx)
+		amends, err := restore.Run(ctx)
 		if err == nil {
-			fmt.Fprintf(c.out, "Restored %s into %s. Start chief.\n", r.File, restore.To)
+			fmt.Fprintln(c.out, words.Lines(fmt.Sprintf("Restored %s into %s. Start chief.", r.File, restore.To), amends.String()))
 		}
 		return err
 	})

@@ -40,7 +40,8 @@ func (s *services) location() storage.Location {
 func (w *world) restore(file string, move bool) {
 	w.t.Helper()
 	r := upkeep.Restore{File: file, To: w.location(), Overwrite: true, Move: move, Options: storage.Options{Clock: w.clock.Now, Log: slog.New(slog.DiscardHandler), Surfaces: cli.Surfaces}, Tables: cli.Tables()}
-	w.must(r.Run(w.deadline()))
+	_, err := r.Run(w.deadline())
+	w.must(err)
 }
 
 // contents reads a database from outside chief. It gives the rows of each table, as text.

@@ -19,6 +19,9 @@ type Table struct {
 	KeepsRuns string
 	// Unrestored is set if a restore, and even a move, leaves the table empty.
 	Unrestored bool
+	// Revocable is set if a row is a secret, which is revoked by deleting it. It is an expression that no other row will ever have
+	// the value of. A restore keeps only the rows that the database which it replaces still has.
+	Revocable string
 
 	// Prune deletes what is no longer needed. Nothing from before the given time need be kept for the record.
 	Prune func(ctx context.Context, s *Store, before time.Time) error
@@ -26,6 +29,8 @@ type Table struct {
 	BeforeErase func(tx *Tx, person string) error
 	// Restored makes sure that nothing which may have been done since a backup is done again.
 	Restored func(*Tx) error
+	// BeforeRevoke, if set, is given the Revocable of each row that a restore is about to leave out.
+	BeforeRevoke func(tx *Tx, key string) error
 }
 
 // Owned is Table.Theirs for a table with an owner column.

@@ -40,7 +40,7 @@ func Feature() bot.Feature {
 		Tables: []storage.Table{
 			{Name: "chats", Scoped: true, Theirs: theirs},
 			{Name: "messages", Scoped: true, Theirs: theirs, Documents: []string{"content"}},
-			{Name: "credentials", Scoped: true, Theirs: theirs, Hidden: []string{"hash"}, Prune: pruneCredentials},
+			{Name: "credentials", Scoped: true, Theirs: theirs, Hidden: []string{"hash"}, Revocable: "hash", Prune: pruneCredentials},
 			api.Keys,
 		},
 	}

@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 
 	"chief/core"
@@ -26,7 +27,7 @@ func (db Database) Erase(ctx context.Context, person string) error {
 		if err := mayErase(tx, person, running); err != nil {
 			return err
 		}
-		if err := ledger.CountUsage(tx); err != nil { // Calls may have ended since the tally.
+		if err := noteErasure(tx, erasureOf(person)+rand.Text()); err != nil {
 			return err
 		}
 		return db.erase(tx, person)
@@ -51,6 +52,9 @@ func mayErase(tx *storage.Tx, person string, running bool) error {
 }
 
 func (db Database) erase(tx *storage.Tx, person string) error {
+	if err := ledger.CountUsage(tx); err != nil { // Calls may have ended since the tally.
+		return err
+	}
 	all, err := db.holdings(tx.Reader, person)
 	for _, table := range all {
 		if err == nil && table.BeforeErase != nil {

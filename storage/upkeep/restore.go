@@ -32,26 +32,26 @@ var (
 )
 
 // Run refuses while a chief is using the target. The backup is made ready in the data folder, and is itself only read.
-func (r Restore) Run(ctx context.Context) error {
+func (r Restore) Run(ctx context.Context) (a Amends, err error) {
 	unlock, err := storage.LockFolder(r.To.Dir)
 	if err != nil {
-		return err
+		return a, err
 	}
 	defer unlock() //nolint:errcheck // The lock ends with the process at the latest.
 	if err := r.checkTarget(ctx); err != nil {
-		return fmt.Errorf("cannot restore into %s: %w", r.To, err)
+		return a, fmt.Errorf("cannot restore into %s: %w", r.To, err)
 	}
 	dir := filepath.Join(r.To.Dir, "restoring") // Under the lock, whatever is there was left by a killed restore.
 	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
-		return err
+		return a, err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // The next restore tries again.
 
-	staged, err := r.stage(ctx, dir)
+	staged, a, err := r.stage(ctx, dir)
 	if storage.DiskFull(err) {
-		return fmt.Errorf("cannot restore %s: the disk of %s is full; free as much space as the backup takes", r.File, r.To.Dir)
+		return a, fmt.Errorf("cannot restore %s: the disk of %s is full; free as much space as the backup takes", r.File, r.To.Dir)
 	} else if err != nil {
-		return fmt.Errorf("cannot restore %s: %w", r.File, err)
+		return a, fmt.Errorf("cannot restore %s: %w", r.File, err)
 	}
 	if r.To.URL != "" {
 		err = errors.Join(r.intoPostgres(ctx, staged.Read(ctx)), staged.Close())
@@ -59,9 +59,9 @@ func (r Restore) Run(ctx context.Context) error {
 		err = r.intoFolder(staged, dir)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot restore into %s: %w", r.To, err)
+		return a, fmt.Errorf("cannot restore into %s: %w", r.To, err)
 	}
-	return nil
+	return a, nil
 }
 
 // checkTarget does not open a SQLite file, which may be damaged or newer.
@@ -90,28 +90,34 @@ func vacated(r storage.Reader) error {
 }
 
 // stage makes of the backup a database of this version, fit to run, in a folder.
-func (r Restore) stage(ctx context.Context, dir string) (*storage.Store, error) {
+func (r Restore) stage(ctx context.Context, dir string) (_ *storage.Store, a Amends, err error) {
 	path, err := storage.PrivateFile(dir, storage.DatabaseFile)
 	if err != nil {
-		return nil, err
+		return nil, a, err
 	}
 	if err := unpack(ctx, r.File, path); err != nil {
-		return nil, err
+		return nil, a, err
 	}
 	staged, err := queue.Open(ctx, storage.Location{Dir: dir}, r.Options)
 	if err != nil {
-		return nil, err
+		return nil, a, err
 	}
-	err = staged.Write(ctx, func(tx *storage.Tx) error {
+	err = staged.Write(ctx, func(tx *storage.Tx) (err error) {
 		if err := errors.Join(skipSerials(tx), emptyUnrestored(tx, r.Tables)); err != nil || r.Move {
 			return err
+		} else if err := doubt(tx, r.Tables); err != nil { // What it tells people who were erased must go with them.
+			return err
 		}
-		return doubt(tx, r.Tables)
+		a, err = r.lookBack(ctx).amend(tx, Database{staged.Store, r.Tables})
+		return err
 	})
-	if err != nil {
-		return nil, errors.Join(err, staged.Close())
+	if err == nil && a.people > 0 {
+		err = staged.Scrub(ctx)
 	}
-	return staged.Store, nil
+	if err != nil {
+		return nil, a, errors.Join(err, staged.Close())
+	}
+	return staged.Store, a, nil
 }
 
 func emptyUnrestored(tx *storage.Tx, tables []storage.Table) (err error) {

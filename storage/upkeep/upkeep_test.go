@@ -41,7 +41,7 @@ func TestABackupOfAnOlderFormatLeavesItSoAndIsMigratedOnRestore(t *testing.T) {
 	if format := storetest.Must(source.Read(ctx).Format()); format != 1 {
 		t.Errorf("the backup moved its source to format %d", format)
 	}
-	storetest.Must(0, restore.Run(ctx))
+	storetest.Must(restore.Run(ctx))
 	r := existing(t, restore.To).Read(ctx)
 	if kept := storetest.Must(notes.List(r, core.Audience{Person: "UANA"})); storetest.Must(r.Format()) != storage.Format() || len(kept) != 1 {
 		t.Errorf("got format %d and %v", storetest.Must(r.Format()), kept)
