@@ -19,12 +19,25 @@ func toConfig(req agent.Request) *genai.GenerateContentConfig {
 		// The SDK would follow continuations without limit.
 		AutomaticContinuation: new(false),
 	}
-	if req.System != "" {
-		config.SystemInstruction = genai.NewContentFromText(req.System, genai.RoleUser)
+	if req.NoCalls && len(req.Tools) > 0 {
+		config.ToolConfig = &genai.ToolConfig{
+			FunctionCallingConfig: &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeNone},
+		}
 	}
-	if len(req.Tools) == 0 {
-		return config
-	}
+	// The SDK encodes and decodes all of a config, its ExtraBody too, which for these two would be most of the cost of a request.
+	config.HTTPOptions = &genai.HTTPOptions{ExtrasRequestProvider: func(body map[string]any) map[string]any {
+		if req.System != "" {
+			body["systemInstruction"] = genai.NewContentFromText(req.System, genai.RoleUser)
+		}
+		if len(req.Tools) > 0 {
+			body["tools"] = []*genai.Tool{toTool(req)}
+		}
+		return body
+	}}
+	return config
+}
+
+func toTool(req agent.Request) *genai.Tool {
 	tool := &genai.Tool{}
 	for _, definition := range req.Tools {
 		declaration := &genai.FunctionDeclaration{Name: definition.Name, Description: definition.Description}
@@ -33,14 +46,7 @@ func toConfig(req agent.Request) *genai.GenerateContentConfig {
 		}
 		tool.FunctionDeclarations = append(tool.FunctionDeclarations, declaration)
 	}
-	// As config.Tools, the SDK would encode and decode them three times, which is most of the cost of a request.
-	config.HTTPOptions = &genai.HTTPOptions{ExtraBody: map[string]any{"tools": []*genai.Tool{tool}}}
-	if req.NoCalls {
-		config.ToolConfig = &genai.ToolConfig{
-			FunctionCallingConfig: &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeNone},
-		}
-	}
-	return config
+	return tool
 }
 
 // toContents converts messages for the named model, leaving out what only another could read.
