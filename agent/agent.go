@@ -95,7 +95,7 @@ func (a *Agent[Tx]) verdict(steps []Step) Verdict {
 	switch {
 	case len(steps) == 0:
 		return Continue
-	case steps[len(steps)-1].final():
+	case steps[len(steps)-1].Final():
 		return End
 	case a.Stop == nil:
 		return Continue
@@ -129,7 +129,7 @@ func (a *Agent[Tx]) nextStep(ctx context.Context, turn Turn, wrapUp bool) (Step,
 
 func (a *Agent[Tx]) review(ctx context.Context, earlier []Step, step Step) (string, error) {
 	objected := slices.ContainsFunc(earlier, func(s Step) bool { return s.Objection != "" })
-	if a.Review == nil || objected || !step.final() {
+	if a.Review == nil || objected || !step.Final() {
 		return "", nil
 	}
 	return a.Review(ctx, append(slices.Clip(earlier), step))

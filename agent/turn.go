@@ -101,8 +101,8 @@ func (s Step) result(call int) *Result {
 	return nil
 }
 
-// final reports whether the step is an accepted answer.
-func (s Step) final() bool {
+// Final reports whether the step is an accepted answer.
+func (s Step) Final() bool {
 	return s.Added == nil && s.Objection == "" && len(s.Reply.Message.Calls()) == 0
 }
 

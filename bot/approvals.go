@@ -59,9 +59,9 @@ func (b *Bot) decide(tx *storage.Tx, approval ledger.Approval, decision ledger.D
 	} else if err = ledger.Decide(tx, approval, decision); err == nil && decider != nil {
 		err = decider(Request{Bot: b, Tx: tx, Actor: owner}, approval, decision)
 	}
-	if err == nil {
+	tx.OnCommit(func() {
 		b.Log.Info("an approval was decided", "approval", approval.ID, "person", approval.Owner, "decision", decision)
-	}
+	})
 	return err
 }
 

@@ -145,13 +145,6 @@ func (b *Bot) Tick(ctx context.Context) error {
 // Hurried signals that the next Tick should come at once: someone waits for what their click or command has made due.
 func (b *Bot) Hurried() <-chan struct{} { return b.hurried }
 
-func (b *Bot) hurry() {
-	select {
-	case b.hurried <- struct{}{}:
-	default:
-	}
-}
-
 // Sweeps lists those of all features.
 func (b *Bot) Sweeps() (all []storage.Sweep) {
 	for _, f := range b.Features {

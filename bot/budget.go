@@ -46,7 +46,7 @@ func (m meter) record(ctx context.Context, reply agent.Reply) error {
 	if used.Input+used.Output == 0 {
 		return nil
 	}
-	return m.bot.Store.Append(ctx, func(tx *storage.Tx) error {
+	return m.bot.Store.InsistIn(ctx, nil, func(tx *storage.Tx) error { // It depends on no row.
 		used.Day = tx.Now.In(m.bot.Zone).Format(time.DateOnly)
 		return ledger.AddUsage(tx, m.run, used)
 	})

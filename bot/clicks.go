@@ -91,7 +91,7 @@ func (b *Bot) FormFor(id string) (Form, error) {
 // Do makes a change that a person is waiting on, such as a form's, and shows no receipt.
 // If the change needs their approval, the request goes to their home.
 func (b *Bot) Do(ctx context.Context, person core.Person, change func(*storage.Tx, core.Actor) error) error {
-	defer b.hurry()
+	defer core.Nudge(b.hurried)
 	return b.Store.WriteIn(ctx, storage.Scope{person.ID}, func(tx *storage.Tx) error {
 		run := ledger.Run{Key: "form:" + rand.Text(), Kind: ledger.ClickRun, Person: person.ID, Place: person.Home(), Grant: core.Attending(person.Home())}
 		run.State = queue.Done

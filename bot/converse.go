@@ -45,7 +45,7 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 		return err
 	}
 	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
-		if err := ledger.CheckStop(tx, run); err != nil {
+		if err := cmp.Or(ledger.CheckStop(tx, run), saveAnswer(tx, run, turn)); err != nil {
 			return err
 		}
 		return b.conclude(tx, run, queue.Done, body)
@@ -106,12 +106,15 @@ func (b *Bot) conclude(tx *storage.Tx, run *ledger.Run, state queue.State, body 
 
 func (b *Bot) remember(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
 	latest := *run
-	forgotten, err := ledger.IsForgotten(tx.Reader, run)
-	if err == nil {
-		latest.Input.Ref, err = ledger.LastRef(tx.Reader, run)
-	}
+	var turn agent.Turn
+	var forgotten bool
+	err := tx.Together(
+		func(r storage.Reader) (err error) { forgotten, err = ledger.IsForgotten(r, run); return err },
+		func(r storage.Reader) (err error) { latest.Input.Ref, err = ledger.LastRef(r, run); return err },
+		func(r storage.Reader) (err error) { turn, err = storedTurn(r, run); return err },
+	)
 	if err == nil && len(run.Prompt) > 0 && !forgotten {
-		err = b.record(tx, &latest, state, body)
+		err = b.record(tx, &latest, turn, state, body)
 	}
 	return cmp.Or(err, noteAnswered(tx, &latest))
 }

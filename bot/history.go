@@ -15,11 +15,7 @@ import (
 )
 
 // record adds a message's run to the history of its conversation.
-func (b *Bot) record(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body) error {
-	turn, err := storedTurn(tx.Reader, run)
-	if err != nil {
-		return err
-	}
+func (b *Bot) record(tx *storage.Tx, run *ledger.Run, turn agent.Turn, state queue.State, body ledger.Body) error {
 	if state == queue.Failed {
 		for _, prompt := range turn.Prompts() {
 			*prompt = withoutMedia(*prompt)

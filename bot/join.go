@@ -29,14 +29,22 @@ func (b *Bot) lineUpMessage(r storage.Reader, run *ledger.Run) error {
 	if run.Lane = run.Place.Key(); r.Surfaces.Of(run.Place).Letters {
 		return nil // Each letter has a reply of its own.
 	}
-	if b.plain(r, run) && (run.Origin == "" || run.Input.Replaces) {
+	var plain bool
+	var underway []ledger.Run
+	err := r.Together(
+		func(r storage.Reader) error { plain = b.plain(r, run); return nil },
+		func(r storage.Reader) (err error) {
+			underway, err = ledger.Underway(r, run.Person, run.Place, maxUnderway)
+			return err
+		},
+	)
+	if err == nil && plain && (run.Origin == "" || run.Input.Replaces) {
 		busy, err := ledger.Busy(r, run.Place)
 		if busy { // "In two minutes" cannot wait behind half an hour of research.
 			run.Lane = ownLane(run)
 		}
 		return err
 	}
-	underway, err := ledger.Underway(r, run.Person, run.Place, maxUnderway)
 	written := cmp.Or(run.Input.WrittenAt, r.Now)
 	i := slices.IndexFunc(underway, func(earlier ledger.Run) bool { return earlier.Place.Key() == run.Place.Key() })
 	onTop := run.Place.Room() == "" && run.Place.Thread == run.Input.Ref && run.Origin == ""

@@ -15,6 +15,9 @@ import (
 type journal struct{ *tools.Session }
 
 func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
+	if step.Final() && j.Run.Kind == ledger.MessageRun { // It is left to saveAnswer, which spares a commit.
+		return superseded(j.Store.Read(ctx), j.Run)
+	}
 	body, err := json.Marshal(step)
 	if err != nil {
 		return err
@@ -52,6 +55,16 @@ func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*stor
 		}
 		return cmp.Or(err, ledger.SaveResult(tx, j.Run, stored))
 	})
+}
+
+// saveAnswer stores the last reply to a message, in the write that ends its run.
+func saveAnswer(tx *storage.Tx, run *ledger.Run, turn agent.Turn) error {
+	n := len(turn.Steps) - 1
+	if !turn.Steps[n].Final() {
+		return nil
+	}
+	body, err := json.Marshal(turn.Steps[n])
+	return cmp.Or(err, ledger.SaveAnswer(tx, run, n, body))
 }
 
 // storedTurn reads back a run's prompt, if it has one yet, and what the journal has stored.

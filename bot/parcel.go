@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"errors"
 
 	"chief/core"
@@ -37,44 +38,49 @@ func (p *Parcel) GiveWay(limit, reason string) error {
 	return nil
 }
 
-func (b *Bot) pack(r storage.Reader, d *ledger.Delivery) (p *Parcel, err error) {
-	p = &Parcel{Delivery: d, reader: r}
-	if p.From, err = ledger.GetPerson(r, d.Owner); err != nil && !errors.Is(err, storage.ErrNotFound) {
-		return nil, err
+func (b *Bot) pack(r storage.Reader, d *ledger.Delivery) (*Parcel, error) {
+	p := &Parcel{Delivery: d, reader: r}
+	if d.Purpose != ledger.Overview {
+		return p, cmp.Or(b.noteAwaited(r, d), r.Together(p.readOwner, p.readContent))
 	}
-	if d.Purpose == ledger.Overview {
-		page, err := ledger.HomePage(r, d.Owner)
-		if err == nil {
-			p.Overview, err = b.Overview(r, p.From, page)
-		}
-		return p, err
+	page, err := ledger.HomePage(r, d.Owner)
+	if err = cmp.Or(err, p.readOwner(r)); err == nil {
+		p.Overview, err = b.Overview(r, p.From, page)
 	}
-	if err := b.noteAwaited(r, d); err != nil {
-		return nil, err
+	return p, err
+}
+
+func (p *Parcel) readOwner(r storage.Reader) (err error) {
+	if p.From, err = ledger.GetPerson(r, p.Owner); errors.Is(err, storage.ErrNotFound) {
+		return nil
 	}
-	for _, ref := range d.Body.Files {
+	return err
+}
+
+func (p *Parcel) readContent(r storage.Reader) error {
+	for _, ref := range p.Body.Files {
 		file, err := ledger.GetFile(r, ref)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.Files = append(p.Files, file)
 	}
-	shown := d
-	if d.Revises != 0 {
-		original, err := ledger.GetDelivery(r, d.Revises)
+	shown := p.Delivery
+	if p.Revises != 0 {
+		original, err := ledger.GetDelivery(r, p.Revises)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		shown, p.Original = &original, &original
 	}
 	filled, err := ledger.Fill(r, shown.Body.Markdown, shown.Body.Fills)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.Content, p.Charts = shown.Body, filled.Charts
 	p.Content.Markdown = filled.Markdown
 	p.Cards, err = ledger.Cards(r, shown.ID)
-	return p, err
+	return err
 }
 
 // noteAwaited marks a letter to others if a feature waits for the reply, and chief can receive that.

@@ -31,11 +31,12 @@ func (b *Bot) Think(ctx context.Context, run *ledger.Run, person core.Person, hi
 	if b.Model == nil {
 		return agent.Turn{}, errNoModel
 	}
-	if err := b.awaitModel(ctx, run); err != nil {
-		return agent.Turn{}, err
-	}
+	var turn agent.Turn
 	r := b.Store.Read(ctx)
-	turn, err := storedTurn(r, run)
+	err := r.Together(
+		func(r storage.Reader) error { return b.awaitModel(r, run) },
+		func(r storage.Reader) (err error) { turn, err = storedTurn(r, run); return err },
+	)
 	if err != nil {
 		return turn, err
 	}

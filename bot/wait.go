@@ -25,10 +25,10 @@ const (
 )
 
 // awaitModel returns a fault if a run must wait its turn at the model.
-func (b *Bot) awaitModel(ctx context.Context, run *ledger.Run) error {
-	wait := b.Store.Allowances().Barred(ctx, modelLimit)
+func (b *Bot) awaitModel(r storage.Reader, run *ledger.Run) error {
+	wait := b.Store.Allowances().Barred(r.Context(), modelLimit)
 	if wait == 0 {
-		if behind, err := queue.Runs.MustLineUp(b.Store.Read(ctx), &run.Ticket, modelLimit); err != nil || !behind {
+		if behind, err := queue.Runs.MustLineUp(r, &run.Ticket, modelLimit); err != nil || !behind {
 			return err
 		}
 	}

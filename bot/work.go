@@ -26,7 +26,7 @@ func (b *Bot) work(ctx context.Context, id int64) error {
 	default:
 	}
 	if run.Queue == queue.Clicks || run.Kind == ledger.CommandRun {
-		b.hurry()
+		core.Nudge(b.hurried)
 	}
 	if run.Queue != queue.Routine {
 		b.Log.Info("a run was worked", "run", run.ID, "kind", run.Kind, "attempt", run.Attempt, "finished", err == nil)
@@ -96,10 +96,11 @@ func answer(tx *storage.Tx, run *ledger.Run, state queue.State, body ledger.Body
 	if state != queue.Done {
 		reason = body.Plain
 	}
-	if err := ledger.EndRun(tx, run, state, reason); err != nil {
-		return err
-	}
-	receipts, err := ledger.Receipts(tx.Reader, run.ID)
+	var receipts []ledger.Card
+	err := tx.Together(
+		func(storage.Reader) error { return ledger.EndRun(tx, run, state, reason) },
+		func(r storage.Reader) (err error) { receipts, err = ledger.Receipts(r, run.ID); return err },
+	)
 	if err == nil && run.Kind == ledger.MessageRun {
 		body.Answers = run.Input.Ref
 		body.Joined, err = ledger.JoinedRefs(tx.Reader, run)

@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"runtime"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 )
@@ -65,7 +67,32 @@ func (tx *Tx) Reserve(name string) (bool, error) { return tx.reserve(name) }
 // Alone reports whether no other write goes on beside this one.
 func (tx *Tx) Alone() bool { return tx.fence == nil }
 
-func (s *Store) Beat(ctx context.Context) error { return s.cluster.beat(ctx) }
+func (s *Store) Beat(ctx context.Context) error { return s.cluster.beat(ctx, `FALSE`) }
 
-// TimeOut does to a write what database/sql does when its time is up.
-func (tx *Tx) TimeOut() error { return tx.db.(*sqlx.Tx).Rollback() }
+// TimeOut does to a write what the end of its time does.
+func (tx *Tx) TimeOut() error {
+	ctx, cancel := context.WithDeadline(tx.pipeline.ctx, time.Time{})
+	defer cancel()
+	tx.pipeline.ctx = ctx
+	return nil
+}
+
+// InOneConvoy has n writes, which start must begin, travel in one convoy.
+func (s *Store) InOneConvoy(ctx context.Context, n int, start func()) {
+	g := &s.cluster.convoys
+	for range cap(g.underway) {
+		g.underway <- struct{}{}
+	}
+	g.patience = time.Hour
+	start()
+	for gathered := 0; gathered < n && ctx.Err() == nil; runtime.Gosched() {
+		g.mu.Lock()
+		if g.open != nil {
+			gathered = len(g.open.members)
+		}
+		g.mu.Unlock()
+	}
+	for range cap(g.underway) {
+		g.done()
+	}
+}

@@ -9,11 +9,14 @@ import (
 	"sync"
 )
 
-// takeTurnAt shares the write lock, and takes those of a scope.
+// takeTurnAt shares the write lock, and then takes some others, in order.
 func (c *cluster) takeTurnAt(tx *Tx, locks []int64) error {
 	err := tx.Exec(`SELECT pg_advisory_xact_lock_shared($1, $2)`, c.scope, writeLock)
-	for _, lock := range locks {
-		err = cmp.Or(err, tx.Exec(`SELECT pg_advisory_xact_lock($1)`, lock))
+	if tx.pipeline.shared {
+		err = cmp.Or(err, tx.Exec(`SET LOCAL lock_timeout = `+convoyPatience))
+	}
+	if len(locks) > 0 {
+		err = cmp.Or(err, tx.Exec(`SELECT pg_advisory_xact_lock(unnest($1::bigint[]))`, locks))
 	}
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"time"
+
+	"chief/core"
 )
 
 // lookAhead is how far a Lookout sees. It is also the longest that a change goes unseen if news of it is lost.
@@ -85,10 +87,7 @@ func (l *Lookout) holds(now time.Time, foreign int64) bool {
 // heardOfChange tells the Lookout that another replica has changed, or may have changed, anybody's things.
 func (c *cluster) heardOfChange() {
 	c.changesHeard.Add(1)
-	select {
-	case c.news <- struct{}{}:
-	default:
-	}
+	core.Nudge(c.news)
 }
 
 // foreignChanges returns a number that changes when another process changes anybody's things.

@@ -32,7 +32,7 @@ func TestALookoutIsQuietUntilSomethingFallsDueWhoeverStoredIt(t *testing.T) {
 	if c.Shared() {
 		listening, cancel := c.Subscribe("U1")
 		defer cancel()
-		defer storetest.Must(c.Join(t.Context(), func(context.Context, bool) error { return nil }))()
+		defer storetest.Must(c.Join(t.Context(), `FALSE`, func(context.Context, bool) error { return nil }))()
 		<-listening
 	}
 	other := storetest.Must(storage.OpenExisting(t.Context(), c.At, storetest.Options()))

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -26,34 +28,49 @@ func (p pipelines) Connect(ctx context.Context) (driver.Conn, error) {
 	return &pipeline{Conn: conn.(*stdlib.Conn)}, nil
 }
 
-// pipeline is a connection that is used only for transactions. It keeps their statements
-// back, from BEGIN on, until someone needs an answer or the transaction commits.
+// pipeline is a connection that is used only for transactions. It keeps the statements of
+// its strand back, from BEGIN on, until someone needs an answer or the transaction commits.
 type pipeline struct {
 	*stdlib.Conn
 	ctx     context.Context
-	waiting pgx.Batch
+	waiting []*statement
 	bytes   int
 	// failed is the transaction's first fault, and the answer to all that follows: earlier statements may never have left.
 	failed error
+	// shared is set if the transaction is a convoy's.
+	shared bool
 }
 
-func (p *pipeline) BeginTx(ctx context.Context, _ driver.TxOptions) (driver.Tx, error) {
-	p.ctx, p.waiting, p.bytes, p.failed = ctx, pgx.Batch{}, 0, nil
-	p.add(`BEGIN`, nil)
-	return p, nil
+// errBulky breaks up a convoy, whose other writes must not wait for a large file.
+var errBulky = errors.New("the statement is too large to share a transaction")
+
+// begin starts a transaction, which lasts until ctx ends at the latest. The sql.Tx is for ending it, and for libraries.
+func begin(ctx context.Context, conn *sql.Conn, shared bool) (p *pipeline, _ *sql.Tx, _ error) {
+	tx, err := conn.BeginTx(context.WithoutCancel(ctx), nil) // Or database/sql might roll back while the strand is in use.
+	if err != nil {
+		return nil, nil, fmt.Errorf("storage: begin: %w", err)
+	}
+	_ = conn.Raw(func(raw any) error { p = raw.(*pipeline); return nil }) // The transaction keeps it open.
+	*p = pipeline{Conn: p.Conn, ctx: ctx, waiting: []*statement{{sql: `BEGIN`}}, shared: shared}
+	return p, tx, nil
 }
 
-func (p *pipeline) add(statement string, named []driver.NamedValue) *reply {
-	args, bytes := make([]any, len(named)), 0
-	for i, arg := range named {
-		args[i] = settled(arg.Value)
-		bytes += sizeOf(args[i])
+func (p *pipeline) BeginTx(context.Context, driver.TxOptions) (driver.Tx, error) { return p, nil }
+
+func (p *pipeline) keep(s *statement) {
+	bytes := 0
+	s.args = slices.Clone(s.args)
+	for i, arg := range s.args {
+		s.args[i] = settled(arg)
+		bytes += sizeOf(s.args[i])
+	}
+	if p.shared && bytes > maxPipelined {
+		p.failed = cmp.Or(p.failed, errBulky)
 	}
 	if p.bytes+bytes > maxPipelined {
-		_ = p.flush() // The next flush reports it again.
+		p.flush()
 	}
-	p.bytes += bytes
-	return enqueue(&p.waiting, statement, args)
+	p.waiting, p.bytes = append(p.waiting, s), p.bytes+bytes
 }
 
 // settled is an argument as it stands now. Its caller may change what it refers to before it leaves.
@@ -75,62 +92,32 @@ func sizeOf(arg any) int {
 	return overhead
 }
 
-func (p *pipeline) flush() error {
-	if p.failed == nil && p.waiting.Len() > 0 {
-		p.failed = p.Conn.Conn().SendBatch(p.ctx, &p.waiting).Close()
+func (p *pipeline) flush() {
+	if p.failed == nil {
+		p.failed = send(p.ctx, p.Conn.Conn(), p.waiting)
 	}
-	p.waiting, p.bytes = pgx.Batch{}, 0
-	return p.failed
-}
-
-func (p *pipeline) ExecContext(_ context.Context, statement string, args []driver.NamedValue) (driver.Result, error) {
-	return promise{p, p.add(statement, args)}, nil
-}
-
-func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (rows driver.Rows, _ error) {
-	if p.waiting.Len() == 0 && p.failed == nil {
-		rows, p.failed = p.Conn.QueryContext(ctx, query, args)
-		return rows, p.failed
-	}
-	rows = p.add(query, args)
-	return rows, p.flush()
+	fail(p.waiting, p.failed)
+	p.waiting, p.bytes = nil, 0
 }
 
 func (p *pipeline) Commit() error {
 	if p.failed == nil && p.Conn.Conn().PgConn().TxStatus() == 'E' { // The server would answer COMMIT by rolling back, with no error.
 		p.failed = pgx.ErrTxCommitRollback
 	}
-	if p.add(`COMMIT`, nil); p.flush() != nil {
+	p.keep(&statement{sql: `COMMIT`})
+	if p.flush(); p.failed != nil {
 		_ = p.Rollback() // The first error is the one to report.
 	}
 	return p.failed
 }
 
 func (p *pipeline) Rollback() error {
-	if p.waiting = (pgx.Batch{}); p.Conn.Conn().PgConn().TxStatus() == 'I' {
+	if p.waiting = nil; p.Conn.Conn().PgConn().TxStatus() == 'I' {
 		return nil
 	}
-	_, err := p.Conn.ExecContext(p.ctx, `ROLLBACK`, nil)
+	_, err := p.ExecContext(p.ctx, `ROLLBACK`, nil)
 	if err != nil {
 		_ = p.Close() // Otherwise its locks would stay for as long as it lay in the pool.
 	}
 	return err
-}
-
-// promise is the result of a statement that may not have left yet.
-type promise struct {
-	*pipeline
-	*reply
-}
-
-func (p promise) LastInsertId() (int64, error) { return 0, errors.ErrUnsupported }
-
-// RowsAffected speaks of its own statement alone: a later one may have failed, or a rollback may have dropped it unsent.
-func (p promise) RowsAffected() (int64, error) {
-	if !p.arrived {
-		if err := p.flush(); !p.arrived {
-			return 0, cmp.Or(err, sql.ErrTxDone)
-		}
-	}
-	return p.count, nil
 }

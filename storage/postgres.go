@@ -26,6 +26,8 @@ const (
 	pingAfter = lookAhead + heartbeat
 	// A replica that freezes inside a transaction would hold up all the others, so the server ends it after this.
 	maxIdleInTransaction = "3s"
+	// networkPatience bounds work that no caller can cancel, since the network may have gone.
+	networkPatience = time.Minute
 )
 
 // openPostgres connects to a PostgreSQL database, which any number of replicas may share.
@@ -39,18 +41,25 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	writing.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed" // A write must see what it waited for.
-	looking := config.Copy()
-	// Planning the query for all that is due takes many times as long as running it, and an index answers each of its parts.
-	maps.Copy(looking.ConnConfig.RuntimeParams, map[string]string{"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "jit": "off"})
 	s := newStore(at, o, pool(connector(writing), 1), pool(connector(config), postgresReaders))
-	s.cluster = &cluster{Store: s, config: config, outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1)}
-	s.cluster.writers, s.cluster.held.locks = pool(pipelines{connector(writing)}, postgresWriters), map[int64]*heldLock{}
-	s.cluster.pulse, s.cluster.lookout, s.cluster.shared = pool(connector(config), 1), pool(connector(looking), 1), share(s.readers)
-	s.closers = append(s.closers, s.cluster.writers.Close, s.cluster.pulse.Close, s.cluster.lookout.Close, s.cluster.shared.replays.Close)
+	c := &cluster{
+		Store: s, config: config, replays: newReplays(), outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1),
+		writers: pool(pipelines{connector(plannedOnce(writing))}, postgresWriters), pulse: pool(connector(config), 1), lookout: pool(connector(plannedOnce(config)), 1),
+	}
+	c.shared, c.held.locks = share(s.readers, c.replays), map[int64]*heldLock{}
+	c.convoys = gathering[*scopedWrite]{pool: c.writers.DB, underway: make(chan struct{}, writesAbreast), patience: writesGather, most: maxConvoy, carry: c.convoy}
+	s.cluster, s.closers = c, append(s.closers, c.writers.Close, c.pulse.Close, c.lookout.Close, c.replays.Close)
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
 	}
 	return s, nil
+}
+
+// plannedOnce is for statements that an index answers whatever their arguments are. Planning one takes many times as long as running it.
+func plannedOnce(config *pgxpool.Config) *pgxpool.Config {
+	config = config.Copy()
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "jit": "off"})
+	return config
 }
 
 func connector(config *pgxpool.Config) driver.Connector {
@@ -72,6 +81,8 @@ type cluster struct {
 	// writers are pipelines, and shared is the store's readers.
 	writers *sqlx.DB
 	shared  *sharing
+	replays *sqlx.DB
+	convoys gathering[*scopedWrite]
 	held    heldLocks
 	// pulse is for the heartbeat and leases, which must not queue behind a burst of reads.
 	pulse *sqlx.DB
@@ -82,6 +93,8 @@ type cluster struct {
 	// outgoing has the notices that wait to be sent, while forwarding is set.
 	outgoing   chan notice
 	forwarding atomic.Bool
+	// unrest is rung by a heartbeat that finds something to take over, or cannot tell.
+	unrest bell
 	// asking has the look-ups of allowances that are under way.
 	asking singleflight.Group
 	// changesHeard counts the notices of other replicas, and news signals them.

@@ -61,17 +61,23 @@ func Many[T any](r Reader, query string, args ...any) ([]T, error) {
 }
 
 // Exec runs a statement.
-func (tx *Tx) Exec(query string, args ...any) (err error) {
-	tx.last, err = tx.db.ExecContext(tx.ctx, tx.dialect(query), storable(args)...)
-	return queryError(err)
+func (tx *Tx) Exec(query string, args ...any) error {
+	_, err := tx.exec(query, args)
+	return err
+}
+
+func (tx *Tx) exec(query string, args []any) (sql.Result, error) {
+	result, err := tx.db.ExecContext(tx.ctx, tx.dialect(query), storable(args)...)
+	return result, queryError(err)
 }
 
 // Changes runs a statement and reports whether it changed a row.
 func (tx *Tx) Changes(query string, args ...any) (bool, error) {
-	if err := tx.Exec(query, args...); err != nil {
+	result, err := tx.exec(query, args)
+	if err != nil {
 		return false, err
 	}
-	return anyRows(tx.last)
+	return anyRows(result)
 }
 
 func anyRows(result sql.Result) (bool, error) {
@@ -121,11 +127,11 @@ func (a jsonArgument) Value() (driver.Value, error) {
 	return string(text), err
 }
 
-// InsertRows inserts rows, whose values are given one after another.
-func (tx *Tx) InsertRows(table string, columns []string, values []any) error {
+// InsertRows inserts rows, whose values are given one after another, with one statement. That may end in an ON CONFLICT clause.
+func (tx *Tx) InsertRows(table string, columns []string, values []any, onConflict string) error {
 	row := `, (?` + strings.Repeat(`, ?`, len(columns)-1) + `)`
 	insert := `INSERT INTO ` + table + ` ("` + strings.Join(columns, `", "`) + `") VALUES` + strings.Repeat(row, len(values)/len(columns))[1:]
-	return tx.Exec(tx.db.Rebind(insert), values...)
+	return tx.Exec(tx.db.Rebind(insert)+onConflict, values...)
 }
 
 // Exists reports whether a query, given from its FROM on, finds a row.

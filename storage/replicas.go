@@ -19,28 +19,32 @@ const (
 	heartbeat = time.Second
 	aliveFor  = `interval '5 seconds'`
 	serverNow = `(now() AT TIME ZONE 'UTC')`
+	isLate    = `seen_at < ` + serverNow + ` - ` + aliveFor
+	isFree    = `leases.replica NOT IN (SELECT id FROM replicas)`
 )
 
-// Join starts this replica's heartbeat and its share of the feeds. With each beat, rescue takes over what dead replicas have left.
-func (s *Store) Join(ctx context.Context, rescue func(ctx context.Context, died bool) error) (leave func(), err error) {
+// Join starts this replica's heartbeat and its share of the feeds. Left is the condition
+// that work has been left behind. When it holds, or a replica has died, rescue takes that over.
+func (s *Store) Join(ctx context.Context, left string, rescue func(ctx context.Context, died bool) error) (leave func(), err error) {
 	c := s.cluster
-	if err := c.beat(ctx); err != nil {
+	beat := func(ctx context.Context) error { return c.beat(ctx, left) }
+	if err := beat(ctx); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	for what, work := range map[string]func(context.Context) error{
-		"send a heartbeat": c.beat, "hear other replicas": c.listen, "tell other replicas": c.forward,
-		"take over work": func(ctx context.Context) error {
+	for what, work := range map[string]func(context.Context) error{"send a heartbeat": beat, "hear other replicas": c.listen, "tell other replicas": c.forward} {
+		running.Go(func() { c.repeat(ctx, what, nil, work) })
+	}
+	running.Go(func() {
+		c.repeat(ctx, "take over work", &c.unrest, func(ctx context.Context) error {
 			died, err := c.bury(ctx)
 			if died { // It may have had notices yet to send.
 				c.feeds.publishToAll()
 			}
 			return errors.Join(err, rescue(ctx, died))
-		},
-	} {
-		running.Go(func() { c.repeat(ctx, what, work) })
-	}
+		})
+	})
 	return func() {
 		cancel()
 		running.Wait()
@@ -50,36 +54,50 @@ func (s *Store) Join(ctx context.Context, rescue func(ctx context.Context, died 
 	}, nil
 }
 
-// repeat does work every heartbeat until ctx ends. Of failures in a row, it logs the first.
-func (c *cluster) repeat(ctx context.Context, what string, work func(context.Context) error) {
-	ticker := time.NewTicker(heartbeat)
-	defer ticker.Stop()
-	for failing := false; ; {
+// repeat does work every heartbeat until ctx ends or, given a bell, only when that rings or the work has failed. Of failures in a row, it logs the first.
+func (c *cluster) repeat(ctx context.Context, what string, when *bell, work func(context.Context) error) {
+	for failing := false; ctx.Err() == nil; {
+		var rung <-chan struct{}
+		if when != nil {
+			rung = when.next() // Taken first, so that no ring is missed.
+		}
+		due := time.After(heartbeat)
 		err := work(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			c.Log.Warn("cannot "+what+"; trying again", "error", err)
 		}
-		failing = err != nil
+		if failing = err != nil; !failing && when != nil {
+			due = nil
+		}
 		select {
 		case <-ctx.Done():
-			return
-		case <-ticker.C:
+		case <-due:
+		case <-rung:
 		}
 	}
 }
 
-func (c *cluster) beat(ctx context.Context) error {
+// beat is all that an idle replica sends each second, so it also looks whether all is well: it
+// has not been struck off, no other is late, every lease has a holder, and no work has been left.
+func (c *cluster) beat(ctx context.Context, left string) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*heartbeat)
 	defer cancel()
-	return c.promptly(ctx).Exec(`INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`, c.Replica)
+	well, err := One[bool](c.promptly(ctx).Reader, `WITH beat AS (
+			INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at
+		) SELECT $1 IN (SELECT id FROM replicas) AND NOT EXISTS (SELECT 1 FROM replicas WHERE `+isLate+`)
+			AND NOT EXISTS (SELECT 1 FROM leases WHERE `+isFree+`) AND NOT (`+left+`)`, c.Replica)
+	if !well {
+		c.unrest.ring()
+	}
+	return err
 }
 
 // bury strikes dead replicas off, except just after a restart of the database, when everyone's heartbeat is late.
 func (c *cluster) bury(ctx context.Context) (died bool, err error) {
-	return c.outside(ctx).Changes(`DELETE FROM replicas WHERE id <> $1 AND seen_at < `+serverNow+` - `+aliveFor+` AND pg_postmaster_start_time() < now() - `+aliveFor, c.Replica)
+	return c.outside(ctx).Changes(`DELETE FROM replicas WHERE id <> $1 AND `+isLate+` AND pg_postmaster_start_time() < now() - `+aliveFor, c.Replica)
 }
 
-// Alone runs work on one replica at a time, until ctx ends. If this replica loses
+// Alone runs work on one replica at a time, until ctx ends. If this replica, which must have joined, loses
 // its turn, work's context ends, and work is called again when the turn comes back.
 func (s *Store) Alone(ctx context.Context, name string, work func(context.Context)) {
 	if s.cluster == nil {
@@ -87,7 +105,7 @@ func (s *Store) Alone(ctx context.Context, name string, work func(context.Contex
 		return
 	}
 	var stop func()
-	s.cluster.repeat(ctx, "take a turn at the "+name, func(ctx context.Context) error {
+	s.cluster.repeat(ctx, "take a turn at the "+name, &s.cluster.unrest, func(ctx context.Context) error {
 		held, err := s.cluster.lease(ctx, name)
 		switch {
 		case held && stop == nil:
@@ -114,5 +132,5 @@ func (c *cluster) lease(ctx context.Context, name string) (bool, error) {
 		return holder == c.Replica, err
 	}
 	return c.promptly(ctx).Changes(`INSERT INTO leases (name, replica) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET replica = $2 WHERE leases.replica NOT IN (SELECT id FROM replicas)`, name, c.Replica)
+		ON CONFLICT (name) DO UPDATE SET replica = $2 WHERE `+isFree, name, c.Replica)
 }

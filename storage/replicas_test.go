@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -18,7 +19,7 @@ func replica(t *testing.T, address string) *storage.Store {
 
 func join(t *testing.T, s *storage.Store) (leave func()) {
 	t.Helper()
-	leave, err := s.Join(t.Context(), func(context.Context, bool) error { return nil })
+	leave, err := s.Join(t.Context(), `FALSE`, func(context.Context, bool) error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,4 +85,21 @@ func TestOneReplicaAtATimeWorksAlone(t *testing.T) {
 	if receive(t, turns) != b {
 		t.Error("the turn did not pass on")
 	}
+}
+
+func TestAReplicaThatWasTakenForDeadGivesUpItsTurn(t *testing.T) {
+	s := replica(t, pgtest.Require(t))
+	join(t, s)
+	ctx, cancel := context.WithCancel(t.Context())
+	turns, ended := make(chan context.Context, 1), make(chan struct{})
+	go func() {
+		defer close(ended)
+		s.Alone(ctx, "mailbox", func(turn context.Context) { turns <- turn; <-turn.Done() })
+	}()
+	defer func() { cancel(); <-ended }()
+	turn := receive(t, turns)
+	storetest.Write(t, s, func(tx *storage.Tx) error {
+		return errors.Join(tx.Exec(`DELETE FROM replicas`), tx.Exec(`INSERT INTO replicas VALUES ('other', '2999-01-01')`), tx.Exec(`UPDATE leases SET replica = 'other'`))
+	})
+	receive(t, turn.Done())
 }

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -49,9 +48,7 @@ type Store struct {
 	feeds      feeds
 	allowances allowances
 	steady     steadyClock
-
-	mu      sync.Mutex
-	changed chan struct{}
+	changed    bell
 }
 
 func newStore(at Location, o Options, writer, readers *sqlx.DB) *Store {
@@ -117,23 +114,7 @@ func (s *Store) Read(ctx context.Context) Reader {
 }
 
 // Changed returns a channel that is closed by this process's next commit.
-func (s *Store) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.changed == nil {
-		s.changed = make(chan struct{})
-	}
-	return s.changed
-}
-
-func (s *Store) announce() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
-}
+func (s *Store) Changed() <-chan struct{} { return s.changed.next() }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {

@@ -9,15 +9,13 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 const (
 	// sweepBatch bounds a sweep's transaction, which incoming messages must wait for.
 	sweepBatch = 100
 	// sweepGroup is how many rows share a transaction on PostgreSQL, unless one person has more.
-	sweepGroup = 5
+	sweepGroup = 10
 	// setAsideFor is how long a row that failed is left alone.
 	setAsideFor = 10 * time.Minute
 )
@@ -98,7 +96,7 @@ func (s *Store) Sweep(ctx context.Context, w Sweep, report func(*Tx, Sweep, DueR
 			return errors.Join(err, unreported)
 		}
 		for row, err := range s.sweepBatch(ctx, w, rows) {
-			if row.ID != "" && !IsOutage(err) && ctx.Err() == nil {
+			if row.ID != "" {
 				s.Log.Error("a row was set aside", "sweep", w.Name, "id", row.ID, "error", err)
 				err = s.setAside(ctx, w, row)
 			}
@@ -118,20 +116,18 @@ func (s *Store) sweepBatch(ctx context.Context, w Sweep, rows []DueRow) map[DueR
 		groups = byOwners(rows)
 	}
 	var mu sync.Mutex
-	var working errgroup.Group
+	var working sync.WaitGroup
 	failed := map[DueRow]error{}
-	working.SetLimit(postgresWriters / 2) // The other connections stay free for live work.
 	for _, group := range groups {
-		working.Go(func() error {
+		working.Go(func() {
 			if row, err := s.sweepTogether(ctx, w, group); err != nil {
 				mu.Lock()
 				defer mu.Unlock()
 				failed[row] = err
 			}
-			return nil
 		})
 	}
-	_ = working.Wait() // The errors are in failed.
+	working.Wait()
 	return failed
 }
 
@@ -151,7 +147,7 @@ func byOwners(rows []DueRow) (groups [][]DueRow) {
 	return groups
 }
 
-// sweepTogether works rows in one transaction. If one of them fails it, that is returned.
+// sweepTogether works rows in one transaction. If one of them fails it, that is found by halving and returned, and those before it are worked.
 func (s *Store) sweepTogether(ctx context.Context, w Sweep, rows []DueRow) (failed DueRow, err error) {
 	var scope Scope
 	var ids []string
@@ -160,36 +156,29 @@ func (s *Store) sweepTogether(ctx context.Context, w Sweep, rows []DueRow) (fail
 	}
 	in, args := List(3, ids)
 	err = s.WriteIn(ctx, scope, func(tx *Tx) error {
-		failed = DueRow{}
-		batch := Batch{ids, w.due("$2") + ` AND id IN ` + in, append([]any{tx.Now, w.Name}, args...)}
-		if w.DoAll != nil {
-			return w.DoAll(tx, batch)
-		}
-		due, err := Many[string](tx.Reader, `SELECT id FROM `+batch.From, batch.Args...)
-		for i := 0; err == nil && i < len(rows); i++ {
-			if slices.Contains(due, rows[i].ID) {
-				failed = rows[i] // Noted first, in case of a panic.
-				if err = cmp.Or(w.Do(tx, failed.ID), tx.Flush()); err == nil {
-					failed = DueRow{}
-				}
-			}
-		}
-		return err
+		return w.do(tx, Batch{ids, w.due("$2") + ` AND id IN ` + in, append([]any{tx.Now, w.Name}, args...)})
 	})
-	if err != nil && w.DoAll != nil && !IsOutage(err) && ctx.Err() == nil {
-		return s.sweepHalves(ctx, w, rows, err)
-	}
-	return failed, err
-}
-
-// sweepHalves finds the row that has failed a batch, and works those before it.
-func (s *Store) sweepHalves(ctx context.Context, w Sweep, rows []DueRow, failure error) (DueRow, error) {
-	if len(rows) == 1 {
-		return rows[0], failure
+	if err == nil || IsOutage(err) || ctx.Err() != nil {
+		return failed, err
+	} else if len(rows) == 1 {
+		return rows[0], err
 	} else if failed, err := s.sweepTogether(ctx, w, rows[:len(rows)/2]); err != nil {
 		return failed, err
 	}
 	return s.sweepTogether(ctx, w, rows[len(rows)/2:])
+}
+
+func (w Sweep) do(tx *Tx, batch Batch) error {
+	if w.DoAll != nil {
+		return w.DoAll(tx, batch)
+	}
+	due, err := Many[string](tx.Reader, `SELECT id FROM `+batch.From, batch.Args...)
+	for _, id := range batch.IDs {
+		if err == nil && slices.Contains(due, id) {
+			err = w.Do(tx, id)
+		}
+	}
+	return err
 }
 
 func (s *Store) setAside(ctx context.Context, w Sweep, row DueRow) error {

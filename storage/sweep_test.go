@@ -20,14 +20,16 @@ type chores struct {
 	t        *testing.T
 	now      time.Time
 	// faults are met after the row has been written to.
-	faults    map[string]func() error
+	faults map[string]func() error
+	// tries counts the sweeps in which each row was tried, and triedAt is the time of the last.
 	tries     map[string]int
+	triedAt   map[string]time.Time
 	reportErr error
 	reported  []storage.DueRow
 }
 
 func newChores(t *testing.T, n int, faults map[string]func() error) *chores {
-	c := &chores{Store: storetest.New(t), t: t, now: storetest.Epoch, faults: faults, tries: map[string]int{}}
+	c := &chores{Store: storetest.New(t), t: t, now: storetest.Epoch, faults: faults, tries: map[string]int{}, triedAt: map[string]time.Time{}}
 	c.Clock, c.Scoped = func() time.Time { return c.now }, []string{"chores"}
 	storetest.Write(t, c.Store, func(tx *storage.Tx) error {
 		err := tx.Exec(`CREATE TABLE chores (id TEXT PRIMARY KEY, owner TEXT, due_at TIMESTAMP, done INTEGER)`)
@@ -41,7 +43,9 @@ func newChores(t *testing.T, n int, faults map[string]func() error) *chores {
 
 func (c *chores) do(tx *storage.Tx, id string) error {
 	c.counting.Lock()
-	c.tries[id]++
+	if !c.triedAt[id].Equal(tx.Now) {
+		c.tries[id], c.triedAt[id] = c.tries[id]+1, tx.Now
+	}
 	c.counting.Unlock()
 	if err := tx.Exec(`UPDATE chores SET done = done + 1 WHERE id = $1`, id); err != nil || c.faults[id] == nil {
 		return err

@@ -19,14 +19,23 @@ import (
 // Tx is a write transaction. It is valid only inside the function given to Write.
 type Tx struct {
 	Reader
-	jobs []Job
+	jobs     []Job
+	onCommit []func()
 	// touched are the people whose things the transaction changed.
 	touched map[string]bool
-	// pipelined is set if statements may be kept back. Of those given to Exec, last is the latest, and some have checks.
-	pipelined bool
-	last      sql.Result
-	checks    []check
+	// pipeline is set if statements may be kept back. Some of those have checks.
+	pipeline *pipeline
+	checks   []check
 }
+
+// absorb takes over what is left to do for a write that shares the commit.
+func (tx *Tx) absorb(part *Tx) {
+	tx.jobs, tx.onCommit = append(tx.jobs, part.jobs...), append(tx.onCommit, part.onCommit...)
+	maps.Copy(tx.touched, part.touched)
+}
+
+// OnCommit has a function called if and when the transaction commits.
+func (tx *Tx) OnCommit(do func()) { tx.onCommit = append(tx.onCommit, do) }
 
 // Touch notes that a person's things have changed, so that every view of them is brought up to date.
 func (tx *Tx) Touch(person string) {
@@ -149,22 +158,21 @@ func (s *Store) commit(batch []*pendingWrite) error {
 		if err := w.apply(tx, len(batch) > 1); err != nil {
 			return err
 		} else if w.err == nil {
-			all.jobs = append(all.jobs, tx.jobs...)
-			maps.Copy(all.touched, tx.touched)
+			all.absorb(tx)
 		}
 	}
-	return s.finish(all, sqlTx)
+	return s.finish(all, sqlTx.Tx)
 }
 
 func (s *Store) writeContext() (context.Context, context.CancelFunc) {
 	if s.cluster == nil {
 		return context.Background(), func() {}
 	}
-	return context.WithTimeout(context.Background(), time.Minute) // The network may have gone.
+	return context.WithTimeout(context.Background(), networkPatience)
 }
 
-func (s *Store) newTx(ctx context.Context, sqlTx *sqlx.Tx) *Tx {
-	return &Tx{Reader: s.reader(ctx, sqlTx), touched: map[string]bool{}}
+func (s *Store) newTx(ctx context.Context, db sqlx.ExtContext) *Tx {
+	return &Tx{Reader: s.reader(ctx, db), touched: map[string]bool{}}
 }
 
 // apply runs a write and keeps its error. It returns an error only if the whole transaction must be given up.
@@ -188,13 +196,13 @@ func (w *pendingWrite) apply(tx *Tx, shared bool) error {
 func (w *pendingWrite) run(tx *Tx) error { return core.Contain(func() error { return w.fn(tx) }) }
 
 // finish commits, and tells those who watch.
-func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
+func (s *Store) finish(tx *Tx, sqlTx *sql.Tx) error {
 	if err := tx.markHomesStale(); err != nil {
 		return err
 	}
 
 	if len(tx.jobs) > 0 {
-		ended, err := s.Dispatcher.Dispatch(tx.ctx, tx, sqlTx.Tx, tx.jobs)
+		ended, err := s.Dispatcher.Dispatch(tx.ctx, tx, sqlTx, tx.jobs)
 		defer ended()
 		if err != nil {
 			return fmt.Errorf("storage: enqueue: %w", err)
@@ -203,7 +211,10 @@ func (s *Store) finish(tx *Tx, sqlTx *sqlx.Tx) error {
 	if err := sqlTx.Commit(); err != nil {
 		return fmt.Errorf("storage: commit: %w", err)
 	}
-	s.announce()
+	for _, do := range tx.onCommit {
+		do()
+	}
+	s.changed.ring()
 	for person := range tx.touched {
 		s.feeds.publish(person, nil)
 	}
@@ -251,7 +262,7 @@ func (s *Store) WriteAtLength(ctx context.Context, fn func(*Tx) error) error {
 	if err != nil {
 		return err
 	}
-	return s.finish(tx, sqlTx)
+	return s.finish(tx, sqlTx.Tx)
 }
 
 // WriteUntilDone runs a statement, a transaction at a time, until it changes nothing. A DELETE that would find no row holds up no writer.

@@ -30,7 +30,7 @@ func (s *Session) AddMade(tx *storage.Tx, file *ledger.File) error {
 // WithFiles is the Spec.Offered of a tool that needs a file of one of some kinds.
 func WithFiles(kinds ...ledger.FileKind) func(*Session) bool {
 	return func(s *Session) bool {
-		found, err := s.fileKinds()
+		found, err := s.fileKinds.get(s.Reader)
 		return err != nil || slices.ContainsFunc(kinds, func(kind ledger.FileKind) bool {
 			return slices.Contains(found, kind) || kind == ledger.Table && s.foundTable.Load()
 		})

@@ -8,11 +8,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"chief/agent"
 	"chief/core"
@@ -96,14 +93,12 @@ type Session struct {
 	// Helper runs a sub-agent with a fresh context and the tools that only read. Its error is a sentence for the model.
 	Helper func(ctx context.Context, instructions string) (answer string, outcome core.Outcome, err error)
 
-	// Pending lists the approvals that waited for the run's person when that was first asked.
-	Pending func() ([]ledger.Approval, error)
-
 	all     []Spec
-	mailbox func() (bool, error)
+	pending fact[[]ledger.Approval]
+	mailbox fact[bool]
 	exposed atomic.Bool
-	// fileKinds lists the kinds of file that the run could see when that was first asked.
-	fileKinds func() ([]ledger.FileKind, error)
+	// fileKinds lists the kinds of file that the run can see.
+	fileKinds fact[[]ledger.FileKind]
 	// foundTable is set once a tool has brought one in since.
 	foundTable atomic.Bool
 }
@@ -112,12 +107,17 @@ type Session struct {
 func (b *Box) Open(r storage.Reader, run *ledger.Run, person core.Person) *Session {
 	s := &Session{Box: b, Run: run, Actor: run.Actor(r, person), Reader: r, all: b.specs}
 	s.exposed.Store(run.Exposed || !run.Audience().Private()) // A room's notes, tasks and files may be anyone's.
-	s.fileKinds = sync.OnceValues(func() ([]ledger.FileKind, error) {
+	s.fileKinds.read = func(r storage.Reader) ([]ledger.FileKind, error) {
 		visible, who := storage.Visible(s.Actor.Audience())
 		return storage.Many[ledger.FileKind](r, `SELECT DISTINCT kind FROM files WHERE `+visible, who)
-	})
-	s.mailbox = sync.OnceValues(func() (bool, error) { return b.Inbox.Connected(r, person.ID) })
-	s.Pending = sync.OnceValues(func() ([]ledger.Approval, error) { return ledger.PendingApprovals(r, person.ID) })
+	}
+	s.mailbox.read = func(r storage.Reader) (bool, error) {
+		if b.Inbox == nil || !s.Actor.Audience().Private() {
+			return false, nil
+		}
+		return b.Inbox.Connected(r, person.ID)
+	}
+	s.pending.read = func(r storage.Reader) ([]ledger.Approval, error) { return ledger.PendingApprovals(r, person.ID) }
 	for _, find := range b.found {
 		s.all = slices.Concat(s.all, find(s))
 	}
@@ -126,12 +126,12 @@ func (b *Box) Open(r storage.Reader, run *ledger.Run, person core.Person) *Sessi
 
 // HasMailbox reports whether the run may look into a mailbox of its person's own.
 func (s *Session) HasMailbox() bool {
-	if s.Inbox == nil || !s.Actor.Audience().Private() {
-		return false
-	}
-	connected, err := s.mailbox()
+	connected, err := s.mailbox.get(s.Reader)
 	return connected || err != nil
 }
+
+// Pending lists the approvals that waited for the run's person when that was first asked.
+func (s *Session) Pending() ([]ledger.Approval, error) { return s.pending.get(s.Reader) }
 
 // Expose notes that the model is being shown outside text.
 func (s *Session) Expose() { s.exposed.Store(true) }
@@ -145,6 +145,7 @@ func (s *Session) Guarded() bool { return s.Exposed() && s.Actor.Audience().Priv
 // Tools returns what the run's grant allows, or of those the ones that only read. The offer and the state
 // are noted in the frame when they are first worked out, and are kept to from then on.
 func (s *Session) Tools(frame *ledger.Frame, readOnly bool) (tools []Tool) {
+	_ = s.Reader.Together(s.fileKinds.learn, s.mailbox.learn, s.pending.learn) // The offer depends on all of them.
 	offered := slices.DeleteFunc(slices.Clone(s.all), func(spec Spec) bool {
 		return !s.Run.Grant.Allows(spec.Needs) || readOnly && !spec.ReadOnly || !s.mayOffer(spec)
 	})
@@ -220,21 +221,15 @@ func (s *Session) state(r storage.Reader, offered []Spec) (string, error) {
 	return s.Prompts.Render("situation", data)
 }
 
-// sections are read side by side from a database server, so that it is waited for once and not for each.
-func (s *Session) sections(r storage.Reader, offered []Spec) (_ []string, err error) {
+func (s *Session) sections(r storage.Reader, offered []Spec) ([]string, error) {
 	sections := make([]string, len(offered))
-	var reading errgroup.Group
+	var reads []func(storage.Reader) error
 	for i, spec := range offered {
-		read := func() (err error) { sections[i], err = spec.State(s, r); return err }
-		switch {
-		case spec.State == nil:
-		case s.Store.Shared():
-			reading.Go(func() error { return core.Contain(read) })
-		default:
-			err = cmp.Or(err, read())
+		if spec.State != nil {
+			reads = append(reads, func(r storage.Reader) (err error) { sections[i], err = spec.State(s, r); return err })
 		}
 	}
-	err = cmp.Or(err, reading.Wait())
+	err := r.Together(reads...)
 	return slices.DeleteFunc(sections, func(section string) bool { return section == "" }), err
 }
 

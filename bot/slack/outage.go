@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chief/bot"
+	"chief/core"
 	"chief/storage"
 )
 
@@ -64,7 +65,7 @@ func (in intake) attend(ctx context.Context, marked chan<- struct{}) {
 		if err == nil {
 			last = time.Now()
 			in.link.recorded.Store(true)
-			nudge(marked)
+			core.Nudge(marked)
 		} else if ctx.Err() == nil {
 			in.log.Warn("cannot record that Slack is connected", "error", storage.Explain(err))
 		}
@@ -81,13 +82,6 @@ func (s *Surface) Behind(r storage.Reader, people []string) (bool, error) {
 	}
 	in, args := storage.List(2, append([]string{everywhere}, people...))
 	return r.Exists(`slack_unread WHERE until_at > $1 AND source IN `+in, append([]any{r.Now.Add(-maxBehind)}, args...)...)
-}
-
-func nudge(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }
 
 // markHeard records that Slack was heard, and the outage that this ends, if any. Across an unbroken connection a gap is only a step of the clock.

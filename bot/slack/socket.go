@@ -13,6 +13,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"chief/bot"
+	"chief/core"
 )
 
 // Listen receives events until ctx ends. It returns early only for a fault that needs a person.
@@ -113,7 +114,7 @@ func (in intake) handle(ctx context.Context, event socketmode.Event) (*socketmod
 		in.catchUpRoster()
 		in.link.recorded.Store(false)
 		in.link.up.Store(true)
-		nudge(in.link.greeted)
+		core.Nudge(in.link.greeted)
 		in.log.Info("connected to Slack", "connections", request.NumConnections)
 		if request.NumConnections > 1 {
 			in.log.Warn("this Slack app has other connections open; unless they are replicas of this chief, they take a share of its messages")

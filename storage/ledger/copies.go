@@ -26,13 +26,11 @@ func NoteCopies(tx *storage.Tx, run *Run, copies []Copy) (err error) {
 		return nil
 	}
 	for some := range slices.Chunk(copies, copiesAtOnce) {
-		var rows []string
-		var args []any
+		var values []any
 		for _, c := range some {
-			row, values := storage.List(len(args)+1, []any{run.ID, c.Channel, c.Ref, c.Thread, c.Files})
-			rows, args = append(rows, row), append(args, values...)
+			values = append(values, run.ID, c.Channel, c.Ref, c.Thread, c.Files)
 		}
-		err = cmp.Or(err, tx.Exec(`INSERT INTO copies (run_id, channel, ref, thread, files) VALUES `+strings.Join(rows, ", "), args...))
+		err = cmp.Or(err, tx.InsertRows("copies", []string{"run_id", "channel", "ref", "thread", "files"}, values, ""))
 	}
 	return err
 }

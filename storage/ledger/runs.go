@@ -259,7 +259,7 @@ func DelayRun(tx *storage.Tx, run *Run, until time.Time, reason string) error {
 	return queue.Runs.Delay(tx, &run.Ticket, until, reason)
 }
 
-// EndRun closes a run with its Summary, and lets the next in its lane start.
+// EndRun closes a run with its Summary and Exposed, and lets the next in its lane start.
 func EndRun(tx *storage.Tx, run *Run, state queue.State, reason string) error {
 	if len(run.Prompt) > 0 || run.TaskID != "" || run.Kind == MessageRun {
 		tx.Touch(run.Person) // Their last outcome and their usage have changed.
@@ -273,7 +273,7 @@ func EndRun(tx *storage.Tx, run *Run, state queue.State, reason string) error {
 		}
 	}
 
-	return queue.Runs.End(tx, &run.Ticket, state, reason, `summary = $6`, run.Summary)
+	return queue.Runs.End(tx, &run.Ticket, state, reason, `summary = $6, exposed = exposed OR $7`, run.Summary, run.Exposed)
 }
 
 // RefuseRun ends the run of someone who may not use chief. Their words are

@@ -40,6 +40,11 @@ func SaveStep(tx *storage.Tx, run *Run, step int, body core.JSON, exposed bool) 
 	return tx.Exec(`INSERT INTO steps (run_id, step, body) VALUES ($1, $2, $3)`, run.ID, step, body)
 }
 
+// SaveAnswer is SaveStep for a last reply, in the write that ends its run. An earlier chief may have stored it already.
+func SaveAnswer(tx *storage.Tx, run *Run, step int, body core.JSON) error {
+	return tx.Exec(`INSERT INTO steps (run_id, step, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, run.ID, step, body)
+}
+
 // SaveResult stores the result of a call. It belongs in the transaction of the
 // call's own writes: its key is what keeps them from being made twice.
 func SaveResult(tx *storage.Tx, run *Run, result StoredResult) error {

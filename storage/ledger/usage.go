@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"chief/core"
@@ -110,14 +109,12 @@ func CountUsage(tx *storage.Tx) error {
 const sumsAtOnce = 100
 
 func addSpending(tx *storage.Tx, keys []Spending, sums map[Spending]Spending) error {
-	var rows []string
-	var args []any
+	var values []any
 	for _, key := range keys {
 		sum := sums[key]
-		row, values := storage.List(len(args)+1, []any{key.Person, key.Day, key.Model, key.Asked, sum.Calls, sum.Input, sum.Output, sum.Cached})
-		rows, args = append(rows, row), append(args, values...)
+		values = append(values, key.Person, key.Day, key.Model, key.Asked, sum.Calls, sum.Input, sum.Output, sum.Cached)
 	}
-	return tx.Exec(`INSERT INTO spending VALUES `+strings.Join(rows, ", ")+` ON CONFLICT (person, day, model, asked) DO UPDATE
-		SET calls = spending.calls + excluded.calls, input = spending.input + excluded.input,
-			output = spending.output + excluded.output, cached = spending.cached + excluded.cached`, args...)
+	return tx.InsertRows("spending", []string{"person", "day", "model", "asked", "calls", "input", "output", "cached"}, values,
+		` ON CONFLICT (person, day, model, asked) DO UPDATE SET calls = spending.calls + excluded.calls,
+			input = spending.input + excluded.input, output = spending.output + excluded.output, cached = spending.cached + excluded.cached`)
 }

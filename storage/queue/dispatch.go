@@ -8,6 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -38,7 +39,7 @@ func (q *Queue) Dispatch(ctx context.Context, tx *storage.Tx, sqlTx *sql.Tx, job
 	}
 	return func() {
 		if len(later) > 0 {
-			q.rest.ring()
+			core.Nudge(q.rest.alarm)
 		}
 		for _, j := range direct {
 			go q.workClaimed(j, claim)

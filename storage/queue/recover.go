@@ -49,13 +49,17 @@ func Requeue(tx *storage.Tx) error {
 		Runs.Enqueue(tx, queued), Deliveries.Enqueue(tx, queued), recoverAbandoned(tx, true))
 }
 
+const (
+	anyAbandoned = `EXISTS (SELECT 1 FROM runs WHERE ` + isAbandoned + `) OR EXISTS (SELECT 1 FROM deliveries WHERE ` + isAbandoned + `)`
+	// A job has served its purpose once its row is claimed, which takes no time.
+	spentJobs = ` FROM river_job WHERE state IN ('running', 'retryable', 'discarded') AND attempted_at < now() - interval '5 seconds'`
+	anySpent  = `EXISTS (SELECT 1` + spentJobs + `)`
+)
+
 // rescue gives new jobs to the rows whose replica has gone, and to those whose job was taken and then lost.
 // A replica that died with nothing in hand matters too: it clears the suspects.
 func (q *Queue) rescue(ctx context.Context, died bool) error {
-	// A job has served its purpose once its row is claimed, which takes no time.
-	const spentJobs = ` FROM river_job WHERE state IN ('running', 'retryable', 'discarded') AND attempted_at < now() - interval '5 seconds'`
-	found, err := storage.One[struct{ Rows, Jobs bool }](q.Read(ctx), `SELECT EXISTS (SELECT 1 FROM runs WHERE `+isAbandoned+`)
-		OR EXISTS (SELECT 1 FROM deliveries WHERE `+isAbandoned+`) AS "rows", EXISTS (SELECT 1`+spentJobs+`) AS jobs`)
+	found, err := storage.One[struct{ Rows, Jobs bool }](q.Read(ctx), `SELECT `+anyAbandoned+` AS "rows", `+anySpent+` AS jobs`)
 	if err != nil || !found.Rows && !found.Jobs && !died {
 		return err
 	}

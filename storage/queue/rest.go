@@ -7,6 +7,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"chief/core"
 	"chief/storage"
 )
 
@@ -26,19 +27,12 @@ type rest struct {
 	worked  bool
 }
 
-func (r *rest) ring() {
-	select {
-	case r.alarm <- struct{}{}:
-	default:
-	}
-}
-
 // during does a job's work. A job that River took just as it was stopped goes back, since the stop would wait for it.
 func (r *rest) during(work func() error) error {
 	r.mu.Lock()
 	if r.resting {
 		r.mu.Unlock()
-		r.ring()
+		core.Nudge(r.alarm)
 		return river.JobSnooze(0)
 	}
 	r.working++
@@ -132,7 +126,7 @@ func (q *Queue) Rouse(ctx context.Context) error {
 	}
 	queued, err := anyQueued(q.Read(ctx))
 	if queued {
-		q.rest.ring()
+		core.Nudge(q.rest.alarm)
 	}
 	return err
 }

@@ -77,5 +77,5 @@ func (b *insertBatch) flush() error {
 	if b.values, b.bytes = nil, 0; len(values) == 0 {
 		return nil
 	}
-	return b.tx.InsertRows(b.table, b.columns, values)
+	return b.tx.InsertRows(b.table, b.columns, values, "")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"chief/core"
 	"chief/tools/tokens"
 )
 
@@ -145,14 +146,14 @@ func (s *server) send(ctx context.Context, link *link, params *sdk.CallToolParam
 	case err == nil:
 		return s.render(result, maxOutputBytes), nil
 	case turnedAway.Load() != nil && *turnedAway.Load():
-		signal(s.recheck)
+		core.Nudge(s.recheck)
 		return "", s.unreachable(err)
 	case answered(err):
 		return "", &Error{Failed, s.describe(err)}
 	case errors.Is(err, sdk.ErrConnectionClosed) && len(s.calls) == 1:
 		link.drop(err) // The session's own end may come too late for the next call.
 	}
-	signal(s.recheck)
+	core.Nudge(s.recheck)
 	return "", &Error{Unknown, fmt.Sprintf("%s gave no complete answer: %s", s.Name, s.describe(cmp.Or(context.Cause(link.ctx), err)))}
 }
 

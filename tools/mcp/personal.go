@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"chief/core"
 )
 
 var errNoRegistration = errors.New(`it lets no client register itself, and so needs "clientId" in the file of CHIEF_MCP_CONFIG`)
@@ -123,7 +125,7 @@ func (s *Servers) As(ctx context.Context, user string, logins ...Login) *Servers
 		theirs.servers[slices.Index(s.servers, login.Remote.server)] = own.server
 		if now := own.current(); now.link == nil {
 			if now != own.first {
-				signal(own.wake)
+				core.Nudge(own.wake)
 			}
 			opening.Go(func() { own.after(ctx, now) })
 		}

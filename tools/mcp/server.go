@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"chief/core"
 )
 
 const maxParallelCalls = 8
@@ -66,13 +68,6 @@ func newServer(config config, log *slog.Logger) *server {
 	return s
 }
 
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 func (s *server) current() *state { return s.state.Load() }
 
 func (s *server) publish(next state) {
@@ -130,7 +125,7 @@ func (s *server) run(ctx context.Context) {
 func (s *server) serve(ctx context.Context) error {
 	link := newLink(ctx)
 	slow := time.AfterFunc(s.limits.connect, func() { link.drop(errTooSlow) })
-	err := link.open(s.config, func() { signal(s.recheck) })
+	err := link.open(s.config, func() { core.Nudge(s.recheck) })
 	slow.Stop()
 	if err == nil {
 		err = s.refresh(link)
@@ -181,7 +176,7 @@ func (s *server) ready(ctx context.Context) (*link, error) {
 			return now.link, nil
 		}
 		if now.link.ctx.Err() == nil && (ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) || len(s.calls) > 1) {
-			signal(s.recheck)
+			core.Nudge(s.recheck)
 			return nil, err
 		}
 		now.link.drop(err)
@@ -192,7 +187,7 @@ func (s *server) ready(ctx context.Context) (*link, error) {
 		}
 	}
 	if now.link == nil && !errors.Is(now.err, errStopped) {
-		signal(s.wake)
+		core.Nudge(s.wake)
 		now = s.after(ctx, now)
 	}
 	return now.link, now.err

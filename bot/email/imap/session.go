@@ -15,6 +15,7 @@ import (
 	"github.com/emersion/go-imap/v2/imapclient"
 
 	"chief/config"
+	"chief/core"
 )
 
 var errSilent = errors.New("the server did not answer in time")
@@ -73,10 +74,7 @@ func (s *session) greet(mode string, tlsConfig *tls.Config) (err error) {
 
 func (s *session) announce(update *imapclient.UnilateralDataMailbox) {
 	if update.NumMessages != nil {
-		select {
-		case s.news <- struct{}{}:
-		default:
-		}
+		core.Nudge(s.news)
 	}
 }
 
