@@ -40,12 +40,24 @@ func converse(ctx context.Context, b *Bot, run *ledger.Run, person core.Person) 
 	} else if err != nil {
 		return err
 	}
+	if err = b.reply(ctx, run, turn); err != nil {
+		// A stop shows the last reply, and another attempt need not pay for it again. This fails if it is stored already.
+		_ = b.Store.InsistIn(ctx, run.Scope(), func(tx *storage.Tx) error {
+			return withLastReply(turn, func(n int, step core.JSON) error { return ledger.SaveStep(tx, run, n, step, run.Exposed) })
+		})
+	}
+	return err
+}
+
+// reply ends a run with its turn's answer.
+func (b *Bot) reply(ctx context.Context, run *ledger.Run, turn agent.Turn) error {
 	body, err := b.Compose(b.Store.Read(ctx), run, turn)
 	if err != nil {
 		return err
 	}
 	return b.Store.WriteIn(ctx, run.Scope(), func(tx *storage.Tx) error {
-		if err := cmp.Or(ledger.CheckStop(tx, run), saveAnswer(tx, run, turn)); err != nil {
+		save := func(n int, step core.JSON) error { return ledger.SaveAnswer(tx, run, n, step) }
+		if err := cmp.Or(ledger.CheckStop(tx, run), withLastReply(turn, save)); err != nil {
 			return err
 		}
 		return b.conclude(tx, run, queue.Done, body)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"chief/agent"
+	"chief/core"
 	"chief/storage"
 	"chief/storage/ledger"
 	"chief/tools"
@@ -15,7 +16,7 @@ import (
 type journal struct{ *tools.Session }
 
 func (j journal) SaveStep(ctx context.Context, n int, step agent.Step) error {
-	if step.Final() && j.Run.Kind == ledger.MessageRun { // It is left to saveAnswer, which spares a commit.
+	if step.Final() && j.Run.Kind == ledger.MessageRun { // It is stored with the run's end, which spares a commit.
 		return superseded(j.Store.Read(ctx), j.Run)
 	}
 	body, err := json.Marshal(step)
@@ -57,14 +58,14 @@ func (j journal) SaveResult(ctx context.Context, n, call int, produce func(*stor
 	})
 }
 
-// saveAnswer stores the last reply to a message, in the write that ends its run.
-func saveAnswer(tx *storage.Tx, run *ledger.Run, turn agent.Turn) error {
+// withLastReply calls save with the step that the journal has left to the end of a message's run, if there is one.
+func withLastReply(turn agent.Turn, save func(n int, step core.JSON) error) error {
 	n := len(turn.Steps) - 1
 	if !turn.Steps[n].Final() {
 		return nil
 	}
 	body, err := json.Marshal(turn.Steps[n])
-	return cmp.Or(err, ledger.SaveAnswer(tx, run, n, body))
+	return cmp.Or(err, save(n, body))
 }
 
 // storedTurn reads back a run's prompt, if it has one yet, and what the journal has stored.

@@ -5,9 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"chief/bot"
 	"chief/bot/web"
 	"chief/e2e/fakeslack"
 	"chief/storage"
+	"chief/storage/ledger"
 )
 
 // endlessTable keeps the saved transform "count" busy until it is stopped.
@@ -132,6 +134,16 @@ func TestStopKeepsTheWordsThatAppearedAndContinueSeesThem(t *testing.T) {
 			has(t, string(w.lastRequest().Raw), written, "tell me about venues")
 		})
 	}
+}
+
+func TestAStopJustAfterTheLastWordKeepsTheAnswer(t *testing.T) {
+	w := newIdleWorld(t)
+	w.features = []bot.Feature{{Name: "stopper", Claim: &bot.Claim{Unfounded: func(r storage.Reader, e bot.Exchange) (bool, error) {
+		return false, w.app.Store.Write(r.Context(), func(tx *storage.Tx) error { return ledger.RequestStop(tx, e.Run.ID) })
+	}}}}
+	w.start()
+	w.script(say("Lisbon has the best venue."))
+	has(t, w.dm(ana, "tell me about venues").Text, "Stopped.", "Lisbon has the best venue.")
 }
 
 func TestStopInTheWebChatKeepsWordsAndSteps(t *testing.T) {

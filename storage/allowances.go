@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -90,10 +92,17 @@ const mostSkew = 2 * time.Second
 // change runs one statement that need not wait for the disk. Unless the key is new or void, it is cleared at the time then, if the condition holds.
 func (a sharedAllowances) change(ctx context.Context, key string, now time.Time, owed time.Duration, then, condition string, args ...any) (bool, error) {
 	const void = `allowances.set_at > $4`
-	return a.outside(ctx).Changes(`INSERT INTO allowances (key, clear_at, set_at) SELECT $1, $2, $3 FROM set_config('synchronous_commit', 'off', true)
-		ON CONFLICT (key) DO UPDATE SET set_at = $3, clear_at = CASE WHEN `+void+` THEN $2 ELSE greatest(`+then+`, $2) END WHERE `+void+` OR `+condition,
+	_, err := One[bool](a.reader(ctx, a.taking), `INSERT INTO allowances (key, clear_at, set_at) SELECT $1, $2, $3 FROM set_config('synchronous_commit', 'off', true)
+		ON CONFLICT (key) DO UPDATE SET set_at = $3, clear_at = CASE WHEN `+void+` THEN $2 ELSE greatest(`+then+`, $2) END WHERE `+void+` OR `+condition+` RETURNING TRUE`,
 		append([]any{key, now.Add(owed).UnixMicro(), now.UnixMicro(), now.Add(mostSkew).UnixMicro()}, args...)...)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
+
+// byKey orders the changes that travel together. They hold their rows until all are done, and two batches must not wait for each other.
+func byKey(a, b *statement) int { return cmp.Compare(a.args[0].(string), b.args[0].(string)) }
 
 func (a sharedAllowances) Take(ctx context.Context, key string, rate Rate) time.Duration {
 	now := a.Now()

@@ -24,6 +24,14 @@ const (
 	convoyPatience = `'100ms'`
 )
 
+// traffic is a kind of write that has convoys of its own. A convoy lasts as long as its longest write, and a sweep's are long.
+type traffic int
+
+const (
+	live traffic = iota
+	sweeping
+)
+
 // scopedWrite is a call of WriteIn. It has its err once it has ended.
 type scopedWrite struct {
 	scope Scope
@@ -34,7 +42,11 @@ type scopedWrite struct {
 	err   error
 }
 
-func (c *cluster) writeIn(ctx context.Context, scope Scope, fn func(*Tx) error) error {
+func (c *cluster) newConvoys() *gathering[*scopedWrite] {
+	return &gathering[*scopedWrite]{pool: c.writers.DB, underway: make(chan struct{}, writesAbreast), patience: writesGather, most: maxConvoy, carry: c.convoy}
+}
+
+func (c *cluster) writeIn(ctx context.Context, convoys *gathering[*scopedWrite], scope Scope, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -46,9 +58,9 @@ func (c *cluster) writeIn(ctx context.Context, scope Scope, fn func(*Tx) error) 
 		return err
 	}
 	defer release()
-	if c.convoys.goAhead() {
-		defer c.convoys.done()
-	} else if <-c.convoys.join(w); w.ended {
+	if convoys.goAhead() {
+		defer convoys.done()
+	} else if <-convoys.join(w); w.ended {
 		return w.err
 	}
 	conn, err := c.writers.Conn(ctx)

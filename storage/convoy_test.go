@@ -132,3 +132,20 @@ func TestAConvoyWhoseCommitMayHaveTakenEffectIsNotRunAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoWritesOfAConvoyCannotPickTheSameID(t *testing.T) {
+	s := storetest.Open(t, storage.Location{URL: pgtest.Require(t)}).Store
+	granted := 0
+	for _, ended := range inConvoy(t, s, 3, func(tx *storage.Tx, _ int) error {
+		mine, err := tx.Reserve("filesf2abc")
+		if mine {
+			granted++
+		}
+		return err
+	}) {
+		storetest.Must(0, receive(t, ended))
+	}
+	if granted != 1 {
+		t.Errorf("%d writes got the id", granted)
+	}
+}

@@ -67,7 +67,12 @@ func (tx *Tx) Reserve(name string) (bool, error) { return tx.reserve(name) }
 // Alone reports whether no other write goes on beside this one.
 func (tx *Tx) Alone() bool { return tx.fence == nil }
 
-func (s *Store) Beat(ctx context.Context) error { return s.cluster.beat(ctx, `FALSE`) }
+func (s *Store) Beat(ctx context.Context) error {
+	_, err := s.cluster.beat(ctx, NoDuty)
+	return err
+}
+
+var NoDuty = Duty{InHand: `TRUE`, Left: `EXISTS (SELECT 1 FROM runs WHERE id < 0)`, Rescue: func(context.Context, bool) error { return nil }}
 
 // TimeOut does to a write what the end of its time does.
 func (tx *Tx) TimeOut() error {
@@ -79,7 +84,7 @@ func (tx *Tx) TimeOut() error {
 
 // InOneConvoy has n writes, which start must begin, travel in one convoy.
 func (s *Store) InOneConvoy(ctx context.Context, n int, start func()) {
-	g := &s.cluster.convoys
+	g := s.cluster.convoys[live]
 	for range cap(g.underway) {
 		g.underway <- struct{}{}
 	}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -30,7 +31,10 @@ func (tx *Tx) NewID(table string, kind byte) (string, error) {
 func (tx *Tx) reserve(name string) (bool, error) {
 	if tx.fence == nil {
 		return true, nil
+	} else if slices.Contains(tx.pipeline.reserved, name) {
+		return false, nil
 	}
+	tx.pipeline.reserved = append(tx.pipeline.reserved, name)
 	return One[bool](tx.Reader, `SELECT pg_try_advisory_xact_lock(hashtextextended(current_schema() || $1, 0))`, name)
 }
 

@@ -1,7 +1,6 @@
 package storage_test
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -32,7 +31,7 @@ func TestALookoutIsQuietUntilSomethingFallsDueWhoeverStoredIt(t *testing.T) {
 	if c.Shared() {
 		listening, cancel := c.Subscribe("U1")
 		defer cancel()
-		defer storetest.Must(c.Join(t.Context(), `FALSE`, func(context.Context, bool) error { return nil }))()
+		defer storetest.Must(c.Join(t.Context(), storage.NoDuty))()
 		<-listening
 	}
 	other := storetest.Must(storage.OpenExisting(t.Context(), c.At, storetest.Options()))

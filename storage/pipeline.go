@@ -39,10 +39,15 @@ type pipeline struct {
 	failed error
 	// shared is set if the transaction is a convoy's.
 	shared bool
+	// reserved are the names that its writes have reserved. The server would grant each of them the same lock.
+	reserved []string
 }
 
 // errBulky breaks up a convoy, whose other writes must not wait for a large file.
 var errBulky = errors.New("the statement is too large to share a transaction")
+
+// errBrokenUp is what a convoy's writes see of its fault, which may be another's. It is no outcome: they are run again.
+var errBrokenUp = fmt.Errorf("the convoy was broken up: %w", context.Canceled)
 
 // begin starts a transaction, which lasts until ctx ends at the latest. The sql.Tx is for ending it, and for libraries.
 func begin(ctx context.Context, conn *sql.Conn, shared bool) (p *pipeline, _ *sql.Tx, _ error) {
@@ -95,6 +100,9 @@ func sizeOf(arg any) int {
 func (p *pipeline) flush() {
 	if p.failed == nil {
 		p.failed = send(p.ctx, p.Conn.Conn(), p.waiting)
+	}
+	if p.failed != nil && p.shared {
+		fail(p.waiting, errBrokenUp)
 	}
 	fail(p.waiting, p.failed)
 	p.waiting, p.bytes = nil, 0

@@ -41,13 +41,16 @@ func openPostgres(ctx context.Context, at Location, o Options) (*Store, error) {
 	writing := config.Copy()
 	writing.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = maxIdleInTransaction
 	writing.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed" // A write must see what it waited for.
+	impatient := config.Copy()
+	impatient.ConnConfig.RuntimeParams["lock_timeout"] = "500ms"
 	s := newStore(at, o, pool(connector(writing), 1), pool(connector(config), postgresReaders))
 	c := &cluster{
 		Store: s, config: config, replays: newReplays(), outgoing: make(chan notice, noticeBuffer), news: make(chan struct{}, 1),
-		writers: pool(pipelines{connector(plannedOnce(writing))}, postgresWriters), pulse: pool(connector(config), 1), lookout: pool(connector(plannedOnce(config)), 1),
+		writers: pool(pipelines{connector(plannedOnce(writing))}, postgresWriters), pulse: pool(connector(impatient), 1), lookout: pool(connector(plannedOnce(config)), 1),
 	}
-	c.shared, c.held.locks = share(s.readers, c.replays), map[int64]*heldLock{}
-	c.convoys = gathering[*scopedWrite]{pool: c.writers.DB, underway: make(chan struct{}, writesAbreast), patience: writesGather, most: maxConvoy, carry: c.convoy}
+	c.shared, c.taking = share(s.readers, c.replays, nil), share(s.readers, c.replays, byKey)
+	c.convoys = map[traffic]*gathering[*scopedWrite]{live: c.newConvoys(), sweeping: c.newConvoys()}
+	c.held.locks = map[int64]*heldLock{}
 	s.cluster, s.closers = c, append(s.closers, c.writers.Close, c.pulse.Close, c.lookout.Close, c.replays.Close)
 	if s.cluster.scope, err = One[int32](s.Read(ctx), `SELECT hashtext('chief ' || current_schema())`); err != nil {
 		return nil, s.Abandon(err)
@@ -78,12 +81,12 @@ func pool(connector driver.Connector, connections int) *sqlx.DB {
 type cluster struct {
 	*Store
 	config *pgxpool.Config
-	// writers are pipelines, and shared is the store's readers.
-	writers *sqlx.DB
-	shared  *sharing
-	replays *sqlx.DB
-	convoys gathering[*scopedWrite]
-	held    heldLocks
+	// writers are pipelines. Both shared and taking are the store's readers, the second for changes to allowances.
+	writers        *sqlx.DB
+	shared, taking *sharing
+	replays        *sqlx.DB
+	convoys        map[traffic]*gathering[*scopedWrite]
+	held           heldLocks
 	// pulse is for the heartbeat and leases, which must not queue behind a burst of reads.
 	pulse *sqlx.DB
 	// lookout is for the queries that look for all that is due.

@@ -129,6 +129,9 @@ func (a jsonArgument) Value() (driver.Value, error) {
 
 // InsertRows inserts rows, whose values are given one after another, with one statement. That may end in an ON CONFLICT clause.
 func (tx *Tx) InsertRows(table string, columns []string, values []any, onConflict string) error {
+	if len(values) == 0 {
+		return nil
+	}
 	row := `, (?` + strings.Repeat(`, ?`, len(columns)-1) + `)`
 	insert := `INSERT INTO ` + table + ` ("` + strings.Join(columns, `", "`) + `") VALUES` + strings.Repeat(row, len(values)/len(columns))[1:]
 	return tx.Exec(tx.db.Rebind(insert)+onConflict, values...)

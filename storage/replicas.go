@@ -12,24 +12,43 @@ func (r Reader) HasLiveReplica() (bool, error) {
 	return One[bool](r, `SELECT EXISTS (SELECT 1 FROM replicas WHERE seen_at >= `+serverNow+` - `+aliveFor+`)`)
 }
 
-// A replica says every second that it is alive. One that has not for five is
+// A replica says every second that it is alive, or every other while no work is in hand. One that has not for five is
 // taken for dead, by the database's clock, and the others take over its work. If
 // it was only frozen, its next write fails the compare-and-set.
 const (
-	heartbeat = time.Second
-	aliveFor  = `interval '5 seconds'`
-	serverNow = `(now() AT TIME ZONE 'UTC')`
-	isLate    = `seen_at < ` + serverNow + ` - ` + aliveFor
-	isFree    = `leases.replica NOT IN (SELECT id FROM replicas)`
+	heartbeat     = time.Second
+	idleHeartbeat = 2 * heartbeat
+	// recheckEvery bounds how long a change goes unseen that has slipped between two heartbeats.
+	recheckEvery = 30 * time.Second
+	aliveFor     = `interval '5 seconds'`
+	serverNow    = `(now() AT TIME ZONE 'UTC')`
+	isLate       = `seen_at < ` + serverNow + ` - ` + aliveFor
+	isFree       = `leases.replica NOT IN (SELECT id FROM replicas)`
 )
 
-// Join starts this replica's heartbeat and its share of the feeds. Left is the condition
-// that work has been left behind. When it holds, or a replica has died, rescue takes that over.
-func (s *Store) Join(ctx context.Context, left string, rescue func(ctx context.Context, died bool) error) (leave func(), err error) {
+// Duty is the work that replicas take over from each other.
+type Duty struct {
+	// InHand is the condition that any replica is at work, and Left that some has been left behind.
+	InHand, Left string
+	// Rescue is called when some has, or a replica has died, and now and then without cause.
+	Rescue func(ctx context.Context, died bool) error
+}
+
+// Join starts this replica's heartbeat and its share of the feeds.
+func (s *Store) Join(ctx context.Context, duty Duty) (leave func(), err error) {
 	c := s.cluster
-	beat := func(ctx context.Context) error { return c.beat(ctx, left) }
-	if err := beat(ctx); err != nil {
+	if _, err := c.beat(ctx, duty); err != nil {
 		return nil, err
+	}
+	beat := func(ctx context.Context) error {
+		idle, err := c.beat(ctx, duty)
+		if idle {
+			select {
+			case <-ctx.Done():
+			case <-time.After(idleHeartbeat):
+			}
+		}
+		return err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
@@ -42,7 +61,7 @@ func (s *Store) Join(ctx context.Context, left string, rescue func(ctx context.C
 			if died { // It may have had notices yet to send.
 				c.feeds.publishToAll()
 			}
-			return errors.Join(err, rescue(ctx, died))
+			return errors.Join(err, duty.Rescue(ctx, died))
 		})
 	})
 	return func() {
@@ -54,7 +73,7 @@ func (s *Store) Join(ctx context.Context, left string, rescue func(ctx context.C
 	}, nil
 }
 
-// repeat does work every heartbeat until ctx ends or, given a bell, only when that rings or the work has failed. Of failures in a row, it logs the first.
+// repeat does work every heartbeat until ctx ends or, given a bell, mostly when that rings or the work has failed. Of failures in a row, it logs the first.
 func (c *cluster) repeat(ctx context.Context, what string, when *bell, work func(context.Context) error) {
 	for failing := false; ctx.Err() == nil; {
 		var rung <-chan struct{}
@@ -67,7 +86,7 @@ func (c *cluster) repeat(ctx context.Context, what string, when *bell, work func
 			c.Log.Warn("cannot "+what+"; trying again", "error", err)
 		}
 		if failing = err != nil; !failing && when != nil {
-			due = nil
+			due = time.After(recheckEvery)
 		}
 		select {
 		case <-ctx.Done():
@@ -77,19 +96,23 @@ func (c *cluster) repeat(ctx context.Context, what string, when *bell, work func
 	}
 }
 
-// beat is all that an idle replica sends each second, so it also looks whether all is well: it
-// has not been struck off, no other is late, every lease has a holder, and no work has been left.
-func (c *cluster) beat(ctx context.Context, left string) error {
+// beat is all that an idle replica sends regularly, so it also looks whether all is well: it had
+// not been struck off (a row that is new has no xmax), no other is late, every lease has a holder, and no work has been left.
+func (c *cluster) beat(ctx context.Context, duty Duty) (idle bool, err error) {
+	const alive = `INSERT INTO replicas (id, seen_at) VALUES ($1, ` + serverNow + `) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`
 	ctx, cancel := context.WithTimeout(ctx, 3*heartbeat)
 	defer cancel()
-	well, err := One[bool](c.promptly(ctx).Reader, `WITH beat AS (
-			INSERT INTO replicas (id, seen_at) VALUES ($1, `+serverNow+`) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at
-		) SELECT $1 IN (SELECT id FROM replicas) AND NOT EXISTS (SELECT 1 FROM replicas WHERE `+isLate+`)
-			AND NOT EXISTS (SELECT 1 FROM leases WHERE `+isFree+`) AND NOT (`+left+`)`, c.Replica)
-	if !well {
+	tx := c.promptly(ctx)
+	found, err := One[struct{ Well, Busy bool }](tx.Reader, `WITH beat AS (`+alive+` RETURNING xmax <> 0 AS known)
+		SELECT known AND NOT EXISTS (SELECT 1 FROM replicas WHERE `+isLate+`) AND NOT EXISTS (SELECT 1 FROM leases WHERE `+isFree+`)
+			AND NOT (`+duty.Left+`) AS well, `+duty.InHand+` AS busy FROM beat`, c.Replica)
+	if err != nil { // The look may have met the lock of a migration or a VACUUM FULL, which must not pass for death.
+		err = tx.Exec(alive, c.Replica)
+	}
+	if !found.Well {
 		c.unrest.ring()
 	}
-	return err
+	return found.Well && !found.Busy, err
 }
 
 // bury strikes dead replicas off, except just after a restart of the database, when everyone's heartbeat is late.

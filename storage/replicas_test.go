@@ -3,6 +3,9 @@ package storage_test
 import (
 	"context"
 	"errors"
+	"strconv"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,7 +22,7 @@ func replica(t *testing.T, address string) *storage.Store {
 
 func join(t *testing.T, s *storage.Store) (leave func()) {
 	t.Helper()
-	leave, err := s.Join(t.Context(), `FALSE`, func(context.Context, bool) error { return nil })
+	leave, err := s.Join(t.Context(), storage.NoDuty)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,4 +105,32 @@ func TestAReplicaThatWasTakenForDeadGivesUpItsTurn(t *testing.T) {
 		return errors.Join(tx.Exec(`DELETE FROM replicas`), tx.Exec(`INSERT INTO replicas VALUES ('other', '2999-01-01')`), tx.Exec(`UPDATE leases SET replica = 'other'`))
 	})
 	receive(t, turn.Done())
+}
+
+func TestAReplicaShowsThatItIsAliveWhileATableIsLocked(t *testing.T) {
+	stores := twoStores(t)
+	defer holdOpen(t, stores[0], func(tx *storage.Tx) error { return tx.Exec(`LOCK TABLE runs`) })()
+	storetest.Must(0, stores[1].Beat(t.Context()))
+	if !storetest.Must(stores[1].Read(t.Context()).HasLiveReplica()) {
+		t.Error("its heartbeat was not stored")
+	}
+}
+
+func TestReplicasThatTakeTurnsAtOnceKeepToEachRate(t *testing.T) {
+	stores, rate := twoStores(t), storage.Rate{Every: time.Hour, Burst: 7}
+	var taken [5]atomic.Int64
+	var taking sync.WaitGroup
+	for i := range 400 {
+		taking.Go(func() {
+			if key := i % len(taken); stores[i%2].Allowances().Take(t.Context(), strconv.Itoa(key), rate) == 0 {
+				taken[key].Add(1)
+			}
+		})
+	}
+	taking.Wait()
+	for key := range taken {
+		if n := taken[key].Load(); n != 7 {
+			t.Errorf("%d turns were taken of the key %d", n, key)
+		}
+	}
 }

@@ -19,8 +19,12 @@ var errStrayed = errors.New("the write left its scope")
 // fails, it is rolled back and run again, so it must bear that. It has its turn from its first answer on: on PostgreSQL,
 // what needs no answer leaves with the next statement that does, and an error may show only there. It must hold no lock while it queries.
 func (s *Store) WriteIn(ctx context.Context, scope Scope, fn func(*Tx) error) error {
+	return s.writeIn(ctx, live, scope, fn)
+}
+
+func (s *Store) writeIn(ctx context.Context, kind traffic, scope Scope, fn func(*Tx) error) error {
 	if s.cluster != nil {
-		if err := s.cluster.writeIn(ctx, scope, fn); !errors.Is(err, errStrayed) {
+		if err := s.cluster.writeIn(ctx, s.cluster.convoys[kind], scope, fn); !errors.Is(err, errStrayed) {
 			return err
 		}
 	}

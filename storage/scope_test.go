@@ -248,3 +248,23 @@ func TestADeliveryDoesNotBeginWhileItsOwnerIsChangingIt(t *testing.T) {
 	commit()
 	storetest.Must(0, <-claimed)
 }
+
+func TestCountingAndRecoveringHoldUpWritersForAFewRoundTripsHoweverManyRowsThereAre(t *testing.T) {
+	proxy := storetest.Must(pgtest.NewProxy(pgtest.Require(t), 0))
+	t.Cleanup(proxy.Close)
+	s := storetest.Open(t, storage.Location{URL: proxy.URL}).Store
+	const n = 150
+	storetest.Write(t, s, func(tx *storage.Tx) (err error) {
+		for i := range n {
+			err = cmp.Or(err, addRun(fmt.Sprint(i), "UANA", queue.Ticket{State: []queue.State{queue.Done, queue.Running}[i%2]})(tx))
+		}
+		return err
+	})
+	before := proxy.RoundTrips.Load()
+	storetest.Must(0, upkeep.Database{Store: s}.Tally(t.Context()))
+	storetest.Write(t, s, queue.Requeue)
+	trips := proxy.RoundTrips.Load() - before
+	if passed, resumed := countOf(t, s, "untallied"), countOf(t, s, "runs WHERE state = 'queued'"); passed != n/2 || resumed != n/2 || trips > n/2 {
+		t.Errorf("%d runs were passed and %d resumed in %d round trips", passed, resumed, trips)
+	}
+}

@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/stdlib"
@@ -23,10 +24,16 @@ type sharing struct {
 	reads   gathering[*statement]
 }
 
-func share(pool, replays *sqlx.DB) *sharing {
+// share sends each batch in an order, if there is one.
+func share(pool, replays *sqlx.DB, order func(a, b *statement) int) *sharing {
 	return &sharing{DB: pool, replays: replays, reads: gathering[*statement]{
 		pool: pool.DB, underway: make(chan struct{}, readsAbreast), patience: readsGather, most: maxReads,
-		carry: func(ctx context.Context, conn *sql.Conn, reads []*statement) { _ = sendOn(ctx, conn, reads) },
+		carry: func(ctx context.Context, conn *sql.Conn, reads []*statement) {
+			if order != nil {
+				slices.SortStableFunc(reads, order)
+			}
+			_ = sendOn(ctx, conn, reads)
+		},
 	}}
 }
 

@@ -155,7 +155,7 @@ func (s *Store) sweepTogether(ctx context.Context, w Sweep, rows []DueRow) (fail
 		scope, ids = append(scope, row.Owner), append(ids, row.ID)
 	}
 	in, args := List(3, ids)
-	err = s.WriteIn(ctx, scope, func(tx *Tx) error {
+	err = s.writeIn(ctx, sweeping, scope, func(tx *Tx) error {
 		return w.do(tx, Batch{ids, w.due("$2") + ` AND id IN ` + in, append([]any{tx.Now, w.Name}, args...)})
 	})
 	if err == nil || IsOutage(err) || ctx.Err() != nil {

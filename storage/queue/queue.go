@@ -139,7 +139,7 @@ func (q *Queue) work(ctx context.Context, j storage.Job) error {
 // Start takes up what other processes have left unfinished, and starts the workers.
 func (q *Queue) Start(ctx context.Context, workers Workers) (err error) {
 	if q.workers = workers; q.Shared() {
-		q.leave, err = q.Join(ctx, anyAbandoned+` OR `+anySpent, q.rescue)
+		q.leave, err = q.Join(ctx, storage.Duty{InHand: anyRunning, Left: anyAbandoned + ` OR ` + anySpent, Rescue: q.rescue})
 	} else {
 		// The file lock proves that no other process is at work. Left alone,
 		// River would wait an hour before it rescued an interrupted job.

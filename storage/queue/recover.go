@@ -1,8 +1,10 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"chief/storage"
@@ -22,24 +24,43 @@ func recoverAbandoned(tx *storage.Tx, stopped bool) error {
 	if err == nil && (stopped || len(cutOff) > 0) {
 		err = judge(tx, cutOff)
 	}
-	for i := 0; err == nil && i < len(cutOff); i++ {
-		crashes, wait := cutOff[i].sentence(cutOff)
-		err = cutOff[i].resume(tx, crashes, wait)
+	alike := map[resumption][]int64{} // Every other write waits for this one, so they share their statements.
+	for _, s := range cutOff {
+		crashes, wait := s.sentence(cutOff)
+		how := resumption{s.List, crashes, wait}
+		alike[how] = append(alike[how], s.ID)
+	}
+	for how, all := range alike {
+		for ids := range slices.Chunk(all, resumedAtOnce) {
+			err = cmp.Or(err, how.resume(tx, ids))
+		}
 	}
 	return err
 }
 
-// resume has an abandoned row worked again after a wait. A delivery has perhaps been sent.
-func (s suspect) resume(tx *storage.Tx, crashes int, wait time.Duration) error {
-	set := `state = 'delayed', wake_at = $2, line = '', turn = 0, why = '', crashes = $3, interruptions = interruptions + 1`
-	if s.List == Deliveries {
+const resumedAtOnce = 500
+
+// resumption is how abandoned rows are worked again.
+type resumption struct {
+	list    Worklist
+	crashes int
+	wait    time.Duration
+}
+
+// resume has rows worked again after their wait. A delivery has perhaps been sent.
+func (how resumption) resume(tx *storage.Tx, ids []int64) error {
+	set, wait := `state = 'delayed', wake_at = $1, line = '', turn = 0, why = '', crashes = $2, interruptions = interruptions + 1`, how.wait
+	if how.list == Deliveries {
 		set, wait = set+`, unsure = TRUE`, wait+SettleTime
 	}
-	changed, err := tx.Changes(`UPDATE `+string(s.List)+` SET `+set+` WHERE id = $1 AND `+isAbandoned, s.ID, tx.Now.Add(wait), crashes)
-	if err != nil || !changed || wait > 0 {
+	in, args := storage.List(3, ids)
+	resumed, err := storage.Many[int64](tx.Reader, `UPDATE `+string(how.list)+` SET `+set+` WHERE id IN `+in+` AND `+isAbandoned+` RETURNING id`,
+		append([]any{tx.Now.Add(wait), how.crashes}, args...)...)
+	if err != nil || len(resumed) == 0 || wait > 0 {
 		return err
 	}
-	return s.List.Enqueue(tx, `id = $1`, s.ID)
+	in, args = storage.List(1, resumed)
+	return how.list.Enqueue(tx, `id IN `+in, args...)
 }
 
 // Requeue makes the jobs anew from our rows, which are the truth. No other process may be at work.
@@ -50,6 +71,7 @@ func Requeue(tx *storage.Tx) error {
 }
 
 const (
+	anyRunning   = `EXISTS (SELECT 1 FROM runs WHERE state = 'running') OR EXISTS (SELECT 1 FROM deliveries WHERE state = 'running')`
 	anyAbandoned = `EXISTS (SELECT 1 FROM runs WHERE ` + isAbandoned + `) OR EXISTS (SELECT 1 FROM deliveries WHERE ` + isAbandoned + `)`
 	// A job has served its purpose once its row is claimed, which takes no time.
 	spentJobs = ` FROM river_job WHERE state IN ('running', 'retryable', 'discarded') AND attempted_at < now() - interval '5 seconds'`

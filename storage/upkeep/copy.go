@@ -74,8 +74,6 @@ func (b *insertBatch) add(columns []string, values []any) error {
 
 func (b *insertBatch) flush() error {
 	values := b.values
-	if b.values, b.bytes = nil, 0; len(values) == 0 {
-		return nil
-	}
+	b.values, b.bytes = nil, 0
 	return b.tx.InsertRows(b.table, b.columns, values, "")
 }

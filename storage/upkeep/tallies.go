@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -148,30 +149,35 @@ func (t tally) untallied(r storage.Reader, limit int) ([]tallied, error) {
 	return storage.Many[tallied](r, t.query+` WHERE l.id IN (SELECT id FROM untallied WHERE line = $1) AND l.state IN ('done', 'failed', 'cancelled') LIMIT $2`, t.list, limit)
 }
 
+// count makes a few statements however many rows there are, since every other write waits for it.
 func (t tally) count(tx *storage.Tx) error {
 	rows, err := t.untallied(tx.Reader, tallyBatch)
-	if err != nil {
+	if err != nil || len(rows) == 0 {
 		return err
 	}
 	more, last := Tallies{}, int64(0)
+	var ended []int64
+	var passed, sums []any
 	for _, row := range rows {
-		note := `INSERT INTO untallied (line, id) VALUES ($1, $2)`
-		if !row.State.Open() && row.State != queue.Held {
+		if last = max(last, row.ID); row.State.Open() || row.State == queue.Held {
+			passed = append(passed, t.list, row.ID)
+		} else {
 			t.add(more, row)
-			note = `DELETE FROM untallied WHERE line = $1 AND id = $2`
+			ended = append(ended, row.ID)
 		}
-		if err := tx.Exec(note, t.list, row.ID); err != nil {
-			return err
-		}
-		last = max(last, row.ID)
 	}
-	const upsert = `INSERT INTO tallies (measure, kind, outcome, value) VALUES ($1, $2, $3, $4) ON CONFLICT (measure, kind, outcome) DO UPDATE SET value = `
 	for series, n := range more {
-		if err := tx.Exec(upsert+`tallies.value + $4`, series.Measure, series.Kind, series.Outcome, n); err != nil {
-			return err
-		}
+		sums = append(sums, series.Measure, series.Kind, series.Outcome, n)
 	}
-	return tx.Exec(upsert+`$4 WHERE tallies.value < $4`, reached, t.list, "", last)
+	const adding = ` ON CONFLICT (measure, kind, outcome) DO UPDATE SET value = `
+	columns := []string{"measure", "kind", "outcome", "value"}
+	in, ids := storage.List(2, append(ended, 0)) // No row has that id, and a list must have one.
+	return cmp.Or(
+		tx.Exec(`DELETE FROM untallied WHERE line = $1 AND id IN `+in, append([]any{t.list}, ids...)...),
+		tx.InsertRows("untallied", []string{"line", "id"}, passed, ""),
+		tx.InsertRows("tallies", columns, sums, adding+`tallies.value + excluded.value`),
+		tx.InsertRows("tallies", columns, []any{reached, t.list, "", last}, adding+`excluded.value WHERE tallies.value < excluded.value`),
+	)
 }
 
 func (t Tallies) addRun(r tallied) {
