@@ -89,7 +89,7 @@ func (replayer) QueryContext(_ context.Context, _ string, args []driver.NamedVal
 func (r replayer) Connect(context.Context) (driver.Conn, error) { return r, nil }
 func (replayer) Driver() driver.Driver                          { return nil }
 func (replayer) CheckNamedValue(*driver.NamedValue) error       { return nil }
-func (replayer) Prepare(string) (driver.Stmt, error) { return nil, errors.ErrUnsupported }
 
-func (replayer) Begin() (driver.Tx, error) { return nil, errors.ErrUnsupported }
-func (replayer) Close() error              { return nil }
+func (replayer) Prepare(string) (driver.Stmt, error) { return nil, errors.ErrUnsupported }
+func (replayer) Begin() (driver.Tx, error)           { return nil, errors.ErrUnsupported }
+func (replayer) Close() error                        { return nil }
