@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"time"
@@ -54,5 +55,6 @@ func (l Worklist) ExplainNow(tx *storage.Tx, id int64, tell Explainer) error {
 	if err != nil || !first || knows || !row.State.Open() {
 		return err
 	}
-	return tell(tx, id, row.Why)
+	// It covers all that they are waiting for, or they would hear it again if this row ended just before the next fell due.
+	return cmp.Or(tx.Exec(`UPDATE `+string(l)+` SET why = '', told = TRUE WHERE why <> '' AND `+l.person()+` = $1`, row.Person), tell(tx, id, row.Why))
 }

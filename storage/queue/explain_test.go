@@ -2,12 +2,14 @@ package queue_test
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"testing"
 
 	"chief/e2e/pgtest"
 	"chief/e2e/storetest"
 	"chief/storage"
+	"chief/storage/ledger"
 	"chief/storage/queue"
 )
 
@@ -22,5 +24,24 @@ func TestNobodyIsToldOfTheWaitOfWorkWhoseReplicaHasDied(t *testing.T) {
 	sweep := queue.Runs.Explanations(func(_ *storage.Tx, _ int64, why string) error { told = append(told, why); return nil })
 	if err := s.Sweep(t.Context(), sweep, nil); err != nil || !slices.Equal(slices.Compact(told), []string{"alive"}) {
 		t.Errorf("told of %v: %v", told, err)
+	}
+}
+
+func TestOneExplanationCoversAllThatItsPersonIsWaitingFor(t *testing.T) {
+	s := storetest.New(t)
+	var told []string
+	tell := func(_ *storage.Tx, _ int64, why string) error { told = append(told, why); return nil }
+	runs := []ledger.Run{{Key: "first", Person: "UANA"}, {Key: "second", Person: "UANA"}, {Key: "another's", Person: "UBEN"}}
+	storetest.Write(t, s, func(tx *storage.Tx) (err error) {
+		for i := range runs {
+			runs[i].State = queue.Delayed
+			_, added := ledger.AddRun(tx, &runs[i])
+			err = errors.Join(err, added, queue.Runs.ExplainAt(tx, &runs[i].Ticket, tx.Now, runs[i].Key))
+		}
+		return errors.Join(err, queue.Runs.ExplainNow(tx, runs[0].ID, tell), tx.Exec(`UPDATE runs SET state = 'done' WHERE key = 'first'`))
+	})
+	storetest.Must(0, s.Sweep(t.Context(), queue.Runs.Explanations(tell), nil))
+	if !slices.Equal(told, []string{"first", "another's"}) {
+		t.Errorf("told %q", told)
 	}
 }
