@@ -25,9 +25,9 @@ var withdrawing = core.Act{What: "withdrawing a draft", Denial: "**Nothing was w
 func (b *Bot) withdrawSpec() tools.Spec {
 	return tools.Spec{
 		Name: "withdraw_draft", Doing: "Withdrawing a draft", Needs: core.Attendance, Act: tools.Does(withdrawing), Inside: true,
-		Offered: func(s *tools.Session) bool {
-			drafts, err := ledger.Drafts(s.Reader, s.Actor, 1)
-			return err != nil || len(drafts) > 0
+		HasWork: func(r storage.Reader, actor core.Actor) (bool, error) {
+			drafts, err := ledger.Drafts(r, actor, 1)
+			return len(drafts) > 0, err
 		},
 		State: draftsState, Bind: tools.Typed(b.withdraw),
 	}

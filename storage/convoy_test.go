@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +13,8 @@ import (
 	"chief/e2e/pgtest"
 	"chief/e2e/storetest"
 	"chief/storage"
+	"chief/storage/ledger"
+	"chief/storage/queue"
 )
 
 // inConvoy begins writes for the people U0, U1 and so on, and returns where each one's error will come.
@@ -147,5 +150,25 @@ func TestTwoWritesOfAConvoyCannotPickTheSameID(t *testing.T) {
 	}
 	if granted != 1 {
 		t.Errorf("%d writes got the id", granted)
+	}
+}
+
+func TestChangedRowsAreAtHandOnlyOnceTheyAreCommitted(t *testing.T) {
+	s := storetest.Open(t, storage.Location{URL: pgtest.Require(t)}).Store
+	for _, key := range []string{"first", "second"} {
+		storetest.Write(t, s, addRun(key, "UANA", queue.Ticket{State: queue.Done}))
+	}
+	for _, failure := range []error{errCheck, nil} {
+		var rows *storage.Returned
+		_ = s.WriteIn(t.Context(), storage.Scope{"UANA"}, func(tx *storage.Tx) (err error) {
+			rows, err = tx.ExecReturning(`UPDATE runs SET summary = key`)
+			return cmp.Or(err, tx.Flush(), failure)
+		})
+		got, ok := storage.Pick[ledger.Run](rows, 2)
+		if _, other := storage.Pick[ledger.Run](rows, 3); other || ok != (failure == nil) {
+			t.Errorf("after %v: at hand: %v, and one that was not changed: %v", failure, ok, other)
+		} else if want := storetest.Must(ledger.GetRun(s.Read(t.Context()), 2)); ok && !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
 	}
 }

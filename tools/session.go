@@ -145,10 +145,9 @@ func (s *Session) Guarded() bool { return s.Exposed() && s.Actor.Audience().Priv
 // Tools returns what the run's grant allows, or of those the ones that only read. The offer and the state
 // are noted in the frame when they are first worked out, and are kept to from then on.
 func (s *Session) Tools(frame *ledger.Frame, readOnly bool) (tools []Tool) {
-	_ = s.Reader.Together(s.fileKinds.learn, s.mailbox.learn, s.pending.learn) // The offer depends on all of them.
-	offered := slices.DeleteFunc(slices.Clone(s.all), func(spec Spec) bool {
-		return !s.Run.Grant.Allows(spec.Needs) || readOnly && !spec.ReadOnly || !s.mayOffer(spec)
-	})
+	offered := s.worthOffering(slices.DeleteFunc(slices.Clone(s.all), func(spec Spec) bool {
+		return !s.Run.Grant.Allows(spec.Needs) || readOnly && !spec.ReadOnly
+	}))
 	if frame.Tools == nil {
 		frame.Tools = s.offer(offered)
 	}
@@ -171,8 +170,23 @@ func (s *Session) Tools(frame *ledger.Frame, readOnly bool) (tools []Tool) {
 	return tools
 }
 
-func (s *Session) mayOffer(spec Spec) bool {
-	return spec.Offered == nil || spec.Offered(s) || spec.Later != nil && spec.Later(s)
+// worthOffering reads all that the offer depends on in one go. What cannot be read keeps no tool back.
+func (s *Session) worthOffering(specs []Spec) []Spec {
+	reads := []func(storage.Reader) error{s.fileKinds.learn, s.mailbox.learn, s.pending.learn}
+	useless := map[string]bool{}
+	for _, spec := range specs {
+		if spec.HasWork != nil {
+			reads = append(reads, func(r storage.Reader) error {
+				some, err := spec.HasWork(r, s.Actor)
+				useless[spec.Name] = !some && err == nil
+				return nil
+			})
+		}
+	}
+	_ = s.Reader.Together(reads...)
+	return slices.DeleteFunc(specs, func(spec Spec) bool {
+		return useless[spec.Name] || spec.Offered != nil && !spec.Offered(s) && (spec.Later == nil || !spec.Later(s))
+	})
 }
 
 func (s *Session) offer(specs []Spec) map[string][]string {

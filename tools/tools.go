@@ -40,6 +40,8 @@ type Spec struct {
 	// Needs is the grant without which a run does not get the tool. Offered, if set, must agree too.
 	Needs   core.Need
 	Offered func(*Session) bool
+	// HasWork, if set, keeps the tool back while nothing is stored that it could work on.
+	HasWork func(storage.Reader, core.Actor) (bool, error)
 	// Later says whether Offered may come to agree while the run is under way. The tool joins the requests once it does.
 	Later func(*Session) bool
 	// Withholds names the arguments that are of no use in a run. The model is not shown them.

@@ -34,7 +34,7 @@ func Feature(backlog colleagues.Backlog) bot.Feature {
 				Inside: true, Act: tools.Does(asking), Bind: tools.Typed(askPeople),
 			},
 			{
-				Name: "manage_ask", Doing: "Asks", Needs: core.Attendance, Offered: hasAsks,
+				Name: "manage_ask", Doing: "Asks", Needs: core.Attendance, HasWork: hasAsks,
 				Inside: true, Act: tools.Does(changing, "show"), State: state, Bind: tools.Typed(manageAsk),
 			},
 		},

@@ -72,9 +72,8 @@ func manageAsk(ctx context.Context, s *tools.Session, in manageInput) (tools.Com
 	return tools.Output(tools.With(output, core.Effect{Outside: answers != ""})), cmp.Or(err, answersErr, peopleErr)
 }
 
-func hasAsks(s *tools.Session) bool {
-	some, err := s.Reader.Exists(`asks WHERE owner = $1 AND $2 IN ('', room)`, s.Actor.Person.ID, s.Actor.Room)
-	return some || err != nil
+func hasAsks(r storage.Reader, actor core.Actor) (bool, error) {
+	return r.Exists(`asks WHERE owner = $1 AND $2 IN ('', room)`, actor.Person.ID, actor.Room)
 }
 
 func state(s *tools.Session, r storage.Reader) (string, error) {

@@ -16,21 +16,24 @@ func (l Worklist) claiming() string {
 
 // Claim hands a queued row to a worker, or returns ErrStale if there is nothing to do.
 func Claim[Row any](ctx context.Context, s *storage.Store, l Worklist, id int64) (row Row, err error) {
-	mine, ahead := ctx.Value(claimedAhead{l, id}).(int64)
-	if !ahead {
+	made, ahead := ctx.Value(claimedAhead{l, id}).(claim)
+	mine := made.number
+	if row, ok := storage.Pick[Row](made.rows, id); ok {
+		return row, nil
+	} else if !ahead {
 		mine = rand.Int64() // If the answer to a commit is lost, the next try knows its own claim by this.
 	} else if row, err = storage.One[Row](s.Read(ctx), `SELECT * FROM `+string(l)+` WHERE id = $1 AND state = 'running' AND claim = $2`, id, mine); err == nil {
 		return row, nil
 	}
-	claim := func(tx *storage.Tx) error {
+	take := func(tx *storage.Tx) error {
 		row, err = storage.One[Row](tx.Reader, l.claiming()+`id = $4 AND (state = 'queued' OR state = 'running' AND claim = $3) RETURNING *`,
 			tx.Now, s.Replica, mine, id)
 		return err
 	}
 	if person, known := l.personOf(ctx, s, id); known && !ahead {
-		err = s.InsistIn(ctx, storage.Scope{person}, claim) // What they change may depend on its not having begun.
+		err = s.InsistIn(ctx, storage.Scope{person}, take) // What they change may depend on its not having begun.
 	} else {
-		err = s.Insist(ctx, claim) // Running alone, it waits for a commit with the claim that is still on its way.
+		err = s.Insist(ctx, take) // Running alone, it waits for a commit with the claim that is still on its way.
 	}
 	if errors.Is(err, storage.ErrNotFound) {
 		err = storage.ErrStale

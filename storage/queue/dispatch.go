@@ -26,10 +26,10 @@ func (q *Queue) Dispatch(ctx context.Context, tx *storage.Tx, sqlTx *sql.Tx, job
 			later = append(later, river.InsertManyParams{Args: job(j), InsertOpts: &river.InsertOpts{Queue: j.Queue}})
 		}
 	}
-	claim := rand.Int64()
+	claims := map[Worklist]claim{}
 	for _, l := range []Worklist{Runs, Deliveries} {
 		if err == nil {
-			err = q.claimAhead(tx, l, direct, claim)
+			claims[l], err = q.claimAhead(tx, l, direct)
 		}
 	}
 	if err == nil && len(later) > 0 {
@@ -42,12 +42,19 @@ func (q *Queue) Dispatch(ctx context.Context, tx *storage.Tx, sqlTx *sql.Tx, job
 			core.Nudge(q.rest.alarm)
 		}
 		for _, j := range direct {
-			go q.workClaimed(j, claim)
+			go q.workClaimed(j, claims[Worklist(j.Table)])
 		}
 	}, err
 }
 
-func (q *Queue) claimAhead(tx *storage.Tx, l Worklist, jobs []storage.Job, claim int64) error {
+// claim is one that was made ahead for some rows.
+type claim struct {
+	number int64
+	rows   *storage.Returned
+}
+
+func (q *Queue) claimAhead(tx *storage.Tx, l Worklist, jobs []storage.Job) (c claim, err error) {
+	c.number = rand.Int64()
 	var ids []int64
 	for _, j := range jobs {
 		if Worklist(j.Table) == l {
@@ -55,10 +62,11 @@ func (q *Queue) claimAhead(tx *storage.Tx, l Worklist, jobs []storage.Job, claim
 		}
 	}
 	if len(ids) == 0 {
-		return nil
+		return c, nil
 	}
 	in, args := storage.List(4, ids)
-	return tx.Exec(l.claiming()+`id IN `+in+` AND state = 'queued'`, append([]any{tx.Now, q.Replica, claim}, args...)...)
+	c.rows, err = tx.ExecReturning(l.claiming()+`id IN `+in+` AND state = 'queued'`, append([]any{tx.Now, q.Replica, c.number}, args...)...)
+	return c, err
 }
 
 // claimedAhead is the key under which a worker's context has the claim that was made for its job.
@@ -67,9 +75,9 @@ type claimedAhead struct {
 	id   int64
 }
 
-func (q *Queue) workClaimed(j storage.Job, claim int64) {
+func (q *Queue) workClaimed(j storage.Job, c claim) {
 	defer q.eager.release(j.Queue)
-	ctx := context.WithValue(q.eager.ctx, claimedAhead{Worklist(j.Table), j.ID}, claim)
+	ctx := context.WithValue(q.eager.ctx, claimedAhead{Worklist(j.Table), j.ID}, c)
 	if err := q.work(ctx, j); err != nil && ctx.Err() == nil {
 		q.Log.Error("work failed", "job", j, "error", err)
 	}
