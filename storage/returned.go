@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"slices"
+
+	"github.com/jmoiron/sqlx"
 )
 
 // Returned has the rows that a statement changed, where they could travel with its commit. That spares reading them again.
@@ -33,6 +35,6 @@ func Pick[Row any](from *Returned, id int64) (row Row, ok bool) {
 	if i < 0 {
 		return row, false
 	}
-	err := from.strand.DB.GetContext(context.Background(), &row, "", &statement{columns: from.columns, rows: from.rows[i : i+1]})
+	err := sqlx.GetContext(context.Background(), from.strand.DB, &row, "", &statement{columns: from.columns, rows: from.rows[i : i+1]})
 	return row, err == nil
 }

@@ -30,7 +30,7 @@ func TestNobodyIsToldOfTheWaitOfWorkWhoseReplicaHasDied(t *testing.T) {
 func TestOneExplanationCoversAllThatItsPersonIsWaitingFor(t *testing.T) {
 	s := storetest.New(t)
 	var told []string
-	tell := func(_ *storage.Tx, _ int64, why string) error { told = append(told, why); return nil }
+	tell := queue.Explainer(func(_ *storage.Tx, _ int64, why string) error { told = append(told, why); return nil })
 	runs := []ledger.Run{{Key: "first", Person: "UANA"}, {Key: "second", Person: "UANA"}, {Key: "another's", Person: "UBEN"}}
 	storetest.Write(t, s, func(tx *storage.Tx) (err error) {
 		for i := range runs {
