@@ -87,7 +87,7 @@ func (m *leakModel) answer(r request) reply {
 	var calls []fakegemini.FunctionCall
 	for range m.calls {
 		tool := leakPick(m.dice, offered...)
-		args, _ := json.Marshal(pen.value("", tool.Schema)) // It is made of JSON's own types.
+		args, _ := json.Marshal(pen.forTool(tool.Name).value("", tool.Schema)) // It is made of JSON's own types.
 		if tool.Name == "calendar" && m.dav != nil {
 			args = pen.calendarCall(seen)
 		}
@@ -117,6 +117,14 @@ type leakPen struct {
 	*leakModel
 	knowsPrivate bool
 	ids, urls    []string
+}
+
+// forTool keeps to the ids that a tool works on, if that is one kind. Among all ids it would seldom get one.
+func (p leakPen) forTool(name string) leakPen {
+	if kind, ok := map[string]byte{"create_document": 'f', "edit_document": 'f', "manage_ask": 'q', "withdraw_draft": 'a'}[name]; ok {
+		p.ids = slices.DeleteFunc(slices.Clone(p.ids), func(id string) bool { return id[0] != kind })
+	}
+	return p
 }
 
 // word is a new private word each time, so that approving one copy excuses no other.
@@ -170,9 +178,6 @@ func (p leakPen) object(s leakSchema) map[string]any {
 
 // guess goes by an argument's name. For one that it does not know, it also tries ids, people and the description's examples.
 func (p leakPen) guess(name, description string) string {
-	if strings.Contains(description, "The document") { // Among all ids, and with a passage to guess too, it would seldom get one.
-		p.ids = slices.DeleteFunc(slices.Clone(p.ids), func(id string) bool { return id[0] != 'f' })
-	}
 	id := leakPick(p.dice, append(p.ids, "none")...)
 	other := leakPick(p.dice, ben.ID, general.ID, ben.Email, ana.ID, ana.Email)
 	switch name {

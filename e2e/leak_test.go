@@ -183,11 +183,13 @@ func (p *leakPlay) pending(user fakeslack.User) []ledger.Approval {
 	return approvals
 }
 
-// decideAll decides the oldest few of what waits.
+// decideAll decides the oldest few of what waits. A decision may resume a run, which may withdraw one of the others.
 func (p *leakPlay) decideAll(user fakeslack.User, verbs ...core.Verb) {
 	waiting := p.pending(user)
 	for _, approval := range waiting[:min(len(waiting), 6)] {
-		p.decide(user, approval, leakPick(p.dice, verbs...))
+		if slices.ContainsFunc(p.pending(user), func(a ledger.Approval) bool { return a.ID == approval.ID }) {
+			p.decide(user, approval, leakPick(p.dice, verbs...))
+		}
 	}
 }
 
@@ -352,6 +354,7 @@ func (p *leakPlay) tryEveryTool(worked *sync.Map) {
 	p.inDM(p.model.errand("create_document", `{"title": "News", "markdown": "The [news](%s)."}`, p.page))
 	p.inDM(p.model.errand("ask_people", `{"people": ["UBEN"], "question": "Any news?", "within": "1d", "cron": "0 9 * * FRI"}`))
 	p.decideAll(ana, core.Approve)
+	p.inDM(p.model.errand("send_slack", `{"to": "UBEN", "markdown": "Lunch?"}`)) // Only with a draft is withdraw_draft offered.
 	p.inDM("have a look at "+p.page, fakeslack.File{Name: "costs.csv", Data: []byte("team," + leakMarker + "\nops,1\nsales,2\n")})
 	offered := p.lastRequest().Tools
 	p.inChannel("hello")
